@@ -1,0 +1,27 @@
+import { os } from "@orpc/server";
+import { z } from "zod";
+import type { User } from "../../core/access/tables.ts";
+import { Refusal } from "../../core/errors.ts";
+import type { Hub } from "../../core/hub.ts";
+
+export interface Caller {
+  hub: Hub;
+  user: User;
+}
+
+/** Starts the definition of an operation. One that is open to members still shows each only what is open to them. */
+export function operation(access: "member" | "admin", summary: string) {
+  return os
+    .$context<Caller>()
+    .$meta({ access })
+    .route({ method: "POST", summary })
+    .use(({ context, next }) => {
+      if (access === "admin" && context.user.role !== "admin")
+        throw new Refusal("FORBIDDEN", "Only an admin may do this.");
+      return next();
+    });
+}
+
+export const projectId = z.string().trim().min(1).describe("A project's id or key");
+export const threadId = z.string().trim().min(1).describe("A thread's id or code");
+export const done = z.object({});

@@ -1,0 +1,67 @@
+import type { IncomingMessage } from "node:http";
+import { OpenAPIHandler } from "@orpc/openapi/node";
+import { z } from "zod";
+import type { User } from "../../core/access/tables.ts";
+import { findTokenUser } from "../../core/access/tokens.ts";
+import { Refusal } from "../../core/errors.ts";
+import type { Hub } from "../../core/hub.ts";
+import { Masker } from "../../core/secrets/masker.ts";
+import { storable } from "../../core/secrets/storable.ts";
+import { parseBody } from "../../core/wakes/front-end.ts";
+import { operations } from "./operations.ts";
+import { readBody } from "./read-body.ts";
+import { type Route, sendJson, toApiError } from "./route.ts";
+
+export const API_PREFIX = "/api/v1";
+const MAX_BODY_BYTES = 4 * 2 ** 20;
+// Input keeps its secrets, since some operations are there to store one.
+const noSecrets = new Masker();
+
+export async function authenticate(hub: Hub, request: IncomingMessage): Promise<User> {
+  const token = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? "")?.[1];
+  const user = token && (await findTokenUser(hub, token));
+  if (user) return user;
+  throw new Refusal(
+    "UNAUTHORIZED",
+    token ? "The hub does not know that token." : "Send an API token as Authorization: Bearer TOKEN.",
+  );
+}
+
+async function generateOpenApi(): Promise<string> {
+  const [{ OpenAPIGenerator }, { ZodToJsonSchemaConverter }] = await Promise.all([
+    import("@orpc/openapi"),
+    import("@orpc/zod/zod4"),
+  ]);
+  const document = await new OpenAPIGenerator({ schemaConverters: [new ZodToJsonSchemaConverter()] }).generate(
+    operations,
+    {
+      info: { title: "Rouse", version: "1" },
+      servers: [{ url: API_PREFIX }],
+      security: [{ token: [] }],
+      components: { securitySchemes: { token: { type: "http", scheme: "bearer" } } },
+    },
+  );
+  return JSON.stringify(document);
+}
+
+/** POST /api/v1/OPERATION, and the OpenAPI document. */
+export function operationsRoute(hub: Hub): Route {
+  const handler = new OpenAPIHandler(operations, {
+    clientInterceptors: [({ next }) => next().catch((error) => Promise.reject(toApiError(hub, error)))],
+  });
+  let openApi: Promise<string> | undefined;
+  return async (request, response, name) => {
+    if (name === "openapi.json") {
+      openApi ??= generateOpenApi();
+      return sendJson(response, 200, await openApi);
+    }
+    const user = await authenticate(hub, request);
+    if (!Object.hasOwn(operations, name))
+      throw new Refusal("NOT_FOUND", `There is no operation ${name}. ${API_PREFIX}/openapi.json lists them.`);
+    if (request.method !== "POST") throw new Refusal("BAD_REQUEST", "Operations are called with POST.");
+    // Read here, so that a body is JSON whatever its content type says, and may be left out.
+    const text = new TextDecoder().decode(await readBody(request, MAX_BODY_BYTES));
+    const body = storable(noSecrets, parseBody(z.looseObject({}), text.trim() || "{}"));
+    await handler.handle(Object.assign(request, { body }), response, { prefix: API_PREFIX, context: { hub, user } });
+  };
+}

@@ -1,0 +1,14 @@
+import { projectOperations } from "./operations/projects.ts";
+import { threadActions } from "./operations/thread-actions.ts";
+import { threadViews } from "./operations/thread-views.ts";
+import { userOperations } from "./operations/users.ts";
+
+/** Every operation, by its public name. */
+export const operations = {
+  ...projectOperations,
+  ...threadActions,
+  ...threadViews,
+  ...userOperations,
+};
+
+export type Operations = typeof operations;

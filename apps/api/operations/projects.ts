@@ -1,0 +1,95 @@
+import { inArray } from "drizzle-orm";
+import { z } from "zod";
+import { Refusal } from "../../../core/errors.ts";
+import { configureProject } from "../../../core/projects/configure-project.ts";
+import { listProjects, requireProject } from "../../../core/projects/find-project.ts";
+import { repositoryInput, toRepositories } from "../../../core/projects/repositories.ts";
+import { type Project, projectRoutes, projects } from "../../../core/projects/tables.ts";
+import { only, type Queryable } from "../../../core/store/database.ts";
+import { operation, projectId } from "../operation.ts";
+
+const name = z.string().trim().min(1).max(100);
+const repositories = z.array(repositoryInput).max(50);
+const slackChannel = z
+  .string()
+  .trim()
+  .regex(/^[CGD][A-Z0-9_]+$/, "must be a channel's id, such as C0123ABCD, not its name");
+
+const settings = {
+  members: z.array(z.guid()).max(10_000).nullable().optional().describe("User ids; null opens the project to all"),
+  slackChannels: z.array(slackChannel).max(1000).optional(),
+  isDefault: z.boolean().optional().describe("Takes the messages that name no project"),
+};
+
+const project = z.object({
+  id: z.string(),
+  key: z.string(),
+  name: z.string(),
+  repositories: z.array(z.object({ name: z.string(), url: z.string().optional(), baseBranch: z.string().optional() })),
+  members: z.array(z.string()).nullable(),
+  slackChannels: z.array(z.string()),
+  isDefault: z.boolean(),
+});
+
+async function describeProjects(db: Queryable, found: Project[]): Promise<z.input<typeof project>[]> {
+  const routes = await db
+    .select()
+    .from(projectRoutes)
+    .where(
+      inArray(
+        projectRoutes.projectId,
+        found.map(({ id }) => id),
+      ),
+    );
+  const byProject = Map.groupBy(routes, (route) => `${route.projectId} ${route.platform}`);
+  const places = (id: string, platform: string) => byProject.get(`${id} ${platform}`)?.map(({ place }) => place) ?? [];
+  return found.map((row) => ({ ...row, slackChannels: places(row.id, "slack") }));
+}
+
+export const projectOperations = {
+  "projects.create": operation("admin", "Create a project")
+    .input(
+      z.strictObject({
+        key: z
+          .string()
+          .trim()
+          .toUpperCase()
+          .regex(/^[A-Z][A-Z0-9]{0,15}$/, "must be a letter and up to 15 more letters or digits"),
+        name: name.optional(),
+        repositories: repositories.default([]),
+        ...settings,
+      }),
+    )
+    .output(project)
+    .handler(({ input: { key, name = key, repositories, slackChannels, ...changes }, context: { hub, user } }) =>
+      hub.db.transaction(async (tx) => {
+        const values = { key, name, repositories: toRepositories(hub, user, repositories), createdAt: hub.clock.now() };
+        const [created] = await tx.insert(projects).values(values).onConflictDoNothing().returning();
+        if (!created) throw new Refusal("CONFLICT", `There is already a project ${key}.`);
+        const configured = await configureProject(tx, created.id, { ...changes, routes: { slack: slackChannels } });
+        return only(await describeProjects(tx, [configured]));
+      }),
+    ),
+
+  "projects.configure": operation("admin", "Change a project; what is left out stays as it is")
+    .input(z.strictObject({ projectId, name: name.optional(), repositories: repositories.optional(), ...settings }))
+    .output(project)
+    .handler(({ input: { projectId, repositories, slackChannels, ...changes }, context: { hub, user } }) =>
+      hub.db.transaction(async (tx) => {
+        const before = await requireProject(tx, user, projectId);
+        const configured = await configureProject(tx, before.id, {
+          ...changes,
+          repositories: repositories && toRepositories(hub, user, repositories, before.repositories),
+          routes: { slack: slackChannels },
+        });
+        return only(await describeProjects(tx, [configured]));
+      }),
+    ),
+
+  "projects.list": operation("member", "List the projects that are open to you")
+    .input(z.strictObject({}))
+    .output(z.object({ projects: z.array(project) }))
+    .handler(async ({ context: { hub, user } }) => ({
+      projects: await describeProjects(hub.db, await listProjects(hub.db, user)),
+    })),
+};

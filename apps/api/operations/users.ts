@@ -1,0 +1,134 @@
+import { and, eq, gt, inArray } from "drizzle-orm";
+import { z } from "zod";
+import { ensureUser } from "../../../core/access/people.ts";
+import { accounts, apiTokens, users } from "../../../core/access/tables.ts";
+import { createToken, FIRST_ADMIN_ID } from "../../../core/access/tokens.ts";
+import { Refusal } from "../../../core/errors.ts";
+import { inChange } from "../../../core/store/change.ts";
+import { only } from "../../../core/store/database.ts";
+import { type Caller, done, operation } from "../operation.ts";
+
+const name = z.string().trim().min(1).max(100);
+const role = z.enum(["admin", "member"]);
+const user = z.object({ id: z.string(), name: z.string(), email: z.string().nullable(), role });
+const account = z.object({ platform: z.string(), externalId: z.string(), allowed: z.boolean() });
+
+async function requireTokenHolder({ hub, user: caller }: Caller, userId = caller.id): Promise<string> {
+  if (userId !== caller.id && caller.role !== "admin")
+    throw new Refusal("FORBIDDEN", "Only an admin may manage another user's tokens.");
+  if ((await hub.db.$count(users, eq(users.id, userId))) === 0)
+    throw new Refusal("NOT_FOUND", `There is no user ${userId}.`);
+  return userId;
+}
+
+export const userOperations = {
+  "users.me": operation("member", "Say who you are")
+    .input(z.strictObject({}))
+    .output(user)
+    .handler(({ context }) => context.user),
+
+  "users.list": operation("member", "List users and their platform accounts")
+    .input(z.strictObject({ cursor: z.guid().optional(), limit: z.int().min(1).max(1000).default(200) }))
+    .output(
+      z.object({ users: z.array(user.extend({ accounts: z.array(account) })), nextCursor: z.string().nullable() }),
+    )
+    .handler(async ({ input: { cursor, limit }, context: { hub } }) => {
+      const page = await hub.db
+        .select()
+        .from(users)
+        .where(cursor ? gt(users.id, cursor) : undefined)
+        .orderBy(users.id)
+        .limit(limit);
+      const linked = await hub.db
+        .select()
+        .from(accounts)
+        .where(
+          inArray(
+            accounts.userId,
+            page.map(({ id }) => id),
+          ),
+        );
+      const byUser = Map.groupBy(linked, ({ userId }) => userId);
+      return {
+        users: page.map((row) => ({ ...row, accounts: byUser.get(row.id) ?? [] })),
+        nextCursor: page[limit - 1]?.id ?? null,
+      };
+    }),
+
+  "users.create": operation("admin", "Add a user who has no platform account yet")
+    .input(z.strictObject({ name, email: z.email().optional(), role: role.default("member") }))
+    .output(user)
+    .handler(async ({ input, context: { hub } }) =>
+      only(
+        await hub.db
+          .insert(users)
+          .values({ ...input, createdAt: hub.clock.now() })
+          .returning(),
+      ),
+    ),
+
+  "users.configure": operation("admin", "Change a user's name, address or role")
+    .input(
+      z.strictObject({ userId: z.guid(), name: name.optional(), email: z.email().optional(), role: role.optional() }),
+    )
+    .output(user)
+    .handler(async ({ input: { userId: id, ...changes }, context: { hub } }) => {
+      if (id === FIRST_ADMIN_ID && changes.role === "member")
+        throw new Refusal("CONFLICT", "The first admin stays an admin.");
+      const [changed] = await hub.db
+        .update(users)
+        .set({ ...changes, id })
+        .where(eq(users.id, id))
+        .returning();
+      if (!changed) throw new Refusal("NOT_FOUND", `There is no user ${id}.`);
+      return changed;
+    }),
+
+  "accounts.allow": operation("admin", "Let a guest, an outsider or a bot command the hub, or stop letting them")
+    .input(
+      z.strictObject({
+        platform: z.enum(["slack", "github", "linear"]),
+        externalId: name,
+        name: name.optional(),
+        allowed: z.boolean().default(true),
+      }),
+    )
+    .output(user)
+    .handler(({ input: { platform, externalId, name = externalId, allowed }, context: { hub } }) =>
+      inChange(hub, async (change) => {
+        const holder = await ensureUser(change, { platform, externalId, name });
+        await change.tx
+          .update(accounts)
+          .set({ allowed })
+          .where(and(eq(accounts.platform, platform), eq(accounts.externalId, externalId)));
+        return holder;
+      }),
+    ),
+
+  "tokens.create": operation("member", "Make an API token, which is shown this once")
+    .input(z.strictObject({ name, userId: z.guid().optional() }))
+    .output(z.object({ id: z.string(), token: z.string() }))
+    .handler(async ({ input, context }) =>
+      createToken(context.hub, await requireTokenHolder(context, input.userId), input.name),
+    ),
+
+  "tokens.list": operation("member", "List API tokens")
+    .input(z.strictObject({ userId: z.guid().optional() }))
+    .output(z.object({ tokens: z.array(z.object({ id: z.string(), name: z.string(), createdAt: z.date() })) }))
+    .handler(async ({ input, context }) => ({
+      tokens: await context.hub.db
+        .select()
+        .from(apiTokens)
+        .where(eq(apiTokens.userId, await requireTokenHolder(context, input.userId))),
+    })),
+
+  "tokens.revoke": operation("member", "Revoke an API token")
+    .input(z.strictObject({ tokenId: z.guid() }))
+    .output(done)
+    .handler(async ({ input, context: { hub, user } }) => {
+      const isTheirs = user.role === "admin" ? undefined : eq(apiTokens.userId, user.id);
+      const { count } = await hub.db.delete(apiTokens).where(and(eq(apiTokens.id, input.tokenId), isTheirs));
+      if (count === 0) throw new Refusal("NOT_FOUND", `You have no token ${input.tokenId}.`);
+      return {};
+    }),
+};

@@ -1,0 +1,69 @@
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import type { Redis } from "ioredis";
+import { cacheDirectory, dataDirectory } from "../../bin/places.js";
+import { ensureFirstAdmin, generateToken } from "../../core/access/tokens.ts";
+import { createModels } from "../../core/agent/models.ts";
+import type { Clock } from "../../core/clock.ts";
+import type { Config, Environment } from "../../core/config.ts";
+import { createMirrors } from "../../core/git/mirrors.ts";
+import type { Hub } from "../../core/hub.ts";
+import { createLog } from "../../core/log.ts";
+import { createLocalDriver } from "../../core/machines/local/local-driver.ts";
+import { createCipher } from "../../core/secrets/cipher.ts";
+import { environmentSecrets } from "../../core/secrets/environment-secrets.ts";
+import { Masker } from "../../core/secrets/masker.ts";
+import { connectDatabase, migrateDatabase } from "../../core/store/database.ts";
+import { createDoorbell } from "../../core/store/doorbell.ts";
+import { connectRedis } from "../../core/store/redis.ts";
+import { createSignals } from "../../core/store/signals.ts";
+import { keepSecret } from "./data-folder.ts";
+import { tools } from "./parts.ts";
+import { storeAddresses } from "./services/stores.ts";
+
+/** Connects to stores that are running, and makes the hub that the core works with. `resources` closes it. */
+export async function assembleHub(
+  config: Config,
+  env: Environment,
+  clock: Clock,
+  resources: AsyncDisposableStack,
+): Promise<{ hub: Hub; redis: Redis }> {
+  const data = dataDirectory(env);
+  const token = config.ROUSE_TOKEN ?? keepSecret(data, "token", generateToken);
+  const secretKey = config.ROUSE_SECRET_KEY ?? keepSecret(data, "secret-key", () => randomBytes(32).toString("hex"));
+  const masker = new Masker().including([...environmentSecrets({ ...env, ROUSE_TOKEN: token }), secretKey]);
+  const log = createLog(config.ROUSE_LOG_LEVEL, masker);
+
+  const addresses = storeAddresses(config, data);
+  const openRedis = () => resources.adopt(connectRedis(addresses.redis, log), (redis) => redis.disconnect());
+  const [redis, subscriber] = [openRedis(), openRedis()];
+  const unreachable = (what: string) => (cause: unknown) => Promise.reject(new Error(what, { cause }));
+  await Promise.all([
+    once(redis, "ready").catch(unreachable("Redis cannot be reached; check REDIS_URL")),
+    migrateDatabase(addresses.database).catch(unreachable("The database cannot be opened; check DATABASE_URL")),
+  ]);
+
+  const driverOptions = {
+    dataDirectory: data,
+    cacheDirectory: cacheDirectory(env),
+    allowedRanges: config.ROUSE_ALLOWED_RANGES,
+  };
+  const hub: Hub = {
+    config,
+    clock,
+    log,
+    masker,
+    cipher: createCipher(secretKey),
+    db: resources.adopt(connectDatabase(addresses.database), (db) => db.$client.end({ timeout: 2 })),
+    doorbell: resources.adopt(createDoorbell(redis, log), (doorbell) => doorbell.close()),
+    signals: createSignals(redis, subscriber),
+    models: createModels(config, env),
+    machines: resources.adopt(createLocalDriver(driverOptions), (driver) => driver.close()),
+    mirrors: createMirrors(data),
+    codeHost: undefined,
+    frontEnds: new Map(),
+    tools: [...tools],
+  };
+  await ensureFirstAdmin(hub, token);
+  return { hub, redis };
+}

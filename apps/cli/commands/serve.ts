@@ -1,0 +1,23 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { dataDirectory } from "../../../bin/places.js";
+import { readConfig } from "../../../core/config.ts";
+import { setUp } from "../setup/set-up.ts";
+import { type Role, startHub } from "../start-hub.ts";
+import { stopRequested } from "../stop-requested.ts";
+
+export async function serve({ role }: { role: Role }): Promise<void> {
+  readConfig(process.env);
+  await setUp(process.env, role !== "web");
+  const stopping = stopRequested();
+  const { hub, url, stop } = await startHub(process.env, role);
+  process.on("unhandledRejection", (err) => hub.log.error({ err }, "A background task failed"));
+
+  const data = dataDirectory(process.env);
+  // So that other commands find this hub whatever its port.
+  if (role !== "worker") writeFileSync(join(data, "url"), url);
+  const connected = [...hub.frontEnds.keys()].join(", ") || "none yet";
+  console.log(`Rouse is ready at ${url} (role: ${role}; platforms: ${connected}; data: ${data})`);
+  await stopping;
+  await stop();
+}

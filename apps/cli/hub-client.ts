@@ -1,0 +1,83 @@
+import { once } from "node:events";
+import type { IncomingMessage } from "node:http";
+import { createInterface } from "node:readline";
+import { text } from "node:stream/consumers";
+import type { InferRouterInputs, InferRouterOutputs } from "@orpc/server";
+import { dataDirectory } from "../../bin/places.js";
+import type { Operations } from "../api/operations.ts";
+import { readKept } from "./data-folder.ts";
+
+export interface HubAddress {
+  url: string;
+  token: string;
+}
+
+type Inputs = InferRouterInputs<Operations>;
+type Outputs = InferRouterOutputs<Operations>;
+type StreamItem<Name extends keyof Operations> = Outputs[Name] extends AsyncIterable<infer Item> ? Item : never;
+
+export class HubError extends Error {
+  readonly code: string;
+
+  constructor({ code, message }: { code: string; message: string }) {
+    super(message);
+    this.code = code;
+  }
+}
+
+/** The hub that the settings name, or else the one whose data is on this host. */
+export function findHub(env: NodeJS.ProcessEnv): HubAddress {
+  const data = dataDirectory(env);
+  const token = env.ROUSE_TOKEN?.trim() || readKept(data, "token");
+  if (!token) throw new Error(`Set ROUSE_TOKEN to an API token, or start the hub first: there is none in ${data}.`);
+  const local = readKept(data, "url") ?? `http://127.0.0.1:${env.PORT?.trim() || 3000}`;
+  return { url: (env.ROUSE_URL?.trim() || local).replace(/\/+$/, ""), token };
+}
+
+// node:http starts sooner than fetch, which matters in a command that makes one call.
+async function send({ url, token }: HubAddress, name: string, json: string): Promise<IncomingMessage> {
+  const { request } = await (url.startsWith("https:") ? import("node:https") : import("node:http"));
+  const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
+  const sent = request(`${url}/api/v1/${encodeURIComponent(name)}`, { method: "POST", headers }).end(json);
+  const [response]: IncomingMessage[] = await once(sent, "response").catch((cause) => {
+    throw new Error(`No hub answers at ${url}. Start it with "rouse serve", or set ROUSE_URL`, { cause });
+  });
+  if (response?.statusCode === 200) return response;
+  const isJson = response?.headers["content-type"]?.includes("json");
+  throw response && isJson
+    ? new HubError(JSON.parse(await text(response)))
+    : new Error(`${url} answered ${response?.statusCode}.`);
+}
+
+export async function callWithJson(hub: HubAddress, name: string, json: string): Promise<unknown> {
+  const response = await send(hub, name, json);
+  if (!response.headers["content-type"]?.includes("event-stream")) return JSON.parse(await text(response));
+  response.destroy();
+  throw new Error(`${name} is a stream of server-sent events, which has no one answer to print.`);
+}
+
+/** Dates in the answer are strings, whatever its type says. */
+export function call<Name extends keyof Operations>(
+  hub: HubAddress,
+  name: Name,
+  input: Inputs[Name],
+): Promise<Outputs[Name]> {
+  return callWithJson(hub, name, JSON.stringify(input)) as Promise<Outputs[Name]>;
+}
+
+export async function* stream<Name extends keyof Operations>(
+  hub: HubAddress,
+  name: Name,
+  input: Inputs[Name],
+): AsyncGenerator<StreamItem<Name>> {
+  const response = await send(hub, name, JSON.stringify(input));
+  try {
+    let event = "";
+    for await (const line of createInterface(response)) {
+      if (line.startsWith("event: ")) event = line.slice("event: ".length);
+      else if (line.startsWith("data: ") && event === "message") yield JSON.parse(line.slice("data: ".length));
+    }
+  } finally {
+    response.destroy();
+  }
+}

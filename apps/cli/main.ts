@@ -1,0 +1,55 @@
+import { Command, Option } from "commander";
+import { describeError } from "../../core/errors.ts";
+
+// Each command loads its own code, so that the small ones start at once.
+const program = new Command("rouse").description("A self-hosted hub for background coding agents");
+
+program
+  .command("serve")
+  .description("run the hub in the foreground")
+  .addOption(
+    new Option("--role <role>", "web takes webhooks and API calls; worker runs turns")
+      .choices(["all", "web", "worker"])
+      .default("all"),
+  )
+  .action(async (options) => (await import("./commands/serve.ts")).serve(options));
+
+program
+  .command("demo")
+  .description("play the main job against simulated platforms")
+  .option("--model <provider/model>", "use a real model, with your key, in place of the scripted one")
+  .action(async (options) => (await import("./commands/demo.ts")).demo(options));
+
+program
+  .command("run")
+  .description("start a thread and stream it")
+  .argument("<task>")
+  .option("--project <key>")
+  .option("--model <provider/model>")
+  .action(async (task, options) => (await import("./commands/run.ts")).run(task, options));
+
+program
+  .command("invoke")
+  .description("call one operation and print its JSON")
+  .argument("<operation>")
+  .option("--input <JSON|@FILE|->")
+  .action(async (operation, options) => (await import("./commands/invoke.ts")).invoke(operation, options));
+
+program
+  .command("setup")
+  .description("install what the hub needs and this host lacks")
+  .action(async () => (await import("./setup/set-up.ts")).setUp(process.env, true));
+
+program
+  .command("doctor")
+  .description("check every dependency and credential")
+  .action(async () => (await import("./commands/doctor.ts")).doctor());
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  console.error(`rouse: ${describeError(error)}`);
+  process.exitCode = 1;
+}
+// Idle connections of the platforms' SDKs would otherwise keep a stopped hub alive.
+setTimeout(() => process.exit(), 1000).unref();

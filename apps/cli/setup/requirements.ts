@@ -1,0 +1,48 @@
+import { globSync } from "node:fs";
+import { dirname } from "node:path";
+import { isRoot } from "../../../bin/places.js";
+import { condaPrograms, findProgram } from "../../../bin/programs.js";
+import type { Environment } from "../../../core/config.ts";
+
+/** A program that the hub runs, and the packages that have it. */
+export interface Requirement {
+  program: string;
+  /** The package's name in Debian and Ubuntu. */
+  system: string;
+  conda?: string;
+}
+
+const POSTGRES: Requirement = { program: "initdb", system: "postgresql", conda: "postgresql=17" };
+const REDIS: Requirement = { program: "redis-server", system: "redis-server", conda: "redis-server" };
+
+const FOR_MACHINES: Requirement[] = [
+  { program: "git", system: "git" },
+  { program: "runc", system: "runc" },
+  { program: "slirp4netns", system: "slirp4netns" },
+  { program: "ip", system: "iproute2" },
+  { program: "unshare", system: "util-linux" },
+  { program: "mmtarfilter", system: "mmdebstrap" },
+  ...(isRoot ? [] : [{ program: "newuidmap", system: "uidmap" }]),
+];
+
+export function requirementsFor(env: Environment, hasMachines: boolean): Requirement[] {
+  return [
+    ...(env.DATABASE_URL ? [] : [POSTGRES]),
+    ...(env.REDIS_URL ? [] : [REDIS]),
+    ...(hasMachines ? FOR_MACHINES : []),
+  ];
+}
+
+/** Every folder with a PostgreSQL server in it, newest first. Distributions keep theirs off PATH. */
+export function postgresDirectories(): string[] {
+  const system = globSync(["/usr/lib/postgresql/*/bin/initdb", "/usr/pgsql-*/bin/initdb"]).sort().reverse();
+  const found = [...system, findProgram("initdb")].flatMap((path) => (path ? [dirname(path)] : []));
+  return [...condaPrograms(POSTGRES.conda ?? ""), ...found];
+}
+
+export function locate(requirement: Requirement): string | undefined {
+  const { program, conda } = requirement;
+  return findProgram(program, requirement === POSTGRES ? postgresDirectories() : conda ? condaPrograms(conda) : []);
+}
+
+export const redisProgram = (): string => locate(REDIS) ?? REDIS.program;

@@ -1,0 +1,4 @@
+import { flakyTestScene } from "./flaky-test.ts";
+import type { Scene } from "./scene.ts";
+
+export const scenes: Scene[] = [flakyTestScene];

@@ -1,0 +1,94 @@
+// Anthropic's Messages API, as far as the scripted model speaks it.
+import { randomUUID } from "node:crypto";
+
+export interface Block {
+  type: string;
+  text?: string;
+  id?: string;
+  tool_use_id?: string;
+  content?: string | Block[];
+}
+
+export interface WireRequest {
+  model: string;
+  system?: Block[];
+  tools?: { name: string }[];
+  messages: { role: string; content: string | Block[] }[];
+}
+
+export interface Answer {
+  text?: string;
+  thinking?: string;
+  calls?: { name: string; input: object }[];
+  /** Stands in for the usual estimate. */
+  outputTokens?: number;
+  /** The stream stays open after the text until this settles. */
+  stall?: Promise<unknown>;
+}
+
+export const blocksOf = (content: string | Block[] = []): Block[] =>
+  typeof content === "string" ? [{ type: "text", text: content }] : content;
+
+export function textIn(content: string | Block[] | undefined): string {
+  return blocksOf(content)
+    .map((block) => block.text ?? textIn(block.content))
+    .join("\n");
+}
+
+/** What the real API would refuse in a request's messages. */
+export function findTranscriptFault({ messages }: WireRequest): string | undefined {
+  if (messages[0]?.role !== "user" || messages.at(-1)?.role !== "user")
+    return "messages must begin and end with the user's";
+  let calls: (string | undefined)[] = [];
+  for (const { content } of messages) {
+    const blocks = blocksOf(content);
+    const results = blocks.filter(({ type }) => type === "tool_result");
+    if (results.map((block) => block.tool_use_id).join() !== calls.join())
+      return "each tool_use needs its tool_result in the next message";
+    if (blocks.length === 0 || blocks.some(({ text }) => text === "")) return "content must not be empty";
+    // The client library patches a gap with these words, which would hide it from the check above.
+    if (textIn(results) === "No result provided") return "a tool_result was missing";
+    calls = blocks.filter(({ type }) => type === "tool_use").map(({ id }) => id);
+  }
+  return undefined;
+}
+
+export async function* answerEvents(model: string, answer: Answer, usage: object): AsyncGenerator<string> {
+  const event = (type: string, data: object = {}) => `event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`;
+  const { text, thinking, calls = [] } = answer;
+  const blocks: [start: object, ...deltas: object[]][] = [];
+  if (thinking) {
+    blocks.push([
+      { type: "thinking", thinking: "" },
+      { type: "thinking_delta", thinking },
+      { type: "signature_delta", signature: "c2lnbmVk" },
+    ]);
+  }
+  if (text)
+    blocks.push([
+      { type: "text", text: "" },
+      ...(text.match(/[\s\S]{1,24}/gu) ?? []).map((piece) => ({ type: "text_delta", text: piece })),
+    ]);
+  for (const { name, input } of calls) {
+    blocks.push([
+      { type: "tool_use", id: `toolu_${randomUUID().slice(-12)}`, name, input: {} },
+      { type: "input_json_delta", partial_json: JSON.stringify(input) },
+    ]);
+  }
+  yield event("message_start", {
+    message: { id: `msg_${randomUUID()}`, type: "message", role: "assistant", model, content: [], usage },
+  }) +
+    blocks
+      .flatMap(([content_block, ...deltas], index) => [
+        event("content_block_start", { index, content_block }),
+        ...deltas.map((delta) => event("content_block_delta", { index, delta })),
+        event("content_block_stop", { index }),
+      ])
+      .join("");
+  await answer.stall;
+  const output_tokens = answer.outputTokens ?? Math.ceil(JSON.stringify(blocks).length / 16);
+  yield event("message_delta", {
+    delta: { stop_reason: calls.length > 0 ? "tool_use" : "end_turn" },
+    usage: { output_tokens },
+  }) + event("message_stop");
+}

@@ -1,0 +1,61 @@
+import { randomBytes } from "node:crypto";
+import { mkdtemp } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { cacheDirectory } from "../../bin/places.js";
+import type { Clock } from "../../core/clock.ts";
+import type { Environment } from "../../core/config.ts";
+import { removeOwnedTree } from "../../core/machines/local/identity.ts";
+import { createLocalDriver } from "../../core/machines/local/local-driver.ts";
+import { startGitHubSimulator } from "./simulators/github/simulator.ts";
+import { startModelSimulator } from "./simulators/model/simulator.ts";
+import { startSlackSimulator } from "./simulators/slack/simulator.ts";
+
+export interface StageOptions {
+  clock?: Clock;
+  hasRateLimits?: boolean;
+  model?: Parameters<typeof startModelSimulator>[0];
+}
+
+export type Stage = Awaited<ReturnType<typeof setStage>>;
+
+/** The simulated platforms and model, a scratch data folder, and the settings that point a hub at them and nowhere else. */
+export async function setStage(options: StageOptions = {}) {
+  const folder = await mkdtemp(join(tmpdir(), "rouse-"));
+  const [slack, github, model] = await Promise.all([
+    startSlackSimulator(options),
+    startGitHubSimulator(join(folder, "github"), options),
+    startModelSimulator(options.model),
+  ]);
+  const token = `rouse_${randomBytes(16).toString("hex")}`;
+  const places = { dataDirectory: join(folder, "data"), cacheDirectory: cacheDirectory(process.env) };
+  const env: Environment = {
+    PORT: "0",
+    ROUSE_DATA: places.dataDirectory,
+    ROUSE_CACHE: places.cacheDirectory,
+    ROUSE_TOKEN: token,
+    ROUSE_LOG_LEVEL: "error",
+    ...slack.env,
+    ...github.env,
+    ...model.env,
+  };
+  return {
+    folder,
+    token,
+    env,
+    slack,
+    github,
+    model,
+    sendWebhooksTo(hubUrl: string): void {
+      slack.webhook.url = `${hubUrl}/webhooks/slack`;
+      github.webhook.url = `${hubUrl}/webhooks/github`;
+    },
+    /** Call once the hub has stopped. Machines outlive it, so they are ended here. */
+    async strike(): Promise<void> {
+      const driver = createLocalDriver({ ...places, allowedRanges: [] });
+      const sleeping = (await driver.list()).map((id) => driver.sleep(id));
+      await Promise.all([...sleeping, slack.close(), github.close(), model.close()]);
+      await removeOwnedTree(folder);
+    },
+  };
+}

@@ -1,0 +1,29 @@
+import { createAppAuth } from "@octokit/auth-app";
+import { Octokit } from "@octokit/rest";
+import { type Clock, SECOND_MS } from "../../core/clock.ts";
+import { translateGitHubError } from "./errors.ts";
+import type { GitHubSettings } from "./settings.ts";
+
+const TIMEOUT_MS = 30 * SECOND_MS;
+const silent = () => {};
+
+/** Acts with an installation's token, or without one as the app. It never retries, since a repeated write may post twice. */
+export function createGitHubClient(settings: GitHubSettings, clock: Clock, token?: string): Octokit {
+  const asApp = {
+    authStrategy: createAppAuth,
+    auth: { appId: settings.GITHUB_APP_ID, privateKey: settings.GITHUB_PRIVATE_KEY },
+  };
+  const octokit = new Octokit({
+    baseUrl: settings.GITHUB_API_URL,
+    userAgent: "rouse",
+    log: { debug: silent, info: silent, warn: silent, error: silent },
+    request: {
+      fetch: (url: string, init: RequestInit) => fetch(url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) }),
+    },
+    ...(token ? { auth: token } : asApp),
+  });
+  octokit.hook.error("request", (error) => {
+    throw translateGitHubError(error, clock.now());
+  });
+  return octokit;
+}

@@ -1,0 +1,21 @@
+import { execFileSync } from "node:child_process";
+import { statSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { packageRoot } from "./places.js";
+import { recentNode } from "./recent-node.js";
+
+/** @param {string} path */
+const modifiedAt = (path) => statSync(join(packageRoot, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+/** The environment in which the project's own tools find a recent Node, and each other. */
+export function toolEnvironment() {
+  const path = [dirname(recentNode()), join(packageRoot, "node_modules/.bin"), process.env.PATH];
+  return { ...process.env, PATH: path.join(delimiter) };
+}
+
+/** Brings a checkout's node_modules up to its lock file. An installed package has no lock file. */
+export function installDependencies() {
+  if (modifiedAt("package-lock.json") <= modifiedAt("node_modules/.package-lock.json")) return;
+  console.error("Installing npm dependencies");
+  execFileSync("npm", ["ci", "--include=dev"], { cwd: packageRoot, env: toolEnvironment(), stdio: ["ignore", 2, 2] });
+}

@@ -1,0 +1,67 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { MINUTE_MS } from "../clock.ts";
+import { Refusal } from "../errors.ts";
+import { recordEntry } from "../threads/record-entry.ts";
+import type { AssistantMessage, Model, Prompt } from "./models.ts";
+import type { TurnSetting } from "./turn-setting.ts";
+
+const FIRST_RETRY_MS = 500;
+const LONGEST_RETRY_MS = MINUTE_MS;
+/** About a quarter of an hour of trying. */
+const MAX_ATTEMPTS = 22;
+const SILENCE_LIMIT_MS = 5 * MINUTE_MS;
+
+export class ContextOverflow extends Error {}
+
+function explain(model: Model, cause: string): string {
+  if (/\b40[13]\b|authenticat|api.?key|unauthorized|credential/i.test(cause)) {
+    return `The provider of ${model.name} refused the credentials. Check ${model.credentialsHint}. It said: ${cause}`;
+  }
+  if (/\b404\b|not.?found|does not exist/i.test(cause)) {
+    return `The provider does not have the model ${model.name}. Check ROUSE_MODEL and the base URL. It said: ${cause}`;
+  }
+  return `The model ${model.name} failed: ${cause}`;
+}
+
+/** One answer from the model, through overload and rate limits. Aborting gives what was written so far, if anything. */
+export async function callModel(
+  { hub, thread, masker }: TurnSetting,
+  model: Model,
+  prompt: Prompt,
+  signal: AbortSignal,
+  show: "streamed" | "quiet",
+): Promise<AssistantMessage | undefined> {
+  const showText = (text: string) => show === "streamed" && text && hub.signals.send(thread.id, { type: "text", text });
+  for (let attempt = 1; !signal.aborted; attempt++) {
+    const silence = new AbortController();
+    using silenceTimer = setTimeout(() => silence.abort(), SILENCE_LIMIT_MS);
+    const masking = masker.stream();
+    const message = await model.call(prompt, {
+      threadId: thread.id,
+      signal: AbortSignal.any([signal, silence.signal]),
+      onProgress(text) {
+        silenceTimer.refresh();
+        if (text) showText(masking.write(text));
+      },
+    });
+    if (message.stopReason !== "error" && message.stopReason !== "aborted") return message;
+    if (signal.aborted) {
+      return { ...message, stopReason: "aborted", content: message.content.filter((block) => block.type === "text") };
+    }
+
+    const kind = silence.signal.aborted ? "passing" : model.classifyFailure(message);
+    const cause = silence.signal.aborted
+      ? "it stopped answering"
+      : (message.errorMessage ?? "no cause given").slice(0, 1000);
+    if (kind === "overflow") throw new ContextOverflow(explain(model, cause));
+    if (kind === "final" || attempt === MAX_ATTEMPTS) throw new Refusal("CONFLICT", explain(model, cause));
+    if (attempt === 1)
+      await recordEntry(hub, thread.id, {
+        type: "warning",
+        text: `${model.name} failed, and is being tried again: ${cause}`,
+      });
+    const pauseMs = Math.min(FIRST_RETRY_MS * 2 ** (attempt - 1), LONGEST_RETRY_MS) * (0.75 + Math.random() / 2);
+    await delay(pauseMs, undefined, { signal }).catch(() => {});
+  }
+  return undefined;
+}

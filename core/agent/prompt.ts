@@ -1,0 +1,41 @@
+import { cutMiddle } from "../cut-middle.ts";
+import type { Entry } from "../threads/entry.ts";
+import { markAsData, markAsMessage } from "./mark-as-data.ts";
+import { type Model, type PromptMessage, textOf } from "./models.ts";
+
+/** On the low side, so that estimates of size err upwards. */
+export const CHARACTERS_PER_TOKEN = 3;
+
+/** The last compaction, and what it kept or what came after it. */
+export function visibleEntries(entries: Entry[]): Entry[] {
+  const compaction = entries.findLast((entry) => entry.type === "compaction");
+  if (!compaction) return entries;
+  return [compaction, ...entries.filter(({ seq, type }) => seq >= compaction.keptFrom && type !== "compaction")];
+}
+
+/** An entry as the model sees it. It depends on that entry alone, so the prompt's prefix never changes. */
+export function toPromptMessages(entry: Entry, model: Model): PromptMessage[] {
+  const timestamp = entry.at.getTime();
+  const fromUser = (content: string): PromptMessage[] => [{ role: "user", content, timestamp }];
+  switch (entry.type) {
+    case "message": {
+      const text = cutMiddle(entry.text, (model.contextTokens * CHARACTERS_PER_TOKEN) / 2);
+      return fromUser((entry.userId ? markAsMessage : markAsData)(entry.source, entry.author, text));
+    }
+    case "assistant": {
+      if (entry.message.stopReason !== "aborted") return [entry.message];
+      const partial = textOf(entry.message.content);
+      return partial ? fromUser(markAsData("your own answer, cut off before anyone saw it", null, partial)) : [];
+    }
+    case "tool_result": {
+      const { toolCallId, toolName, content, isError } = entry;
+      return [{ role: "toolResult", toolCallId, toolName, content, isError, timestamp }];
+    }
+    case "compaction":
+      return fromUser(`Your own summary of this thread so far:\n\n${entry.summary}`);
+    case "turn_ended":
+      return entry.outcome === "stopped" ? fromUser(markAsData("rouse", null, "A person stopped your work here.")) : [];
+    default:
+      return [];
+  }
+}

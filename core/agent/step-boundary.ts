@@ -1,0 +1,54 @@
+import type { Change } from "../store/change.ts";
+import type { Entry, EntryBody } from "../threads/entry.ts";
+import { GUARD_RESET, runawayWarning } from "../threads/guard.ts";
+import { consumeMessages, findUnread, pickMessages } from "../threads/inbox.ts";
+import type { Thread } from "../threads/tables.ts";
+import { appendEntries } from "../threads/transcript.ts";
+import { endTurn } from "./end-turn.ts";
+import type { Model } from "./models.ts";
+
+/** The changes to a thread's row that account for the model calls among `bodies`. */
+export function spending(thread: Thread, model: Model, bodies: EntryBody[]): Partial<Thread> {
+  const usages = bodies.flatMap((body) => {
+    if (body.type === "assistant") return [body.message.usage];
+    return body.type === "compaction" ? [body.usage] : [];
+  });
+  if (usages.length === 0) return {};
+  const dollars = usages.reduce((sum, usage) => sum + usage.cost.total, 0);
+  const tokens = model.hasPrice ? 0 : usages.reduce((sum, usage) => sum + usage.totalTokens, 0);
+  return {
+    dollars: thread.dollars + dollars,
+    dollarsSincePerson: thread.dollarsSincePerson + dollars,
+    tokensSincePerson: thread.tokensSincePerson + tokens,
+  };
+}
+
+/**
+ * The point between two steps, in one transaction on the locked thread: appends what the last step produced, then
+ * reads the inbox, or ends the turn if it was stopped or has run away. Gives the new entries unless the turn ended.
+ */
+export async function passStepBoundary(
+  change: Change,
+  thread: Thread,
+  produced: EntryBody[],
+  spent: Partial<Thread> = {},
+): Promise<Entry[] | undefined> {
+  if (thread.isStopping)
+    return endTurn(change, thread, produced, { outcome: "stopped", text: "" }, spent).then(() => undefined);
+
+  const isStart = thread.openTurn === null;
+  const picked = thread.isDue
+    ? pickMessages(await findUnread(change.tx, thread.id), isStart ? "turn_start" : "between_steps")
+    : [];
+  const bodies = [...produced, ...(await consumeMessages(change.tx, picked))];
+  // A queued message counts from when it is read, since the turns before it may have used the allowance up.
+  const alsoSet = { ...spent, ...(picked.some(({ userId }) => userId) && GUARD_RESET) };
+  const opening = isStart ? { openTurn: thread.lastSeq + 1, failure: null } : {};
+  const appended = await appendEntries(change, thread, isStart ? [{ type: "turn_started" }, ...bodies] : bodies, {
+    ...alsoSet,
+    ...opening,
+  });
+
+  const warning = runawayWarning(change.hub.config, thread);
+  return warning ? endTurn(change, thread, [], { outcome: "paused", text: warning }).then(() => undefined) : appended;
+}

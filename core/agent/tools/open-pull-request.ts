@@ -1,0 +1,92 @@
+import { z } from "zod";
+import { Refusal } from "../../errors.ts";
+import { findClaim } from "../../git/branch-claims.ts";
+import { findRemote, requireCodeHost } from "../../git/remote.ts";
+import { pullRequests } from "../../git/tables.ts";
+import { quote, scriptOutput } from "../../machines/shell.ts";
+import { checkoutPath, pickRepository } from "../../projects/repositories.ts";
+import { storable } from "../../secrets/storable.ts";
+import { underLease } from "../../threads/lease.ts";
+import { appendEntries } from "../../threads/transcript.ts";
+import { defineTool, repositoryField, type ToolContext, type ToolOutput } from "../tool.ts";
+import { commandToolOutput, runForTool } from "./run-for-tool.ts";
+
+const PUSH_TIMEOUT_SECONDS = 1800;
+
+const input = z.object({
+  repository: repositoryField,
+  title: z.string().trim().min(1).max(256),
+  body: z
+    .string()
+    .max(60_000)
+    .describe("What changed, why, and what you ran. Fill in the repository's template if it has one."),
+  draft: z.boolean().default(false),
+});
+
+async function open(given: z.infer<typeof input>, context: ToolContext): Promise<ToolOutput> {
+  const { hub, thread } = context;
+  const repository = pickRepository(context.project, given.repository);
+  const codeHost = requireCodeHost(hub, repository);
+  const directory = checkoutPath(repository);
+  const { openShell } = await context.machine();
+  const look = `set -e; cd ${quote(directory)}; echo "$(git branch --show-current)"; git status --short | head -20`;
+  const [status, mirror] = await Promise.all([
+    scriptOutput(openShell, look, { signal: context.interrupted }),
+    findRemote(hub, repository, "read").then((remote) => hub.mirrors.refresh(remote)),
+  ]);
+  const [head = "", ...uncommitted] = status.toString().trimEnd().split("\n");
+  const base = repository.baseBranch ?? mirror.defaultBranch;
+  if (!base)
+    throw new Refusal(
+      "FORBIDDEN",
+      `${repository.name} is empty, so there is no branch to merge into. A person must push its first commit.`,
+    );
+  if (!head || head === base)
+    throw new Refusal("BAD_REQUEST", "Check out a new branch first, and commit your changes to it.");
+
+  const push = await runForTool(
+    context,
+    "git push --quiet --set-upstream origin HEAD",
+    directory,
+    PUSH_TIMEOUT_SECONDS,
+  );
+  if (push.exitCode !== 0) return commandToolOutput(context, push);
+  // Pushing a branch that is already up to date passes no rule, so it proves nothing about whose the branch is.
+  if (!(await findClaim(hub.db, thread.id, repository.name, head)))
+    throw new Refusal("FORBIDDEN", `This thread did not create the branch ${head}.`);
+
+  const draft = storable(context.masker, { ...given, repository: repository.name, head, base });
+  const { number, url, isNew } = await codeHost.openPullRequest(draft);
+  await underLease(hub, thread, async (change, locked) => {
+    const row = {
+      repository: repository.name,
+      number,
+      threadId: thread.id,
+      url,
+      head,
+      base,
+      createdAt: hub.clock.now(),
+    };
+    const added = await change.tx.insert(pullRequests).values(row).onConflictDoNothing();
+    if (added.count > 0)
+      await appendEntries(change, locked, [{ type: "pull_request", repository: repository.name, number, url }]);
+  });
+  const left =
+    uncommitted.length > 0
+      ? `\nThese changes are not committed, so they are not in it:\n${uncommitted.join("\n")}`
+      : "";
+  return { content: `${isNew ? "Opened" : "Updated"} ${repository.name}#${number}: ${url}${left}` };
+}
+
+export const openPullRequest = defineTool({
+  name: "open_pull_request",
+  description:
+    "Pushes the checked-out branch and opens a pull request for it. Commit first. If the branch already has one, " +
+    "that gets the new title and body.",
+  input,
+  runsAlone: true,
+  isOffered: ({ thread }) => thread.trust === "ordinary",
+  run: open,
+  // The push runs once under its id, and the code host gives a branch one pull request.
+  recover: open,
+});

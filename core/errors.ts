@@ -1,0 +1,28 @@
+export type RefusalCode = "BAD_REQUEST" | "UNAUTHORIZED" | "FORBIDDEN" | "NOT_FOUND" | "CONFLICT" | "PAYLOAD_TOO_LARGE";
+
+/** A failure that trying again will not mend. Its message is written for the person or agent who asked. */
+export class Refusal extends Error {
+  readonly code: RefusalCode;
+
+  constructor(code: RefusalCode, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+/** A platform said when to come back. */
+export class RetryLater extends Error {
+  readonly delayMs: number;
+
+  constructor(message: string, delayMs: number) {
+    super(message);
+    this.delayMs = delayMs;
+  }
+}
+
+export function describeError(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  // A failed query's own message lists its parameters.
+  if ("params" in error && error.cause) return describeError(error.cause);
+  return error.cause instanceof Error ? `${error.message}: ${describeError(error.cause)}` : error.message;
+}

@@ -1,0 +1,92 @@
+import type { Hub } from "../hub.ts";
+import { runProgram, startProgram, succeeded } from "../run-program.ts";
+import { dropClaim, findClaim, saveClaim } from "./branch-claims.ts";
+import type { GitAccess } from "./git-access.ts";
+import { gitEnvironment } from "./git-environment.ts";
+import { refusePush } from "./push-rules.ts";
+import { findRemote } from "./remote.ts";
+
+const BRANCH_PREFIX = "refs/heads/";
+
+export interface RefUpdate {
+  ref: string;
+  /** Unset for a new ref. */
+  from: string | undefined;
+  /** Unset for a deletion. */
+  to: string | undefined;
+}
+
+/** The variables that make git see the pushed objects on top of the mirror's. */
+export type Quarantine = Record<string, string>;
+
+async function containsSecret({ masker }: GitAccess, env: NodeJS.ProcessEnv, commit: string): Promise<boolean> {
+  const listObjects =
+    'set -o pipefail; git rev-list --objects --no-object-names "$1" --not --branches --tags | git cat-file --batch';
+  const objects = startProgram(["bash", "-c", listObjects, "bash", commit], { env });
+  const finished = succeeded(objects);
+  finished.catch(() => {});
+  if (await masker.isFoundIn(objects.stdout.setEncoding("utf8"))) return true;
+  await finished;
+  return false;
+}
+
+/** Sends one ref's update upstream if the rules allow it, and otherwise throws the reason. */
+export async function forwardPush(
+  hub: Hub,
+  access: GitAccess,
+  quarantine: Quarantine,
+  { ref, from, to }: RefUpdate,
+): Promise<void> {
+  const { thread, repository, mirror } = access;
+  const env = { ...gitEnvironment(mirror.directory), ...quarantine };
+  const listCommits = async (...range: string[]) =>
+    (await runProgram(["git", "rev-list", ...range], { env })).split("\n").filter(Boolean);
+  const isBranch = ref.startsWith(BRANCH_PREFIX);
+  const name = ref.slice(BRANCH_PREFIX.length);
+  // The lease below covers what happens upstream; this covers a client that names another starting point.
+  if (isBranch && from !== mirror.branches.get(name)) throw new Error("the branch has moved: fetch first");
+
+  const [claim, isProtected, dropped, brought, hasSecret] = await Promise.all([
+    findClaim(hub.db, thread.id, repository.name, name),
+    isBranch && from !== undefined && !repository.url && hub.codeHost?.isProtected(repository.name, name),
+    isBranch && from ? listCommits(from, "--not", ...(to ? [to] : []), `--exclude=${name}`, "--branches") : [],
+    isBranch && to ? listCommits(to, "--not", "--branches") : [],
+    isBranch && to !== undefined && containsSecret(access, env, to),
+  ]);
+  const own = new Set(claim?.commits);
+  const refusal = refusePush({
+    trust: thread.trust,
+    isBranch,
+    isBase: [mirror.defaultBranch ?? "main", repository.baseBranch].includes(name),
+    isProtected: Boolean(isProtected),
+    exists: from !== undefined,
+    isDeletion: to === undefined,
+    claim: claim && (claim.isCreator ? "created" : "pointed_at"),
+    dropsOthersCommits: dropped.some((commit) => !own.has(commit)),
+    containsSecret: hasSecret || access.masker.mask(ref) !== ref,
+  });
+  if (refusal) throw new Error(refusal);
+
+  // Recorded first: after a crash, a branch that reached the remote must still be this thread's.
+  const commits = [...own.union(new Set(brought))];
+  await saveClaim(hub.db, { threadId: thread.id, repository: repository.name, name, isCreator: true, commits });
+  const remote = await findRemote(hub, repository, "write");
+  const push = [
+    "git",
+    "push",
+    "--quiet",
+    `--force-with-lease=${ref}:${from ?? ""}`,
+    "--",
+    remote.url,
+    `${to ?? ""}:${ref}`,
+  ];
+  try {
+    await runProgram(push, { env: { ...gitEnvironment(mirror.directory, remote), ...quarantine } });
+  } catch (error) {
+    const now = (await hub.mirrors.refresh(remote)).branches.get(name);
+    if (now === to) return;
+    if (!claim) await dropClaim(hub.db, thread.id, repository.name, name);
+    throw error;
+  }
+  if (!to) await dropClaim(hub.db, thread.id, repository.name, name);
+}

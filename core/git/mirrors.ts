@@ -1,0 +1,77 @@
+import { hash } from "node:crypto";
+import { mkdirSync } from "node:fs";
+import { readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { runProgram } from "../run-program.ts";
+import type { Remote } from "./code-host.ts";
+import { gitEnvironment } from "./git-environment.ts";
+
+/** A bare copy of a repository, as its remote was a moment ago. */
+export interface Mirror {
+  directory: string;
+  /** Unknown while the repository is empty. */
+  defaultBranch: string | undefined;
+  /** Commits by branch name. */
+  branches: Map<string, string>;
+}
+
+export interface Mirrors {
+  /** Always asks the remote, with the caller's credentials, and fetches only if a ref has moved. */
+  refresh(remote: Remote): Promise<Mirror>;
+}
+
+const FETCH = `set -e
+[ -e "$GIT_DIR/HEAD" ] || git init --quiet --bare --template= --initial-branch=main
+# Only the holder of the mirror's lock writes refs, so any other lock was left by a crash.
+find "$GIT_DIR/refs" "$GIT_DIR"/*.lock -name '*.lock' -delete 2>/dev/null || true
+git fetch --quiet --prune --no-write-fetch-head -- "$1" '+refs/heads/*:refs/heads/*' '+refs/tags/*:refs/tags/*'
+[ -z "$2" ] || git symbolic-ref HEAD "refs/heads/$2"`;
+
+async function update(directory: string, remote: Remote): Promise<Mirror> {
+  const env = gitEnvironment(directory, remote);
+  const listingPath = join(directory, "rouse-listing");
+  const [listing, lastListing] = await Promise.all([
+    runProgram(["git", "ls-remote", "--symref", "--", remote.url, "HEAD", "refs/heads/*", "refs/tags/*"], { env }),
+    readFile(listingPath, "utf8").catch(() => undefined),
+  ]);
+  const defaultBranch = /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(listing)?.[1];
+  if (listing !== lastListing) {
+    await runProgram(
+      ["flock", "--close", `${directory}.lock`, "sh", "-c", FETCH, "sh", remote.url, defaultBranch ?? ""],
+      { env },
+    );
+    await writeFile(listingPath, listing);
+  }
+  const heads = listing.matchAll(/^([0-9a-f]+)\trefs\/heads\/(.+)$/gm);
+  return { directory, defaultBranch, branches: new Map(heads.map(([, commit = "", name = ""]) => [name, commit])) };
+}
+
+export function createMirrors(dataDirectory: string): Mirrors {
+  const root = join(dataDirectory, "mirrors");
+  mkdirSync(root, { recursive: true, mode: 0o700 });
+  const running = new Map<string, Promise<Mirror>>();
+  const waiting = new Map<string, Promise<Mirror>>();
+
+  function refresh(remote: Remote): Promise<Mirror> {
+    const key = `${remote.url} ${remote.credentials}`;
+    const current = running.get(key);
+    if (!current) {
+      const started = update(join(root, hash("sha256", remote.url).slice(0, 32)), remote).finally(() =>
+        running.delete(key),
+      );
+      running.set(key, started);
+      return started;
+    }
+    // The running one may have looked too early for this caller. All who come meanwhile share the next.
+    const next =
+      waiting.get(key) ??
+      Promise.allSettled([current]).then(() => {
+        waiting.delete(key);
+        return refresh(remote);
+      });
+    waiting.set(key, next);
+    return next;
+  }
+
+  return { refresh };
+}

@@ -1,0 +1,33 @@
+import type { Logger } from "pino";
+import type { Models } from "./agent/models.ts";
+import type { Tool } from "./agent/tool.ts";
+import type { Clock } from "./clock.ts";
+import type { Config } from "./config.ts";
+import type { CodeHost } from "./git/code-host.ts";
+import type { Mirrors } from "./git/mirrors.ts";
+import type { MachineDriver } from "./machines/driver.ts";
+import type { Cipher } from "./secrets/cipher.ts";
+import type { Masker } from "./secrets/masker.ts";
+import type { Database } from "./store/database.ts";
+import type { Doorbell } from "./store/doorbell.ts";
+import type { Signals } from "./store/signals.ts";
+import type { FrontEnd } from "./wakes/front-end.ts";
+
+/** Everything that the core's functions work with. One per process, put together by the command. */
+export interface Hub {
+  config: Config;
+  clock: Clock;
+  log: Logger;
+  db: Database;
+  doorbell: Doorbell;
+  signals: Signals;
+  masker: Masker;
+  cipher: Cipher;
+  models: Models;
+  machines: MachineDriver;
+  mirrors: Mirrors;
+  codeHost: CodeHost | undefined;
+  /** By platform name. */
+  frontEnds: Map<string, FrontEnd>;
+  tools: Tool[];
+}

@@ -1,0 +1,44 @@
+# Runs one command at most once, apart from the connection that asked, and keeps its output and exit code on disk.
+# Given: record (path without ending), fence_file, fence, sample_bytes, directory, and script (unset: only look).
+# Prints a line (the exit code, "unknown" or "fenced") and then the start of the output.
+newest=0
+[[ -e $fence_file ]] && read -r newest <"$fence_file"
+((newest > fence)) && echo fenced && exit
+((newest < fence)) && echo "$fence" >"$fence_file"
+
+set -m
+(
+  set +m -C
+  exec 9>"$record.pid" || exit
+  set +C
+  [[ -v script ]] || exit
+  echo "$BASHPID" >&9
+  [[ -e $record.killed ]] && exit
+  # A pipe, because writing to /dev/stderr would truncate a file. Past 256 MiB only the end is kept.
+  coproc sink {
+    exec 3>&1 >>"$record.out" 9>&-
+    (trap '' XFSZ; ulimit -f 262144; exec cat) || { printf '\n[output over 256 MiB left out]\n'; tail -c 65536; }
+  }
+  exec 7<&"${sink[0]}" 8>&"${sink[1]}" {sink[0]}<&- {sink[1]}>&-
+  set -m
+  (cd "$directory" 2>/dev/null || cd /workspace; ROUSE_COMMAND=$record exec bash -c "$script") >&8 2>&1 3>&- 4>&- 7<&- 8>&- 9>&- &
+  set +m
+  echo $! >&9
+  [[ -e $record.killed ]] && kill -KILL -- -$!
+  wait $!
+  code=$?
+  # A server left in the background holds the pipe open, and is not waited for.
+  exec 8>&-
+  read -r -t 0.1 <&7
+  echo "$code" >"$record.exit"
+) &>/dev/null &
+set +m
+wait $! 2>/dev/null
+
+read -r runner <"$record.pid"
+while [[ ! -s $record.exit && /proc/$runner/fd/9 -ef $record.pid ]]; do sleep 0.05; done
+code=unknown
+[[ -s $record.exit ]] && read -r code <"$record.exit"
+echo "$code"
+[[ -s $record.out ]] || exit 0
+exec head -c "$sample_bytes" "$record.out"

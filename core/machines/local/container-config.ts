@@ -1,0 +1,84 @@
+import { availableParallelism, totalmem } from "node:os";
+import { MACHINE_USER, type MachineSpec } from "../driver.ts";
+import { FIRST_ID, ID_COUNT, isRootless } from "./identity.ts";
+
+const CPU_PERIOD_MICROSECONDS = 100_000;
+const PROCESS_LIMIT = 4096;
+
+// Enough for sudo and apt. NET_RAW and NET_ADMIN would get around the closed addresses.
+const CAPABILITIES = "CHOWN DAC_OVERRIDE FOWNER FSETID KILL SETGID SETUID SETPCAP SYS_CHROOT AUDIT_WRITE SETFCAP"
+  .split(" ")
+  .map((name) => `CAP_${name}`);
+
+const DENIED_SYSTEM_CALLS = (
+  "add_key bpf finit_module init_module io_uring_setup kexec_load keyctl open_by_handle_at perf_event_open " +
+  "request_key syslog userfaultfd"
+).split(" ");
+
+const CA_BUNDLE = "/run/rouse/host/ca.pem";
+const CA_VARIABLES = ["SSL_CERT_FILE", "GIT_SSL_CAINFO", "NODE_EXTRA_CA_CERTS", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE"];
+
+// socat ignores SIGPIPE, which commands must not inherit.
+const SERVE_SHELLS =
+  "read -r -n 1 && exec socat UNIX-LISTEN:/run/rouse/shell/socket,fork,unlink-early,mode=666,backlog=128 " +
+  `EXEC:'env --default-signal bash',nofork,su=${MACHINE_USER.name} </dev/null &>/dev/null`;
+
+function resourceLimits(spec: MachineSpec): object {
+  const memory = Math.min(spec.memoryBytes, totalmem());
+  const cpus = Math.min(spec.cpus, availableParallelism());
+  return {
+    cgroupsPath: `rouse-${spec.id}`,
+    resources: {
+      memory: { limit: memory, swap: memory },
+      cpu: { quota: Math.round(cpus * CPU_PERIOD_MICROSECONDS), period: CPU_PERIOD_MICROSECONDS },
+      pids: { limit: PROCESS_LIMIT },
+    },
+  };
+}
+
+/** The OCI runtime's config.json. Relative paths are in the machine's folder. */
+export function containerConfig(spec: MachineSpec): object {
+  const idMappings = [{ containerID: 0, hostID: FIRST_ID, size: ID_COUNT }];
+  const inert = ["nosuid", "nodev", "noexec"];
+  return {
+    ociVersion: "1.0.2",
+    hostname: "machine",
+    root: { path: "rootfs" },
+    process: {
+      user: { uid: 0, gid: 0 },
+      args: ["tini", "--", "bash", "-c", SERVE_SHELLS],
+      cwd: "/",
+      env: [
+        "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
+        `HOME=${MACHINE_USER.home}`,
+        `USER=${MACHINE_USER.name}`,
+        ...CA_VARIABLES.map((name) => `${name}=${CA_BUNDLE}`),
+      ],
+      capabilities: { bounding: CAPABILITIES, effective: CAPABILITIES, permitted: CAPABILITIES },
+      noNewPrivileges: false,
+      // When the host runs out of memory, machines go before the hub and its database.
+      oomScoreAdj: 500,
+    },
+    mounts: [
+      { destination: "/proc", type: "proc", source: "proc" },
+      { destination: "/dev", type: "tmpfs", source: "tmpfs", options: ["nosuid", "mode=755", "size=1m"] },
+      { destination: "/dev/pts", type: "devpts", source: "devpts", options: ["newinstance", "ptmxmode=0666", "gid=5"] },
+      { destination: "/dev/shm", type: "tmpfs", source: "shm", options: ["nosuid", "nodev", "mode=1777"] },
+      { destination: "/run", type: "tmpfs", source: "tmpfs", options: ["nosuid", "nodev", "mode=755"] },
+      { destination: "/sys", type: "bind", source: "sys", options: ["bind", "ro", ...inert] },
+      { destination: "/run/rouse/host", type: "bind", source: "host", options: ["bind", "ro"] },
+      { destination: "/run/rouse/shell", type: "bind", source: "shell", options: ["bind"] },
+    ],
+    linux: {
+      namespaces: ["pid", "ipc", "uts", "mount", "user", "cgroup"].map((type) => ({ type })),
+      uidMappings: idMappings,
+      gidMappings: idMappings,
+      maskedPaths: ["/proc/kcore", "/proc/keys", "/proc/timer_list", "/proc/cmdline", "/sys/firmware"],
+      seccomp: {
+        defaultAction: "SCMP_ACT_ALLOW",
+        syscalls: [{ names: DENIED_SYSTEM_CALLS, action: "SCMP_ACT_ERRNO" }],
+      },
+      ...(isRootless ? {} : resourceLimits(spec)),
+    },
+  };
+}

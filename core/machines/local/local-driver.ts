@@ -1,0 +1,116 @@
+import { spawn } from "node:child_process";
+import { closeSync, existsSync, mkdirSync, openSync, readFileSync } from "node:fs";
+import { readdir } from "node:fs/promises";
+import type { Server } from "node:net";
+import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { programEnvironment, runProgram } from "../../run-program.ts";
+import { findPackageMirrors } from "../closed-addresses.ts";
+import type { MachineDriver, MachineSpec } from "../driver.ts";
+import { baseImagePath } from "./base-image.ts";
+import { asOwner, FIRST_ID, isRootless, removeOwnedTree } from "./identity.ts";
+import { GATEWAY_SOCKET, layOutMachine } from "./lay-out-machine.ts";
+import { networkRules } from "./network-rules.ts";
+import { connectWithoutLinks, takeOverSocket } from "./sockets.ts";
+
+const SUPERVISOR = join(import.meta.dirname, "supervise.sh");
+const START_TIMEOUT_MS = 30_000;
+/** How long a supervisor that someone else started gets to answer, before it counts as wrecked. */
+const ADOPT_TIMEOUT_MS = 10_000;
+const LOCK_HELD_CODE = 75;
+
+export interface LocalDriverOptions {
+  dataDirectory: string;
+  cacheDirectory: string;
+  allowedRanges: string[];
+}
+
+/** Machines on this host: runc on an overlay, in a user namespace, behind slirp4netns. */
+export function createLocalDriver(options: LocalDriverOptions): MachineDriver {
+  const root = join(options.dataDirectory, "machines");
+  mkdirSync(root, { recursive: true, mode: 0o700 });
+  const mirrors = findPackageMirrors();
+  const gateways = new Map<string, Server>();
+  const starting = new Map<string, Promise<void>>();
+
+  const openShell = (id: string) => connectWithoutLinks(join(root, id, "shell/socket"));
+  const isRunning = (id: string) =>
+    openShell(id).then(
+      (shell) => Boolean(shell.destroy()),
+      () => false,
+    );
+
+  async function answersBefore(id: string, timeoutMs: number, gaveUp: () => boolean): Promise<boolean> {
+    for (let waitedMs = 0; waitedMs < timeoutMs && !gaveUp(); ) {
+      if (await isRunning(id)) return true;
+      const pauseMs = Math.max(1, waitedMs / 25);
+      await delay(pauseMs);
+      waitedMs += pauseMs;
+    }
+    return false;
+  }
+
+  async function start(spec: MachineSpec): Promise<void> {
+    if (await isRunning(spec.id)) return;
+    const folder = join(root, spec.id);
+    const rules = networkRules(options.allowedRanges, await mirrors);
+    layOutMachine(folder, spec, baseImagePath(options.cacheDirectory), rules);
+
+    const logPath = join(folder, "supervisor.log");
+    const log = openSync(logPath, "w");
+    const supervise = asOwner(["bash", SUPERVISOR, spec.id, String(FIRST_ID), String(isRootless)]);
+    const supervisor = spawn("flock", ["--nonblock", `--conflict-exit-code=${LOCK_HELD_CODE}`, "lock", ...supervise], {
+      cwd: folder,
+      env: programEnvironment,
+      detached: true,
+      stdio: ["ignore", log, log],
+    });
+    closeSync(log);
+    supervisor.on("error", () => {}).unref();
+    if (await answersBefore(spec.id, START_TIMEOUT_MS, () => supervisor.exitCode !== null)) return;
+
+    const startedElsewhere = supervisor.exitCode === LOCK_HELD_CODE;
+    if (startedElsewhere && (await answersBefore(spec.id, ADOPT_TIMEOUT_MS, () => false))) return;
+    await sleep(spec.id);
+    if (startedElsewhere) return start(spec);
+    throw new Error(`The machine did not start: ${readFileSync(logPath, "utf8").trim() || "no answer in time"}`);
+  }
+
+  async function sleep(id: string): Promise<void> {
+    gateways.get(id)?.close();
+    gateways.delete(id);
+    const cwd = join(root, id);
+    if (!existsSync(cwd)) return;
+    // The kill is repeated because a machine that is still starting has nothing to kill yet.
+    const stop = `for try in {1..120}; do
+      runc --root runc --rootless=${isRootless} kill "$1" KILL 2>/dev/null
+      flock --wait 0.5 lock true && exit
+    done
+    echo "The machine did not stop" >&2; exit 1`;
+    await runProgram(asOwner(["bash", "-c", stop, "bash", id]), { cwd });
+  }
+
+  return {
+    start(spec) {
+      const started = starting.get(spec.id) ?? start(spec).finally(() => starting.delete(spec.id));
+      starting.set(spec.id, started);
+      return started;
+    },
+    openShell,
+    async serveGateway(id, onConnection) {
+      const server = await takeOverSocket(join(root, id, GATEWAY_SOCKET), onConnection);
+      gateways.get(id)?.close();
+      gateways.set(id, server);
+    },
+    sleep,
+    async remove(id) {
+      await starting.get(id)?.catch(() => {});
+      await sleep(id);
+      await removeOwnedTree(join(root, id));
+    },
+    list: () => readdir(root),
+    close() {
+      for (const server of gateways.values()) server.close();
+    },
+  };
+}

@@ -1,0 +1,51 @@
+import { and, eq, isNotNull, lte, notExists, type SQL, sql } from "drizzle-orm";
+import { fromNow, SECOND_MS } from "../clock.ts";
+import type { Hub } from "../hub.ts";
+import { type Job, SWEEP_LIMIT } from "../store/jobs.ts";
+import { threads } from "../threads/tables.ts";
+import { machines } from "./tables.ts";
+
+function isIdleFor(hub: Hub, idleMs: number): SQL | undefined {
+  const openTurns = hub.db
+    .select()
+    .from(threads)
+    .where(and(eq(threads.machineId, machines.id), isNotNull(threads.openTurn)));
+  return and(sql`${machines.isAwake}`, lte(machines.usedAt, fromNow(hub.clock, -idleMs)), notExists(openTurns));
+}
+
+function findIdle(hub: Hub, idleMs: number): Promise<{ id: string }[]> {
+  return hub.db.select({ id: machines.id }).from(machines).where(isIdleFor(hub, idleMs)).limit(SWEEP_LIMIT);
+}
+
+/** The row stays locked meanwhile, so a turn that wants the machine waits and then wakes it. */
+async function sleepIfIdle(hub: Hub, id: string, idleMs: number): Promise<void> {
+  await hub.db.transaction(async (tx) => {
+    const claimed = await tx
+      .update(machines)
+      .set({ isAwake: false })
+      .where(and(eq(machines.id, id), isIdleFor(hub, idleMs)));
+    if (claimed.count > 0) await hub.machines.sleep(id);
+  });
+}
+
+const usualIdleMs = (hub: Hub): number => hub.config.ROUSE_MACHINE_IDLE_SECONDS * SECOND_MS;
+
+export const sleepJob: Job = {
+  queue: "machine-sleep",
+  concurrency: 4,
+  run: (hub, id) => sleepIfIdle(hub, id, usualIdleMs(hub)),
+  findDue: async (hub) => (await findIdle(hub, usualIdleMs(hub))).map(({ id }) => ({ id, version: 0 })),
+};
+
+/** For a hub that is going away, with no other to do it later. Machines in the middle of a turn keep running. */
+export async function sleepIdleMachines(hub: Hub): Promise<void> {
+  await Promise.all((await findIdle(hub, 0)).map(({ id }) => sleepIfIdle(hub, id, 0)));
+}
+
+/** Ends the processes of machines that this database does not know, as after a restore. Their disks are kept. */
+export async function sleepStrayMachines(hub: Hub): Promise<void> {
+  const present = await hub.machines.list();
+  const known = await hub.db.select({ id: machines.id }).from(machines);
+  for (const id of new Set(present).difference(new Set(known.map((machine) => machine.id))))
+    await hub.machines.sleep(id);
+}

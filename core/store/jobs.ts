@@ -1,0 +1,66 @@
+import { setMaxListeners } from "node:events";
+import { setTimeout as delay } from "node:timers/promises";
+import { Worker } from "bullmq";
+import type { Redis } from "ioredis";
+import { SECOND_MS } from "../clock.ts";
+import type { Hub } from "../hub.ts";
+import { QUEUE_PREFIX, type Ring } from "./doorbell.ts";
+
+const SWEEP_INTERVAL_MS = SECOND_MS;
+const JOB_LOCK_MS = 10 * SECOND_MS;
+/** The most rows that one sweep rings for, per queue. */
+export const SWEEP_LIMIT = 500;
+
+/** One kind of background work. */
+export interface Job {
+  queue: string;
+  concurrency: number;
+  /** Must be safe to run when there is nothing to do, and twice at once. `shutdown` asks it to hand over. */
+  run(hub: Hub, id: string, shutdown: AbortSignal): Promise<void>;
+  /** The work that PostgreSQL says is due and that nobody holds. */
+  findDue(hub: Hub): Promise<Ring[]>;
+}
+
+async function sweep(hub: Hub, job: Job, shutdown: AbortSignal): Promise<void> {
+  while (!shutdown.aborted) {
+    try {
+      const due = await job.findDue(hub);
+      if (due.length > 0) await hub.doorbell.remind(job.queue, due);
+    } catch (err) {
+      if (!shutdown.aborted) hub.log.warn({ err, queue: job.queue }, "A sweep failed");
+    }
+    await delay(SWEEP_INTERVAL_MS, undefined, { signal: shutdown }).catch(() => {});
+  }
+}
+
+/** Starts working on `jobs`. The function returned hands running work over and stops. */
+export function startJobs(hub: Hub, connection: Redis, jobs: Job[]): () => Promise<void> {
+  const shutdown = new AbortController();
+  setMaxListeners(0, shutdown.signal);
+  const running = new Set<Promise<void>>();
+  const workers = jobs.map((job) => {
+    void sweep(hub, job, shutdown.signal);
+    const run = async ({ data: id }: { data: string }) => {
+      if (shutdown.signal.aborted) return;
+      const work = job
+        .run(hub, id, shutdown.signal)
+        .catch((err) => hub.log.error({ err, queue: job.queue, id }, "A job failed"));
+      running.add(work);
+      await work;
+      running.delete(work);
+    };
+    return new Worker<string>(job.queue, run, {
+      connection,
+      prefix: QUEUE_PREFIX,
+      concurrency: job.concurrency,
+      lockDuration: JOB_LOCK_MS,
+      stalledInterval: JOB_LOCK_MS / 2,
+      runRetryDelay: SECOND_MS,
+    }).on("error", (err) => hub.log.debug({ err, queue: job.queue }, "A queue's worker reported an error"));
+  });
+  return async () => {
+    shutdown.abort();
+    await Promise.all(running);
+    await Promise.all(workers.map((worker) => worker.close(connection.status !== "ready")));
+  };
+}

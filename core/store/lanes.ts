@@ -1,0 +1,86 @@
+import { and, eq, lte, min, sql } from "drizzle-orm";
+import { fromNow, MINUTE_MS, SECOND_MS } from "../clock.ts";
+import { describeError, Refusal, RetryLater } from "../errors.ts";
+import type { Hub } from "../hub.ts";
+import type { outbox } from "../outbox/tables.ts";
+import { storable } from "../secrets/storable.ts";
+import type { deliveries } from "../wakes/tables.ts";
+import { type Job, SWEEP_LIMIT } from "./jobs.ts";
+
+const FIRST_RETRY_MS = 250;
+const LONGEST_RETRY_MS = 5 * MINUTE_MS;
+/** About a day of trying. */
+const MAX_ATTEMPTS = 300;
+const CONCURRENT_LANES = 32;
+
+type LaneTable = typeof deliveries | typeof outbox;
+export type LaneResult = Partial<
+  Pick<typeof deliveries.$inferInsert, "state" | "reason" | "availableAt" | "decision" | "threadId">
+>;
+
+function afterFailure(hub: Hub, attempts: number, error: unknown): LaneResult {
+  const reason = describeError(error);
+  if (error instanceof RetryLater) return { reason, availableAt: fromNow(hub.clock, error.delayMs) };
+  if (error instanceof Refusal || attempts >= MAX_ATTEMPTS) return { reason, state: "failed" };
+  return { reason, availableAt: fromNow(hub.clock, Math.min(FIRST_RETRY_MS * 2 ** (attempts - 1), LONGEST_RETRY_MS)) };
+}
+
+/**
+ * The job that works a table's rows off in order within each lane. A claim moves the first row's `availableAt` on,
+ * which holds the whole lane until the row is done, or until its worker stops renewing the claim.
+ */
+export function laneJob<Table extends LaneTable>(
+  queue: string,
+  rows: Table,
+  work: (hub: Hub, row: Table["$inferSelect"]) => Promise<LaneResult>,
+): Job {
+  const table: LaneTable = rows;
+  const isPending = sql`${table.state} = 'pending'`;
+
+  async function workOnFirst(hub: Hub, lane: string): Promise<boolean> {
+    const leaseMs = hub.config.ROUSE_LEASE_SECONDS * SECOND_MS;
+    const first = hub.db
+      .select({ id: min(table.id) })
+      .from(table)
+      .where(and(eq(table.lane, lane), isPending));
+    const [row] = await hub.db
+      .update(table)
+      .set({ attempts: sql`${table.attempts} + 1`, availableAt: fromNow(hub.clock, leaseMs) })
+      .where(and(eq(table.id, first), isPending, lte(table.availableAt, hub.clock.now())))
+      .returning();
+    if (!row) return false;
+
+    const isStillMine = and(eq(table.id, row.id), eq(table.attempts, row.attempts), isPending);
+    const update = (values: LaneResult) => hub.db.update(table).set(values).where(isStillMine);
+    const renew = () => update({ availableAt: fromNow(hub.clock, leaseMs) }).catch(() => {});
+    const renewal = setInterval(renew, leaseMs / 3);
+    const result = await work(hub, row as Table["$inferSelect"]).catch((err) => {
+      hub.log.warn({ err, queue, id: row.id, attempts: row.attempts }, "An attempt failed");
+      return afterFailure(hub, row.attempts, err);
+    });
+    clearInterval(renewal);
+    await update(storable(hub.masker, result));
+    return true;
+  }
+
+  return {
+    queue,
+    concurrency: CONCURRENT_LANES,
+    async run(hub, lane, shutdown) {
+      while (!shutdown.aborted && (await workOnFirst(hub, lane)));
+    },
+    findDue(hub) {
+      const firsts = hub.db
+        .selectDistinctOn([table.lane], { lane: table.lane, attempts: table.attempts, availableAt: table.availableAt })
+        .from(table)
+        .where(isPending)
+        .orderBy(table.lane, table.id)
+        .as("firsts");
+      return hub.db
+        .select({ id: firsts.lane, version: firsts.attempts })
+        .from(firsts)
+        .where(lte(firsts.availableAt, hub.clock.now()))
+        .limit(SWEEP_LIMIT);
+    },
+  };
+}

@@ -1,0 +1,41 @@
+import { eq, sql } from "drizzle-orm";
+import { projects } from "../projects/tables.ts";
+import type { Change } from "../store/change.ts";
+import { only } from "../store/database.ts";
+import { type Thread, threads } from "./tables.ts";
+
+const TITLE_LENGTH = 80;
+
+export type NewThread = Pick<
+  typeof threads.$inferInsert,
+  "projectId" | "ownerId" | "title" | "model" | "trust" | "home" | "machineId"
+>;
+
+function toTitle(text: string): string {
+  const line = [
+    ...(text
+      .match(/\S.{0,400}/u)?.[0]
+      .replace(/\s+/g, " ")
+      .trim() ?? "Untitled"),
+  ];
+  return line.length > TITLE_LENGTH ? `${line.slice(0, TITLE_LENGTH - 1).join("")}…` : line.join("");
+}
+
+export async function createThread({ hub, tx }: Change, thread: NewThread): Promise<Thread> {
+  const { key, lastThreadNumber } = only(
+    await tx
+      .update(projects)
+      .set({ lastThreadNumber: sql`${projects.lastThreadNumber} + 1` })
+      .where(eq(projects.id, thread.projectId))
+      .returning(),
+  );
+  const now = hub.clock.now();
+  const values = {
+    ...thread,
+    code: `${key}-${lastThreadNumber}`,
+    title: toTitle(thread.title),
+    createdAt: now,
+    lastPersonAt: now,
+  };
+  return only(await tx.insert(threads).values(values).returning());
+}

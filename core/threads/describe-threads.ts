@@ -1,0 +1,61 @@
+import { inArray } from "drizzle-orm";
+import { z } from "zod";
+import { users } from "../access/tables.ts";
+import { pullRequests } from "../git/tables.ts";
+import type { Queryable } from "../store/database.ts";
+import { THREAD_STATUSES, threadStatus } from "./status.ts";
+import type { Thread } from "./tables.ts";
+import { findWaits } from "./waits.ts";
+
+export const threadDescription = z.object({
+  id: z.string(),
+  code: z.string(),
+  title: z.string(),
+  projectId: z.string(),
+  owner: z.object({ id: z.string(), name: z.string() }),
+  status: z.enum(THREAD_STATUSES),
+  archived: z.boolean(),
+  paused: z.boolean().describe("By the runaway guard"),
+  failure: z.string().nullable(),
+  queueReason: z.string().nullable(),
+  waitingOn: z.array(z.object({ kind: z.string(), label: z.string() })),
+  pullRequests: z.array(z.object({ repository: z.string(), number: z.number(), url: z.string() })),
+  model: z.string().nullable(),
+  dollars: z.number(),
+  lastSeq: z.number(),
+  createdAt: z.date(),
+});
+
+export type ThreadDescription = z.infer<typeof threadDescription>;
+
+export async function describeThreads(db: Queryable, threads: Thread[]): Promise<ThreadDescription[]> {
+  const ids = threads.map(({ id }) => id);
+  const [waits, pulls, owners] = await Promise.all([
+    findWaits(db, ids),
+    db.select().from(pullRequests).where(inArray(pullRequests.threadId, ids)).orderBy(pullRequests.createdAt),
+    db
+      .select()
+      .from(users)
+      .where(
+        inArray(
+          users.id,
+          threads.map(({ ownerId }) => ownerId),
+        ),
+      ),
+  ]);
+  const pullsByThread = Map.groupBy(pulls, ({ threadId }) => threadId);
+  const names = new Map(owners.map(({ id, name }) => [id, name]));
+  return threads.map((thread) => {
+    const waitingOn = waits.get(thread.id) ?? [];
+    const status = threadStatus(thread, waitingOn);
+    return threadDescription.parse({
+      ...thread,
+      owner: { id: thread.ownerId, name: names.get(thread.ownerId) },
+      status,
+      paused: thread.isPaused,
+      queueReason: status === "queued" ? "worker" : null,
+      waitingOn,
+      pullRequests: pullsByThread.get(thread.id) ?? [],
+    });
+  });
+}

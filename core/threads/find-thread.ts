@@ -1,0 +1,23 @@
+import { and, eq, getTableColumns, type SQL } from "drizzle-orm";
+import type { User } from "../access/tables.ts";
+import { Refusal } from "../errors.ts";
+import { isUuid, openTo } from "../projects/find-project.ts";
+import { projects } from "../projects/tables.ts";
+import type { Queryable } from "../store/database.ts";
+import { type Thread, threads } from "./tables.ts";
+
+/** The one place that says which threads a user may see. */
+export function selectVisibleThreads(db: Queryable, user: User, condition: SQL | undefined) {
+  return db
+    .select(getTableColumns(threads))
+    .from(threads)
+    .innerJoin(projects, eq(projects.id, threads.projectId))
+    .where(and(condition, openTo(user)));
+}
+
+export async function requireThread(db: Queryable, user: User, idOrCode: string): Promise<Thread> {
+  const matches = isUuid(idOrCode) ? eq(threads.id, idOrCode) : eq(threads.code, idOrCode.toUpperCase());
+  const [thread] = await selectVisibleThreads(db, user, matches);
+  if (!thread) throw new Refusal("NOT_FOUND", `There is no thread ${idOrCode} that is open to you.`);
+  return thread;
+}

@@ -1,0 +1,75 @@
+import { and, eq, isNotNull, isNull, lte, or, type SQL, sql } from "drizzle-orm";
+import { fromNow, SECOND_MS } from "../clock.ts";
+import type { Hub } from "../hub.ts";
+import { type Change, inChange } from "../store/change.ts";
+import type { Ring } from "../store/doorbell.ts";
+import { SWEEP_LIMIT } from "../store/jobs.ts";
+import { type Thread, threads } from "./tables.ts";
+import { lockThread } from "./update-thread.ts";
+
+export const TURNS_QUEUE = "turns";
+
+/** The right to run a thread's turn. Each new holder gets a higher fence, which voids the one before. */
+export type Lease = Pick<Thread, "id" | "fence">;
+
+export class LeaseLost extends Error {
+  constructor() {
+    super("Another worker has taken this thread over");
+  }
+}
+
+export const leaseMs = (hub: Hub): number => hub.config.ROUSE_LEASE_SECONDS * SECOND_MS;
+
+function needsWorker(hub: Hub): SQL | undefined {
+  return and(
+    sql`(${threads.isDue} or ${threads.openTurn} is not null)`,
+    or(isNull(threads.leaseUntil), lte(threads.leaseUntil, hub.clock.now())),
+  );
+}
+
+export function findThreadsNeedingWorker(hub: Hub): Promise<Ring[]> {
+  return hub.db
+    .select({ id: threads.id, version: threads.fence })
+    .from(threads)
+    .where(needsWorker(hub))
+    .orderBy(threads.position)
+    .limit(SWEEP_LIMIT);
+}
+
+export async function takeLease({ hub, tx }: Change, threadId: string): Promise<Thread | undefined> {
+  const [thread] = await tx
+    .update(threads)
+    .set({ fence: sql`${threads.fence} + 1`, leaseUntil: fromNow(hub.clock, leaseMs(hub)) })
+    .where(and(eq(threads.id, threadId), needsWorker(hub)))
+    .returning();
+  return thread;
+}
+
+const isHeld = (lease: Lease): SQL | undefined =>
+  and(eq(threads.id, lease.id), eq(threads.fence, lease.fence), isNotNull(threads.leaseUntil));
+
+/** Nothing comes back if the lease has been lost. */
+export async function renewLease(hub: Hub, lease: Lease): Promise<Thread | undefined> {
+  const leaseUntil = fromNow(hub.clock, leaseMs(hub));
+  const [thread] = await hub.db.update(threads).set({ leaseUntil }).where(isHeld(lease)).returning();
+  return thread;
+}
+
+/** Lets another worker carry on with the open turn at once. */
+export async function releaseLease(hub: Hub, lease: Lease): Promise<void> {
+  await hub.db.update(threads).set({ leaseUntil: null }).where(isHeld(lease));
+  hub.doorbell.ring(TURNS_QUEUE, lease.id);
+}
+
+/** Runs `work` on the locked thread, unless the lease has been lost. */
+export function underLease<Result>(
+  hub: Hub,
+  lease: Lease,
+  work: (change: Change, thread: Thread) => Promise<Result>,
+): Promise<Result> {
+  return inChange(hub, async (change) => {
+    const thread = await lockThread(change.tx, lease.id);
+    if (thread.fence !== lease.fence) throw new LeaseLost();
+    return work(change, thread);
+  });
+}

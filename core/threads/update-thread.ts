@@ -1,0 +1,14 @@
+import { eq } from "drizzle-orm";
+import { only, type Transaction } from "../store/database.ts";
+import { type Thread, threads } from "./tables.ts";
+
+/** Every change to a thread, its inbox or its transcript starts here, which is what puts them in one order. */
+export async function lockThread(tx: Transaction, id: string): Promise<Thread> {
+  return only(await tx.select().from(threads).where(eq(threads.id, id)).for("no key update"));
+}
+
+/** Changes a locked thread, both its row and the copy in hand. */
+export async function updateThread(tx: Transaction, thread: Thread, changes: Partial<Thread>): Promise<void> {
+  Object.assign(thread, changes);
+  await tx.update(threads).set(changes).where(eq(threads.id, thread.id));
+}

@@ -1,0 +1,39 @@
+import type { IncomingHttpHeaders } from "node:http";
+import { z } from "zod";
+import { Refusal } from "../errors.ts";
+import type { Hub } from "../hub.ts";
+import type { Sending } from "../outbox/outgoing.ts";
+import type { Delivery } from "./tables.ts";
+import type { WakeOutcome } from "./wake-event.ts";
+
+export type NewDelivery = Pick<Delivery, "key" | "lane" | "event" | "body">;
+
+/** What a verified request holds: a delivery to store, or a handshake to answer. */
+export type Receipt = { delivery: NewDelivery } | { answer: string };
+
+/** A platform where people talk to the hub. */
+export interface FrontEnd {
+  platform: string;
+  maxBodyBytes: number;
+  /** Checks the signature and names the delivery, with no call to the platform. Refuses what is forged or malformed. */
+  receive(body: string, headers: IncomingHttpHeaders): Receipt | Promise<Receipt>;
+  /** Turns a stored delivery into wakes. May run more than once for one delivery. */
+  handle(delivery: Delivery): Promise<WakeOutcome>;
+  /** Throws `Refusal` when trying again is no use, and `RetryLater` when told to wait. */
+  send(sending: Sending): Promise<void>;
+}
+
+export function requireFrontEnd(hub: Hub, platform: string): FrontEnd {
+  const frontEnd = hub.frontEnds.get(platform);
+  if (!frontEnd) throw new Error(`This worker has no credentials for ${platform}`);
+  return frontEnd;
+}
+
+export function parseBody<Shape>(schema: z.ZodType<Shape>, body: string): Shape {
+  try {
+    return schema.parse(JSON.parse(body));
+  } catch (error) {
+    const fault = error instanceof z.ZodError ? `has the wrong shape:\n${z.prettifyError(error)}` : "is not JSON.";
+    throw new Refusal("BAD_REQUEST", `The body ${fault}`);
+  }
+}

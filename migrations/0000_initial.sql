@@ -1,0 +1,201 @@
+CREATE TABLE "accounts" (
+	"platform" text NOT NULL,
+	"external_id" text NOT NULL,
+	"user_id" uuid NOT NULL,
+	"allowed" boolean DEFAULT false NOT NULL,
+	CONSTRAINT "accounts_platform_external_id_pk" PRIMARY KEY("platform","external_id")
+);
+--> statement-breakpoint
+CREATE TABLE "api_tokens" (
+	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
+	"user_id" uuid NOT NULL,
+	"name" text NOT NULL,
+	"hash" text NOT NULL,
+	"created_at" timestamp with time zone NOT NULL,
+	CONSTRAINT "api_tokens_hash_unique" UNIQUE("hash")
+);
+--> statement-breakpoint
+CREATE TABLE "users" (
+	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
+	"name" text NOT NULL,
+	"email" text,
+	"role" text DEFAULT 'member' NOT NULL,
+	"created_at" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "branches" (
+	"thread_id" uuid NOT NULL,
+	"repository" text NOT NULL,
+	"name" text NOT NULL,
+	"is_creator" boolean NOT NULL,
+	"commits" text[] NOT NULL,
+	CONSTRAINT "branches_thread_id_repository_name_pk" PRIMARY KEY("thread_id","repository","name")
+);
+--> statement-breakpoint
+CREATE TABLE "pull_requests" (
+	"repository" text NOT NULL,
+	"number" integer NOT NULL,
+	"thread_id" uuid NOT NULL,
+	"url" text NOT NULL,
+	"head" text NOT NULL,
+	"base" text NOT NULL,
+	"created_at" timestamp with time zone NOT NULL,
+	CONSTRAINT "pull_requests_repository_number_pk" PRIMARY KEY("repository","number")
+);
+--> statement-breakpoint
+CREATE TABLE "machines" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"is_awake" boolean NOT NULL,
+	"used_at" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "outbox" (
+	"id" bigint PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "outbox_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1),
+	"platform" text NOT NULL,
+	"lane" text NOT NULL,
+	"state" text DEFAULT 'pending' NOT NULL,
+	"attempts" integer DEFAULT 0 NOT NULL,
+	"available_at" timestamp with time zone NOT NULL,
+	"reason" text,
+	"created_at" timestamp with time zone NOT NULL,
+	"marker" uuid DEFAULT gen_random_uuid() NOT NULL,
+	"destination" text NOT NULL,
+	"thread_id" uuid,
+	"item" jsonb NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "project_routes" (
+	"platform" text NOT NULL,
+	"place" text NOT NULL,
+	"project_id" uuid NOT NULL,
+	CONSTRAINT "project_routes_platform_place_pk" PRIMARY KEY("platform","place")
+);
+--> statement-breakpoint
+CREATE TABLE "projects" (
+	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
+	"key" text NOT NULL,
+	"name" text NOT NULL,
+	"repositories" jsonb NOT NULL,
+	"members" uuid[],
+	"is_default" boolean DEFAULT false NOT NULL,
+	"last_thread_number" integer DEFAULT 0 NOT NULL,
+	"created_at" timestamp with time zone NOT NULL,
+	CONSTRAINT "projects_key_unique" UNIQUE("key")
+);
+--> statement-breakpoint
+CREATE TABLE "entries" (
+	"thread_id" uuid NOT NULL,
+	"seq" integer NOT NULL,
+	"type" text NOT NULL,
+	"body" json NOT NULL,
+	"at" timestamp with time zone NOT NULL,
+	CONSTRAINT "entries_thread_id_seq_pk" PRIMARY KEY("thread_id","seq")
+);
+--> statement-breakpoint
+CREATE TABLE "messages" (
+	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
+	"position" bigint GENERATED ALWAYS AS IDENTITY (sequence name "messages_position_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1),
+	"thread_id" uuid NOT NULL,
+	"key" text NOT NULL,
+	"mode" text NOT NULL,
+	"source" text NOT NULL,
+	"user_id" uuid,
+	"author_name" text,
+	"text" text NOT NULL,
+	"reply_to" jsonb,
+	"sent_at_micros" bigint NOT NULL,
+	"is_read" boolean DEFAULT false NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "threads" (
+	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
+	"position" bigint GENERATED ALWAYS AS IDENTITY (sequence name "threads_position_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1),
+	"code" text NOT NULL,
+	"project_id" uuid NOT NULL,
+	"owner_id" uuid NOT NULL,
+	"title" text NOT NULL,
+	"model" text,
+	"trust" text DEFAULT 'ordinary' NOT NULL,
+	"machine_id" uuid DEFAULT gen_random_uuid() NOT NULL,
+	"home" jsonb,
+	"archived" boolean DEFAULT false NOT NULL,
+	"is_due" boolean DEFAULT false NOT NULL,
+	"open_turn" integer,
+	"is_stopping" boolean DEFAULT false NOT NULL,
+	"failure" text,
+	"fence" integer DEFAULT 0 NOT NULL,
+	"lease_until" timestamp with time zone,
+	"last_seq" integer DEFAULT 0 NOT NULL,
+	"is_paused" boolean DEFAULT false NOT NULL,
+	"last_person_at" timestamp with time zone NOT NULL,
+	"wakes_since_person" integer DEFAULT 0 NOT NULL,
+	"dollars_since_person" double precision DEFAULT 0 NOT NULL,
+	"tokens_since_person" bigint DEFAULT 0 NOT NULL,
+	"dollars" double precision DEFAULT 0 NOT NULL,
+	"created_at" timestamp with time zone NOT NULL,
+	CONSTRAINT "threads_position_unique" UNIQUE("position"),
+	CONSTRAINT "threads_code_unique" UNIQUE("code")
+);
+--> statement-breakpoint
+CREATE TABLE "waits" (
+	"thread_id" uuid NOT NULL,
+	"kind" text NOT NULL,
+	"key" text NOT NULL,
+	"label" text NOT NULL,
+	CONSTRAINT "waits_thread_id_kind_key_pk" PRIMARY KEY("thread_id","kind","key")
+);
+--> statement-breakpoint
+CREATE TABLE "conversations" (
+	"key" text PRIMARY KEY NOT NULL,
+	"thread_id" uuid,
+	"answered_key" text,
+	"project_id" uuid,
+	"since_micros" bigint NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "deliveries" (
+	"id" bigint PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "deliveries_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1),
+	"platform" text NOT NULL,
+	"lane" text NOT NULL,
+	"state" text DEFAULT 'pending' NOT NULL,
+	"attempts" integer DEFAULT 0 NOT NULL,
+	"available_at" timestamp with time zone NOT NULL,
+	"reason" text,
+	"created_at" timestamp with time zone NOT NULL,
+	"key" text NOT NULL,
+	"event" text NOT NULL,
+	"body" text NOT NULL,
+	"decision" text,
+	"thread_id" uuid
+);
+--> statement-breakpoint
+ALTER TABLE "accounts" ADD CONSTRAINT "accounts_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "api_tokens" ADD CONSTRAINT "api_tokens_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "branches" ADD CONSTRAINT "branches_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "pull_requests" ADD CONSTRAINT "pull_requests_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "project_routes" ADD CONSTRAINT "project_routes_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "entries" ADD CONSTRAINT "entries_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "messages" ADD CONSTRAINT "messages_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "messages" ADD CONSTRAINT "messages_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "threads" ADD CONSTRAINT "threads_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "threads" ADD CONSTRAINT "threads_owner_id_users_id_fk" FOREIGN KEY ("owner_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "waits" ADD CONSTRAINT "waits_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "conversations" ADD CONSTRAINT "conversations_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "conversations" ADD CONSTRAINT "conversations_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+CREATE INDEX "accounts_user_id_index" ON "accounts" USING btree ("user_id");--> statement-breakpoint
+CREATE INDEX "api_tokens_user_id_index" ON "api_tokens" USING btree ("user_id");--> statement-breakpoint
+CREATE INDEX "pull_requests_thread_id_index" ON "pull_requests" USING btree ("thread_id");--> statement-breakpoint
+CREATE INDEX "machines_awake" ON "machines" USING btree ("used_at") WHERE "machines"."is_awake";--> statement-breakpoint
+CREATE INDEX "outbox_pending" ON "outbox" USING btree ("lane","id") WHERE "outbox"."state" = 'pending';--> statement-breakpoint
+CREATE INDEX "project_routes_project_id_index" ON "project_routes" USING btree ("project_id");--> statement-breakpoint
+CREATE INDEX "entries_compactions" ON "entries" USING btree ("thread_id","seq") WHERE "entries"."type" = 'compaction';--> statement-breakpoint
+CREATE UNIQUE INDEX "messages_thread_id_key_index" ON "messages" USING btree ("thread_id","key");--> statement-breakpoint
+CREATE INDEX "messages_unread" ON "messages" USING btree ("thread_id") WHERE not "messages"."is_read";--> statement-breakpoint
+CREATE INDEX "threads_project_id_position_index" ON "threads" USING btree ("project_id","position");--> statement-breakpoint
+CREATE INDEX "threads_machine_id_index" ON "threads" USING btree ("machine_id");--> statement-breakpoint
+CREATE INDEX "threads_with_work" ON "threads" USING btree ("position") WHERE "threads"."is_due" or "threads"."open_turn" is not null;--> statement-breakpoint
+CREATE INDEX "conversations_thread_id_index" ON "conversations" USING btree ("thread_id");--> statement-breakpoint
+CREATE UNIQUE INDEX "deliveries_platform_key_index" ON "deliveries" USING btree ("platform","key");--> statement-breakpoint
+CREATE INDEX "deliveries_pending" ON "deliveries" USING btree ("lane","id") WHERE "deliveries"."state" = 'pending';--> statement-breakpoint
+CREATE INDEX "deliveries_parked" ON "deliveries" USING btree ("lane") WHERE "deliveries"."state" = 'parked';--> statement-breakpoint
+CREATE INDEX "deliveries_parked_until" ON "deliveries" USING btree ("available_at") WHERE "deliveries"."state" = 'parked';
