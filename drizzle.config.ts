@@ -2,7 +2,7 @@ import { defineConfig } from "drizzle-kit";
 
 export default defineConfig({
   dialect: "postgresql",
-  schema: "core/**/tables.ts",
+  schema: "./{core,apps}/**/tables.ts",
   out: "migrations",
   casing: "snake_case",
 });
