@@ -35,7 +35,7 @@ export function hearMessage(event: SlackMessageEvent, bot: SlackBot): HeardMessa
     [isOwn(event, bot), "The hub's own message"],
     [directives.isAside, "An aside"],
     [!asksForAgent && !event.thread_ts, "Not addressed to the agent"],
-    [!asksForAgent && !directives.text && !directives.isStop, "It says nothing"],
+    [!asksForAgent && !directives.text && !directives.control, "It says nothing"],
   ];
   const reason = table.find(([applies]) => applies)?.[1];
   return reason ? { decision: "ignore", reason } : { ...directives, event, authorId, asksForAgent };
@@ -73,7 +73,7 @@ export function toWakeEvent(
     replyTo: conversation,
     messageRef: event.ts,
   };
-  if (heard.isStop) return { type: "stop", ...said };
+  if (heard.control === "stop") return { type: "stop", ...said };
   const start = heard.asksForAgent ? { places: [event.channel], projectKey: heard.projectKey, earlier } : undefined;
   return { type: "message", ...said, text: text || `@${bot.handle}`, delivery: heard.delivery ?? "interrupt", start };
 }
