@@ -23,8 +23,12 @@ function readyRoute(hub: Hub): Route {
   };
 }
 
+function findRoute(routes: Iterable<[prefix: string, route: Route]>, path: string): [string, Route] | undefined {
+  return Iterator.from(routes).find(([prefix]) => path.startsWith(prefix));
+}
+
 /** A process that only works on turns answers for its health, and nothing else. */
-export function createHubServer(hub: Hub, isWeb: boolean): Server {
+export function createHubServer(hub: Hub & { routes?: Map<string, Route> }, isWeb: boolean): Server {
   const routes: [prefix: string, route: Route][] = [
     ["/healthz", async (_request, response) => sendJson(response, 200, '{"alive":true}')],
     ["/readyz", readyRoute(hub)],
@@ -35,7 +39,7 @@ export function createHubServer(hub: Hub, isWeb: boolean): Server {
   return createServer({ keepAliveTimeout: 2 * MINUTE_MS }, async (request, response) => {
     const [path = ""] = (request.url ?? "").split("?", 1);
     try {
-      const [prefix, route] = routes.find(([prefix]) => path.startsWith(prefix)) ?? [];
+      const [prefix, route] = findRoute(routes, path) ?? (isWeb ? findRoute(hub.routes ?? [], path) : undefined) ?? [];
       if (!prefix || !route) throw new Refusal("NOT_FOUND", "There is nothing at this path.");
       await route(request, response, path.slice(prefix.length));
     } catch (error) {
