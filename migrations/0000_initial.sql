@@ -23,6 +23,21 @@ CREATE TABLE "users" (
 	"created_at" timestamp with time zone NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "audit_log" (
+	"id" bigint PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "audit_log_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1),
+	"actor_id" uuid NOT NULL,
+	"actor_name" text NOT NULL,
+	"action" text NOT NULL,
+	"details" jsonb NOT NULL,
+	"at" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "stored_settings" (
+	"name" text PRIMARY KEY NOT NULL,
+	"sealed" text NOT NULL,
+	"saved_at" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "branches" (
 	"thread_id" uuid NOT NULL,
 	"repository" text NOT NULL,
@@ -143,6 +158,23 @@ CREATE TABLE "waits" (
 	"key" text NOT NULL,
 	"label" text NOT NULL,
 	CONSTRAINT "waits_thread_id_kind_key_pk" PRIMARY KEY("thread_id","kind","key")
+);
+--> statement-breakpoint
+CREATE TABLE "spending_caps" (
+	"subject" text PRIMARY KEY NOT NULL,
+	"scope" text NOT NULL,
+	"dollars" double precision NOT NULL,
+	"warned_in" date
+);
+--> statement-breakpoint
+CREATE TABLE "usage" (
+	"day" date NOT NULL,
+	"thread_id" uuid NOT NULL,
+	"project_id" uuid NOT NULL,
+	"user_id" uuid NOT NULL,
+	"dollars" double precision NOT NULL,
+	"tokens" bigint NOT NULL,
+	CONSTRAINT "usage_day_thread_id_pk" PRIMARY KEY("day","thread_id")
 );
 --> statement-breakpoint
 CREATE TABLE "conversations" (

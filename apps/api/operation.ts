@@ -1,6 +1,8 @@
 import { os } from "@orpc/server";
 import { z } from "zod";
 import type { User } from "../../core/access/tables.ts";
+import { auditDetails, isAudited } from "../../core/audit/audited.ts";
+import { recordAudit } from "../../core/audit/record-audit.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { Hub } from "../../core/hub.ts";
 
@@ -15,10 +17,13 @@ export function operation(access: "member" | "admin", summary: string) {
     .$context<Caller>()
     .$meta({ access })
     .route({ method: "POST", summary })
-    .use(({ context, next }) => {
+    .use(async ({ context, path, next }, input) => {
       if (access === "admin" && context.user.role !== "admin")
         throw new Refusal("FORBIDDEN", "Only an admin may do this.");
-      return next();
+      const result = await next();
+      const name = path.join(".") || summary;
+      if (isAudited(name)) await recordAudit(context, context.user, name, auditDetails(input));
+      return result;
     });
 }
 

@@ -1,0 +1,63 @@
+import { and, eq, getTableColumns, inArray, type SQL, sql } from "drizzle-orm";
+import type { Clock } from "../clock.ts";
+import { post } from "../outbox/post.ts";
+import type { Change } from "../store/change.ts";
+import type { Queryable } from "../store/database.ts";
+import type { Thread } from "../threads/tables.ts";
+import { appendEntries } from "../threads/transcript.ts";
+import { dayOf } from "./record-usage.ts";
+import { type SpendingCap, spendingCaps, usage } from "./tables.ts";
+
+const WARNING_SHARE = 0.8;
+const WHOSE = { org: "The organization", project: "This project", user: "This thread's owner" };
+
+export type CapUse = SpendingCap & { spent: number };
+
+const monthOf = (clock: Clock): string => `${dayOf(clock.now()).slice(0, 7)}-01`;
+
+export function capState({ dollars, spent }: Pick<CapUse, "dollars" | "spent">): "fine" | "warning" | "reached" {
+  if (spent >= dollars) return "reached";
+  return spent >= dollars * WARNING_SHARE ? "warning" : "fine";
+}
+
+/** Caps, each with what has been spent under it in this calendar month (UTC). */
+export function findCaps(db: Queryable, clock: Clock, condition?: SQL): Promise<CapUse[]> {
+  const spent = sql<number>`(
+    select coalesce(sum(spending.dollars), 0) from ${usage} spending
+    where spending.day >= ${monthOf(clock)}
+      and spending_caps.subject in ('org', spending.project_id::text, spending.user_id::text)
+  )`;
+  return db
+    .select({ ...getTableColumns(spendingCaps), spent })
+    .from(spendingCaps)
+    .where(condition)
+    .orderBy(spendingCaps.scope, spendingCaps.subject)
+    .execute();
+}
+
+const describe = ({ scope, spent, dollars }: CapUse): string =>
+  `${WHOSE[scope]} has spent $${spent.toFixed(2)} of a monthly cap of $${dollars.toFixed(2)}.`;
+
+async function warnOnce(change: Change, thread: Thread, cap: CapUse): Promise<void> {
+  const month = monthOf(change.hub.clock);
+  if (cap.warnedIn === month) return;
+  const { count } = await change.tx
+    .update(spendingCaps)
+    .set({ warnedIn: month })
+    .where(and(eq(spendingCaps.subject, cap.subject), sql`${spendingCaps.warnedIn} is distinct from ${month}`));
+  if (count === 0) return;
+  const text = `${describe(cap)} Threads pause when it is reached.`;
+  await appendEntries(change, thread, [{ type: "warning", text }]);
+  if (thread.home) await post(change, thread.home, { type: "notice", markdown: text }, thread.id);
+}
+
+/** Before a locked thread's next model call: warns of a cap that is near, and says why to pause if one is reached. */
+export async function checkCaps(change: Change, thread: Thread): Promise<string | undefined> {
+  const applies = inArray(spendingCaps.subject, ["org", thread.projectId, thread.ownerId]);
+  const caps = await findCaps(change.tx, change.hub.clock, applies);
+  const reached = caps.find((cap) => capState(cap) === "reached");
+  if (reached)
+    return `${thread.code} is paused. ${describe(reached)} Once an admin has raised it, or next month, send a message to carry on.`;
+  for (const cap of caps) if (capState(cap) === "warning") await warnOnce(change, thread, cap);
+  return undefined;
+}
