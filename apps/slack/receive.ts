@@ -14,7 +14,13 @@ const envelope = z.object({
   event: z.looseObject({ type: z.string() }).optional(),
 });
 
-export function verifySlackSignature(signingSecret: string, body: string, headers: IncomingHttpHeaders): void {
+export function verifySlackSignature(
+  signingSecret: string | undefined,
+  body: string,
+  headers: IncomingHttpHeaders,
+): void {
+  if (!signingSecret)
+    throw new Refusal("UNAUTHORIZED", "Slack is connected by Socket Mode only: SLACK_SIGNING_SECRET is not set.");
   const signed = {
     "x-slack-signature": String(headers["x-slack-signature"]),
     "x-slack-request-timestamp": Number(headers["x-slack-request-timestamp"]),

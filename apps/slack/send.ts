@@ -14,7 +14,7 @@ const PING = /<(?=!(?:channel|here|everyone|group|subteam)|@)/gi;
 const escapeText = (text: string): string =>
   text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
-function toMarkdown(item: Exclude<Outgoing, { type: "acknowledge" }>): string {
+function toMarkdown(item: Extract<Outgoing, { type: "reply" | "notice" }>): string {
   const words = item.markdown.replace(PING, "<\u200b");
   if (item.type === "notice") return item.notify ? `<@${item.notify}> ${words}` : words;
   return [words, ...item.links.map(({ label, url }) => `Pull request: [${label}](${url})`)].join("\n\n");
@@ -36,6 +36,7 @@ export async function sendToSlack(client: WebClient, sending: Sending): Promise<
     });
     return;
   }
+  if (item.type !== "reply" && item.type !== "notice") return;
   const posted = sending.isRepeat ? await findPosted(client, sending) : new Set();
   for (const [index, part] of splitMarkdown(toMarkdown(item), PART_CHARACTERS).entries()) {
     const marker = `${sending.marker}.${index}`;
