@@ -2,7 +2,7 @@ import { inArray } from "drizzle-orm";
 import { z } from "zod";
 import { Refusal } from "../../../core/errors.ts";
 import { configureProject } from "../../../core/projects/configure-project.ts";
-import { listProjects, requireProject } from "../../../core/projects/find-project.ts";
+import { isUuid, listProjects, requireProject } from "../../../core/projects/find-project.ts";
 import { repositoryInput, toRepositories } from "../../../core/projects/repositories.ts";
 import { type Project, projectRoutes, projects } from "../../../core/projects/tables.ts";
 import { only, type Queryable } from "../../../core/store/database.ts";
@@ -14,10 +14,16 @@ const slackChannel = z
   .string()
   .trim()
   .regex(/^[CGD][A-Z0-9_]+$/, "must be a channel's id, such as C0123ABCD, not its name");
+const linearTeam = z
+  .string()
+  .trim()
+  .regex(/^[\w-]{1,64}$/, "must be a team's key, such as ENG, or its id")
+  .transform((team) => (isUuid(team) ? team.toLowerCase() : team.toUpperCase()));
 
 const settings = {
   members: z.array(z.guid()).max(10_000).nullable().optional().describe("User ids; null opens the project to all"),
   slackChannels: z.array(slackChannel).max(1000).optional(),
+  linearTeams: z.array(linearTeam).max(1000).optional().describe("Keys or ids"),
   isDefault: z.boolean().optional().describe("Takes the messages that name no project"),
 };
 
@@ -28,6 +34,7 @@ const project = z.object({
   repositories: z.array(z.object({ name: z.string(), url: z.string().optional(), baseBranch: z.string().optional() })),
   members: z.array(z.string()).nullable(),
   slackChannels: z.array(z.string()),
+  linearTeams: z.array(z.string()),
   isDefault: z.boolean(),
 });
 
@@ -43,7 +50,11 @@ async function describeProjects(db: Queryable, found: Project[]): Promise<z.inpu
     );
   const byProject = Map.groupBy(routes, (route) => `${route.projectId} ${route.platform}`);
   const places = (id: string, platform: string) => byProject.get(`${id} ${platform}`)?.map(({ place }) => place) ?? [];
-  return found.map((row) => ({ ...row, slackChannels: places(row.id, "slack") }));
+  return found.map((row) => ({
+    ...row,
+    slackChannels: places(row.id, "slack"),
+    linearTeams: places(row.id, "linear"),
+  }));
 }
 
 export const projectOperations = {
@@ -61,26 +72,35 @@ export const projectOperations = {
       }),
     )
     .output(project)
-    .handler(({ input: { key, name = key, repositories, slackChannels, ...changes }, context: { hub, user } }) =>
-      hub.db.transaction(async (tx) => {
-        const values = { key, name, repositories: toRepositories(hub, user, repositories), createdAt: hub.clock.now() };
-        const [created] = await tx.insert(projects).values(values).onConflictDoNothing().returning();
-        if (!created) throw new Refusal("CONFLICT", `There is already a project ${key}.`);
-        const configured = await configureProject(tx, created.id, { ...changes, routes: { slack: slackChannels } });
-        return only(await describeProjects(tx, [configured]));
-      }),
+    .handler(
+      ({ input: { key, name = key, repositories, slackChannels, linearTeams, ...changes }, context: { hub, user } }) =>
+        hub.db.transaction(async (tx) => {
+          const values = {
+            key,
+            name,
+            repositories: toRepositories(hub, user, repositories),
+            createdAt: hub.clock.now(),
+          };
+          const [created] = await tx.insert(projects).values(values).onConflictDoNothing().returning();
+          if (!created) throw new Refusal("CONFLICT", `There is already a project ${key}.`);
+          const configured = await configureProject(tx, created.id, {
+            ...changes,
+            routes: { slack: slackChannels, linear: linearTeams },
+          });
+          return only(await describeProjects(tx, [configured]));
+        }),
     ),
 
   "projects.configure": operation("admin", "Change a project; what is left out stays as it is")
     .input(z.strictObject({ projectId, name: name.optional(), repositories: repositories.optional(), ...settings }))
     .output(project)
-    .handler(({ input: { projectId, repositories, slackChannels, ...changes }, context: { hub, user } }) =>
+    .handler(({ input: { projectId, repositories, slackChannels, linearTeams, ...changes }, context: { hub, user } }) =>
       hub.db.transaction(async (tx) => {
         const before = await requireProject(tx, user, projectId);
         const configured = await configureProject(tx, before.id, {
           ...changes,
           repositories: repositories && toRepositories(hub, user, repositories, before.repositories),
-          routes: { slack: slackChannels },
+          routes: { slack: slackChannels, linear: linearTeams },
         });
         return only(await describeProjects(tx, [configured]));
       }),
