@@ -1,5 +1,5 @@
 import { availableParallelism, totalmem } from "node:os";
-import { MACHINE_USER, type MachineSpec } from "../driver.ts";
+import { MACHINE_USER, type MachineSpec, PACKAGES_PATH } from "../driver.ts";
 import { FIRST_ID, ID_COUNT, isRootless } from "./identity.ts";
 
 const CPU_PERIOD_MICROSECONDS = 100_000;
@@ -68,6 +68,9 @@ export function containerConfig(spec: MachineSpec): object {
       { destination: "/sys", type: "bind", source: "sys", options: ["bind", "ro", ...inert] },
       { destination: "/run/rouse/host", type: "bind", source: "host", options: ["bind", "ro"] },
       { destination: "/run/rouse/shell", type: "bind", source: "shell", options: ["bind"] },
+      ...(spec.packages
+        ? [{ destination: PACKAGES_PATH, type: "bind", source: "packages", options: ["bind", "ro"] }]
+        : []),
     ],
     linux: {
       namespaces: ["pid", "ipc", "uts", "mount", "user", "cgroup"].map((type) => ({ type })),

@@ -1,7 +1,17 @@
-import { chmodSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { basename, join } from "node:path";
 import { getCACertificates } from "node:tls";
-import { GIT_PROXY_PATH, type MachineSpec } from "../driver.ts";
+import { GIT_PROXY_PATH, type MachineSpec, PACKAGES_PATH } from "../driver.ts";
 import { containerConfig } from "./container-config.ts";
 import { isRootless } from "./identity.ts";
 
@@ -10,23 +20,42 @@ export const GATEWAY_SOCKET = "host/git.sock";
 // The retries carry a running `git push` across a restart of the hub.
 const GIT_PROXY = `#!/bin/sh\nexec socat -t 600 - UNIX-CONNECT:/run/rouse/${GATEWAY_SOCKET},retry=120,interval=0.25\n`;
 
-const FSTAB = [
-  `overlay rootfs overlay lowerdir=base,upperdir=upper,workdir=work,volatile,${isRootless ? "userxattr" : "redirect_dir=on"}`,
-  "sysfs sys sysfs ro,nosuid,nodev,noexec",
-  // The machine's root cannot search the hub's private folders, so the runtime gets this one by another path.
-  ". /mnt none rbind",
-].join("\n");
+const layerFiles = (layer: string): string => `../../layers/${layer}/files`;
+
+/** Links the layers of a new disk under short names, since mount options are limited to 4 KB. Topmost first. */
+function linkLowerLayers(folder: string, { caches = [], snapshot }: MachineSpec, baseImage: string): string[] {
+  const lower = join(folder, "lower");
+  // A machine keeps the layers that it was made on.
+  if (!existsSync(lower)) {
+    const targets = [snapshot ?? [], caches.map(({ layer }) => layer)].flat().map((layer) => `../${layerFiles(layer)}`);
+    const partial = mkdtempSync(`${lower}-`);
+    for (const [index, target] of [baseImage, ...targets].entries()) symlinkSync(target, join(partial, String(index)));
+    renameSync(partial, lower);
+  }
+  return readdirSync(lower)
+    .map((_, index) => `lower/${index}`)
+    .reverse();
+}
+
+function fstab(lowerLayers: string[], { packages }: MachineSpec): string {
+  const renames = isRootless ? "userxattr" : "redirect_dir=on";
+  return [
+    `overlay rootfs overlay lowerdir=${lowerLayers.join(":")},upperdir=upper,workdir=work,volatile,${renames}\n`,
+    "sysfs sys sysfs ro,nosuid,nodev,noexec\n",
+    packages ? `${layerFiles(packages)}${PACKAGES_PATH} packages none bind\n` : "",
+    // The machine's root cannot search the hub's private folders, so the runtime gets this one by another path.
+    ". /mnt none rbind\n",
+  ].join("");
+}
 
 const HOST_BUNDLE = process.env.SSL_CERT_FILE ?? "/etc/ssl/certs/ca-certificates.crt";
 let certificates: string | undefined;
 
 /** Writes what the supervisor reads. These are a few small files, for which the thread pool would only add delay. */
 export function layOutMachine(folder: string, spec: MachineSpec, baseImage: string, networkRules: string): void {
-  for (const name of ["", "upper", "work", "rootfs", "sys", "host", "shell"]) {
+  for (const name of ["", "upper", "work", "rootfs", "sys", "host", "shell", "packages"]) {
     if (mkdirSync(join(folder, name), { recursive: true })) chmodSync(join(folder, name), 0o755);
   }
-  // A machine keeps the image that it was made on.
-  if (!existsSync(join(folder, "base"))) symlinkSync(baseImage, join(folder, "base"));
 
   certificates ??= [
     ...(existsSync(HOST_BUNDLE) ? [readFileSync(HOST_BUNDLE, "utf8")] : getCACertificates("bundled")),
@@ -34,7 +63,7 @@ export function layOutMachine(folder: string, spec: MachineSpec, baseImage: stri
   ].join("\n");
   const files = {
     "config.json": JSON.stringify(containerConfig(spec)),
-    fstab: `${FSTAB}\n`,
+    fstab: fstab(linkLowerLayers(folder, spec, baseImage), spec),
     "network-rules": networkRules,
     "host/ca.pem": certificates,
     [`host/${basename(GIT_PROXY_PATH)}`]: GIT_PROXY,

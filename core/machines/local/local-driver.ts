@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import type { Server } from "node:net";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { programEnvironment, runProgram } from "../../run-program.ts";
 import { findPackageMirrors } from "../closed-addresses.ts";
@@ -10,6 +10,7 @@ import type { MachineDriver, MachineSpec } from "../driver.ts";
 import { baseImagePath } from "./base-image.ts";
 import { asOwner, FIRST_ID, isRootless, removeOwnedTree } from "./identity.ts";
 import { GATEWAY_SOCKET, layOutMachine } from "./lay-out-machine.ts";
+import { createLayerStore } from "./layer-store.ts";
 import { networkRules } from "./network-rules.ts";
 import { connectWithoutLinks, takeOverSocket } from "./sockets.ts";
 
@@ -29,6 +30,8 @@ export interface LocalDriverOptions {
 export function createLocalDriver(options: LocalDriverOptions): MachineDriver {
   const root = join(options.dataDirectory, "machines");
   mkdirSync(root, { recursive: true, mode: 0o700 });
+  const baseImage = baseImagePath(options.cacheDirectory);
+  const { adoptLayer, ...layers } = createLayerStore(join(options.dataDirectory, "layers"));
   const mirrors = findPackageMirrors();
   const gateways = new Map<string, Server>();
   const starting = new Map<string, Promise<void>>();
@@ -54,7 +57,7 @@ export function createLocalDriver(options: LocalDriverOptions): MachineDriver {
     if (await isRunning(spec.id)) return;
     const folder = join(root, spec.id);
     const rules = networkRules(options.allowedRanges, await mirrors);
-    layOutMachine(folder, spec, baseImagePath(options.cacheDirectory), rules);
+    layOutMachine(folder, spec, baseImage, rules);
 
     const logPath = join(folder, "supervisor.log");
     const log = openSync(logPath, "w");
@@ -91,6 +94,13 @@ export function createLocalDriver(options: LocalDriverOptions): MachineDriver {
   }
 
   return {
+    ...layers,
+    baseImage: basename(baseImage),
+    async capture(id, layer) {
+      await sleep(id);
+      await adoptLayer(layer, join(root, id, "upper"));
+      await removeOwnedTree(join(root, id));
+    },
     start(spec) {
       const started = starting.get(spec.id) ?? start(spec).finally(() => starting.delete(spec.id));
       starting.set(spec.id, started);
