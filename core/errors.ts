@@ -10,6 +10,13 @@ export class Refusal extends Error {
   }
 }
 
+/** Fails the whole turn, even when it is thrown inside a tool call. */
+export class TurnFailure extends Refusal {
+  constructor(message: string) {
+    super("CONFLICT", message);
+  }
+}
+
 /** A platform said when to come back. */
 export class RetryLater extends Error {
   readonly delayMs: number;

@@ -6,10 +6,12 @@ import type { Config } from "./config.ts";
 import type { CodeHost } from "./git/code-host.ts";
 import type { Mirrors } from "./git/mirrors.ts";
 import type { MachineDriver } from "./machines/driver.ts";
+import type { HttpRoute } from "./platform.ts";
 import type { Cipher } from "./secrets/cipher.ts";
 import type { Masker } from "./secrets/masker.ts";
 import type { Database } from "./store/database.ts";
 import type { Doorbell } from "./store/doorbell.ts";
+import type { ObjectStore } from "./store/object-store.ts";
 import type { Signals } from "./store/signals.ts";
 import type { FrontEnd } from "./wakes/front-end.ts";
 
@@ -26,8 +28,11 @@ export interface Hub {
   models: Models;
   machines: MachineDriver;
   mirrors: Mirrors;
+  objects: ObjectStore;
   codeHost: CodeHost | undefined;
   /** By platform name. */
   frontEnds: Map<string, FrontEnd>;
+  /** By path prefix: what platforms serve beside their webhooks. */
+  routes: Map<string, HttpRoute>;
   tools: Tool[];
 }

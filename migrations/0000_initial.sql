@@ -23,6 +23,16 @@ CREATE TABLE "users" (
 	"created_at" timestamp with time zone NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "attachments" (
+	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
+	"name" text NOT NULL,
+	"mime_type" text NOT NULL,
+	"bytes" integer NOT NULL,
+	"uploader_id" uuid,
+	"thread_id" uuid,
+	"created_at" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "audit_log" (
 	"id" bigint PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "audit_log_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1),
 	"actor_id" uuid NOT NULL,
@@ -119,7 +129,10 @@ CREATE TABLE "messages" (
 	"text" text NOT NULL,
 	"reply_to" jsonb,
 	"sent_at_micros" bigint NOT NULL,
-	"is_read" boolean DEFAULT false NOT NULL
+	"is_instruction" boolean DEFAULT false NOT NULL,
+	"attachments" jsonb,
+	"replaces_seq" integer,
+	"state" text DEFAULT 'unread' NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "threads" (
@@ -134,8 +147,20 @@ CREATE TABLE "threads" (
 	"machine_id" uuid DEFAULT gen_random_uuid() NOT NULL,
 	"home" jsonb,
 	"archived" boolean DEFAULT false NOT NULL,
+	"kind" text DEFAULT 'task' NOT NULL,
+	"parent_id" uuid,
+	"payers" uuid[] DEFAULT '{}' NOT NULL,
+	"participants" uuid[],
+	"machine_size" text,
+	"checkout" jsonb,
+	"awaits_image" boolean DEFAULT false NOT NULL,
+	"queue_reason" text,
+	"is_asking" boolean DEFAULT false NOT NULL,
 	"is_due" boolean DEFAULT false NOT NULL,
 	"open_turn" integer,
+	"last_turn" integer DEFAULT 0 NOT NULL,
+	"turn_places" jsonb DEFAULT '[]'::jsonb NOT NULL,
+	"turn_asker_id" uuid,
 	"is_stopping" boolean DEFAULT false NOT NULL,
 	"failure" text,
 	"fence" integer DEFAULT 0 NOT NULL,
@@ -148,6 +173,7 @@ CREATE TABLE "threads" (
 	"tokens_since_person" bigint DEFAULT 0 NOT NULL,
 	"dollars" double precision DEFAULT 0 NOT NULL,
 	"created_at" timestamp with time zone NOT NULL,
+	"active_at" timestamp with time zone NOT NULL,
 	CONSTRAINT "threads_position_unique" UNIQUE("position"),
 	CONSTRAINT "threads_code_unique" UNIQUE("code")
 );
@@ -182,6 +208,7 @@ CREATE TABLE "conversations" (
 	"thread_id" uuid,
 	"answered_key" text,
 	"project_id" uuid,
+	"is_muted" boolean DEFAULT false NOT NULL,
 	"since_micros" bigint NOT NULL
 );
 --> statement-breakpoint
@@ -201,6 +228,35 @@ CREATE TABLE "deliveries" (
 	"thread_id" uuid
 );
 --> statement-breakpoint
+CREATE TABLE "sightings" (
+	"id" bigint PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "sightings_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1),
+	"watch_id" uuid NOT NULL,
+	"key" text NOT NULL,
+	"text" text,
+	"at" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "watches" (
+	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
+	"project_id" uuid NOT NULL,
+	"owner_id" uuid NOT NULL,
+	"thread_id" uuid,
+	"kind" text NOT NULL,
+	"target" text NOT NULL,
+	"events" text[],
+	"note" text NOT NULL,
+	"due_at" timestamp with time zone,
+	"expires_at" timestamp with time zone,
+	"prompt" text,
+	"is_standing" boolean DEFAULT false NOT NULL,
+	"is_enabled" boolean DEFAULT true NOT NULL,
+	"time_zone" text DEFAULT 'UTC' NOT NULL,
+	"daily_cap" integer,
+	"day" text,
+	"runs_today" integer DEFAULT 0 NOT NULL,
+	"created_at" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
 ALTER TABLE "accounts" ADD CONSTRAINT "accounts_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "api_tokens" ADD CONSTRAINT "api_tokens_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "branches" ADD CONSTRAINT "branches_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
@@ -214,20 +270,34 @@ ALTER TABLE "threads" ADD CONSTRAINT "threads_owner_id_users_id_fk" FOREIGN KEY 
 ALTER TABLE "waits" ADD CONSTRAINT "waits_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "conversations" ADD CONSTRAINT "conversations_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "conversations" ADD CONSTRAINT "conversations_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "sightings" ADD CONSTRAINT "sightings_watch_id_watches_id_fk" FOREIGN KEY ("watch_id") REFERENCES "public"."watches"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "watches" ADD CONSTRAINT "watches_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "watches" ADD CONSTRAINT "watches_owner_id_users_id_fk" FOREIGN KEY ("owner_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "watches" ADD CONSTRAINT "watches_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "accounts_user_id_index" ON "accounts" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "api_tokens_user_id_index" ON "api_tokens" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "pull_requests_thread_id_index" ON "pull_requests" USING btree ("thread_id");--> statement-breakpoint
 CREATE INDEX "machines_awake" ON "machines" USING btree ("used_at") WHERE "machines"."is_awake";--> statement-breakpoint
 CREATE INDEX "outbox_pending" ON "outbox" USING btree ("lane","id") WHERE "outbox"."state" = 'pending';--> statement-breakpoint
 CREATE INDEX "project_routes_project_id_index" ON "project_routes" USING btree ("project_id");--> statement-breakpoint
-CREATE INDEX "entries_compactions" ON "entries" USING btree ("thread_id","seq") WHERE "entries"."type" = 'compaction';--> statement-breakpoint
+CREATE INDEX "entries_landmarks" ON "entries" USING btree ("thread_id","seq") WHERE "entries"."type" in ('compaction', 'continued_from');--> statement-breakpoint
 CREATE UNIQUE INDEX "messages_thread_id_key_index" ON "messages" USING btree ("thread_id","key");--> statement-breakpoint
-CREATE INDEX "messages_unread" ON "messages" USING btree ("thread_id") WHERE not "messages"."is_read";--> statement-breakpoint
+CREATE INDEX "messages_unread" ON "messages" USING btree ("thread_id") WHERE "messages"."state" = 'unread';--> statement-breakpoint
+CREATE INDEX "messages_held" ON "messages" USING btree ("thread_id") WHERE "messages"."state" = 'held';--> statement-breakpoint
+CREATE INDEX "messages_words" ON "messages" USING gin (to_tsvector('english', left("text", 10000)));--> statement-breakpoint
 CREATE INDEX "threads_project_id_position_index" ON "threads" USING btree ("project_id","position");--> statement-breakpoint
 CREATE INDEX "threads_machine_id_index" ON "threads" USING btree ("machine_id");--> statement-breakpoint
+CREATE INDEX "threads_parent_id_index" ON "threads" USING btree ("parent_id") WHERE "threads"."parent_id" is not null;--> statement-breakpoint
+CREATE INDEX "threads_title_words" ON "threads" USING gin (to_tsvector('english', "title"));--> statement-breakpoint
 CREATE INDEX "threads_with_work" ON "threads" USING btree ("position") WHERE "threads"."is_due" or "threads"."open_turn" is not null;--> statement-breakpoint
 CREATE INDEX "conversations_thread_id_index" ON "conversations" USING btree ("thread_id");--> statement-breakpoint
 CREATE UNIQUE INDEX "deliveries_platform_key_index" ON "deliveries" USING btree ("platform","key");--> statement-breakpoint
 CREATE INDEX "deliveries_pending" ON "deliveries" USING btree ("lane","id") WHERE "deliveries"."state" = 'pending';--> statement-breakpoint
 CREATE INDEX "deliveries_parked" ON "deliveries" USING btree ("lane") WHERE "deliveries"."state" = 'parked';--> statement-breakpoint
-CREATE INDEX "deliveries_parked_until" ON "deliveries" USING btree ("available_at") WHERE "deliveries"."state" = 'parked';
+CREATE INDEX "deliveries_parked_until" ON "deliveries" USING btree ("available_at") WHERE "deliveries"."state" = 'parked';--> statement-breakpoint
+CREATE UNIQUE INDEX "sightings_watch_id_key_index" ON "sightings" USING btree ("watch_id","key");--> statement-breakpoint
+CREATE INDEX "sightings_unreported" ON "sightings" USING btree ("watch_id","id") WHERE "sightings"."text" is not null;--> statement-breakpoint
+CREATE INDEX "watches_kind_target_index" ON "watches" USING btree ("kind","target");--> statement-breakpoint
+CREATE INDEX "watches_thread_id_index" ON "watches" USING btree ("thread_id");--> statement-breakpoint
+CREATE INDEX "watches_project_id_index" ON "watches" USING btree ("project_id");--> statement-breakpoint
+CREATE INDEX "watches_due" ON "watches" USING btree ("due_at") WHERE "watches"."due_at" is not null;

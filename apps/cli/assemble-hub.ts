@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
+import { join } from "node:path";
 import type { Redis } from "ioredis";
 import { cacheDirectory, dataDirectory } from "../../bin/places.js";
 import { ensureFirstAdmin, generateToken } from "../../core/access/tokens.ts";
@@ -15,6 +16,7 @@ import { environmentSecrets } from "../../core/secrets/environment-secrets.ts";
 import { Masker } from "../../core/secrets/masker.ts";
 import { connectDatabase, migrateDatabase } from "../../core/store/database.ts";
 import { createDoorbell } from "../../core/store/doorbell.ts";
+import { createFolderStore } from "../../core/store/object-store.ts";
 import { connectRedis } from "../../core/store/redis.ts";
 import { createSignals } from "../../core/store/signals.ts";
 import { keepSecret } from "./data-folder.ts";
@@ -60,6 +62,8 @@ export async function assembleHub(
     models: createModels(config, env),
     machines: resources.adopt(createLocalDriver(driverOptions), (driver) => driver.close()),
     mirrors: createMirrors(data),
+    objects: createFolderStore(join(data, "objects")),
+    routes: new Map(),
     codeHost: undefined,
     frontEnds: new Map(),
     tools: [...tools],

@@ -49,10 +49,11 @@ export async function startHub(env: Environment, role: Role = "all", clock: Cloc
   ]);
   const { hub, redis } = await assembleHub(config, env, clock, resources);
   const connections = await Promise.all(platforms.map((platform) => platform.connect(hub, env)));
-  for (const { frontEnd, codeHost, tools = [] } of connections) {
+  for (const { frontEnd, codeHost, tools = [], routes = {} } of connections) {
     if (frontEnd) hub.frontEnds.set(frontEnd.platform, frontEnd);
     hub.codeHost ??= codeHost;
     hub.tools.push(...tools);
+    for (const [prefix, route] of Object.entries(routes)) hub.routes.set(prefix, route);
   }
 
   const url = await listen(createHubServer(hub, role !== "worker"), config, resources);

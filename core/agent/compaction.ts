@@ -27,7 +27,10 @@ function asText(message: PromptMessage): string {
 }
 
 function estimateTokens(entry: Entry, model: Model): number {
-  const images = entry.type === "tool_result" ? entry.content.filter(({ type }) => type === "image").length : 0;
+  const images =
+    entry.type === "tool_result"
+      ? entry.content.filter(({ type }) => type === "image").length
+      : (entry.type === "message" && entry.images?.length) || 0;
   return toPromptMessages(entry, model).map(asText).join("").length / CHARACTERS_PER_TOKEN + images * IMAGE_TOKENS;
 }
 

@@ -1,3 +1,4 @@
+import { attachmentPath } from "../attachments/attachments.ts";
 import { cutMiddle } from "../cut-middle.ts";
 import type { Entry } from "../threads/entry.ts";
 import { markAsData, markAsMessage } from "./mark-as-data.ts";
@@ -19,8 +20,13 @@ export function toPromptMessages(entry: Entry, model: Model): PromptMessage[] {
   const fromUser = (content: string): PromptMessage[] => [{ role: "user", content, timestamp }];
   switch (entry.type) {
     case "message": {
-      const text = cutMiddle(entry.text, (model.contextTokens * CHARACTERS_PER_TOKEN) / 2);
-      return fromUser((entry.userId ? markAsMessage : markAsData)(entry.source, entry.author, text));
+      const files =
+        entry.attachments?.map((attachment) => `\n[Attached: ${attachmentPath(attachment)}]`).join("") ?? "";
+      const said = cutMiddle(entry.text, (model.contextTokens * CHARACTERS_PER_TOKEN) / 2) + files;
+      const text = (entry.userId || entry.isInstruction ? markAsMessage : markAsData)(entry.source, entry.author, said);
+      return entry.images?.length
+        ? [{ role: "user", content: [{ type: "text", text }, ...entry.images], timestamp }]
+        : fromUser(text);
     }
     case "assistant": {
       if (entry.message.stopReason !== "aborted") return [entry.message];

@@ -1,4 +1,6 @@
 import { addAbortListener } from "node:events";
+import { placeAttachments } from "../attachments/place-attachments.ts";
+import { extendContext } from "../threads/context.ts";
 import type { Entry, EntryBody } from "../threads/entry.ts";
 import { underLease } from "../threads/lease.ts";
 import { appendEntries } from "../threads/transcript.ts";
@@ -8,6 +10,7 @@ import { endTurn } from "./end-turn.ts";
 import { markAsData } from "./mark-as-data.ts";
 import { type Model, type ToolCall, textOf, toolCallsOf } from "./models.ts";
 import { CHARACTERS_PER_TOKEN, toPromptMessages, visibleEntries } from "./prompt.ts";
+import { reportProgress } from "./report-progress.ts";
 import { type Attempt, runTools } from "./run-tools.ts";
 import { passStepBoundary, spending } from "./step-boundary.ts";
 import { systemPrompt } from "./system-prompt.ts";
@@ -46,6 +49,8 @@ export async function runSteps(
   const { hub, thread } = setting;
   const { handedOver } = control;
   const workspace = openWorkspace(setting);
+  using progress = reportProgress(hub, thread);
+  const placed = new Map<string, Promise<unknown>>();
   const tools = hub.tools.filter((tool) => tool.isOffered?.(setting) ?? true);
   const preamble = { systemPrompt: systemPrompt(setting), tools: tools.map(declareTool) };
 
@@ -58,13 +63,11 @@ export async function runSteps(
       interrupted,
       handedOver,
       maxCharacters: Math.floor(Math.min(MAX_RESULT_CHARACTERS, share)),
-      isPersonsTurn: entries.some(
-        (entry) => entry.seq > (thread.openTurn ?? 0) && entry.type === "message" && entry.userId !== null,
-      ),
+      isPersonsTurn: thread.turnAskerId !== null,
       // A resumed command may still be running, and only its machine can end it.
       machine: () =>
         unlessAborted(
-          workspace.machine(),
+          workspace.machine().then((machine) => placeAttachments(hub, machine, entries, placed)),
           attempt === "first" ? AbortSignal.any([interrupted, handedOver]) : handedOver,
         ),
     };
@@ -89,7 +92,10 @@ export async function runSteps(
     if (message.stopReason === "aborted") return answer;
 
     const calls = toolCallsOf(message);
-    if (calls.length > 0) return useTools(await commit(answer), calls, "first");
+    if (calls.length > 0) {
+      progress.note(message);
+      return useTools(await commit(answer), calls, "first");
+    }
     const ending = { outcome: "finished" as const, text: textOf(message.content) };
     await underLease(hub, thread, (change, locked) =>
       endTurn(change, locked, answer, ending, spending(locked, model, answer)),
@@ -122,10 +128,12 @@ export async function runSteps(
     const bodies = produced;
     const settled = control.knownInterrupts;
     const appended = await underLease(hub, thread, (change, locked) =>
-      passStepBoundary(change, locked, bodies, spending(locked, model, bodies)),
+      passStepBoundary(change, locked, bodies, spending(locked, model, bodies)).finally(() =>
+        Object.assign(thread, locked),
+      ),
     );
     if (!appended) return;
-    entries.push(...appended);
+    await extendContext(hub.db, thread, entries, appended);
     control.beginStep([...settled, ...readIds(appended)]);
     produced = await stepWithinWindow();
   }

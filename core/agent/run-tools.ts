@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { cutMiddle } from "../cut-middle.ts";
-import { describeError, Refusal } from "../errors.ts";
+import { describeError, Refusal, TurnFailure } from "../errors.ts";
 import { storableText } from "../secrets/storable.ts";
 import type { ToolResultBody } from "../threads/entry.ts";
 import { LeaseLost } from "../threads/lease.ts";
@@ -32,7 +32,7 @@ async function runTool(
     return (await tool.recover?.(input.data, context)) ?? OUTCOME_UNKNOWN;
   } catch (error) {
     context.handedOver.throwIfAborted();
-    if (error instanceof LeaseLost) throw error;
+    if (error instanceof LeaseLost || error instanceof TurnFailure) throw error;
     if (error === context.interrupted.reason)
       return { content: "You were interrupted before this finished.", isError: true };
     const isFinal = error instanceof Refusal && error.code === "FORBIDDEN";

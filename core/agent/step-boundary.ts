@@ -1,9 +1,11 @@
+import { addressKey } from "../outbox/outgoing.ts";
 import type { Change } from "../store/change.ts";
 import type { Entry, EntryBody } from "../threads/entry.ts";
 import { GUARD_RESET, runawayWarning } from "../threads/guard.ts";
 import { consumeMessages, findUnread, pickMessages } from "../threads/inbox.ts";
-import type { Thread } from "../threads/tables.ts";
+import type { Message, Thread } from "../threads/tables.ts";
 import { appendEntries } from "../threads/transcript.ts";
+import { announceChange } from "../threads/update-thread.ts";
 import { endTurn } from "./end-turn.ts";
 import type { Model } from "./models.ts";
 
@@ -20,6 +22,18 @@ export function spending(thread: Thread, model: Model, bodies: EntryBody[]): Par
     dollars: thread.dollars + dollars,
     dollarsSincePerson: thread.dollarsSincePerson + dollars,
     tokensSincePerson: thread.tokensSincePerson + tokens,
+  };
+}
+
+/** Who the turn is for and where it answers, now that it has read `picked` too. */
+function askers(before: Pick<Thread, "turnPlaces" | "turnAskerId">, picked: Message[]): Partial<Thread> {
+  const places = [...before.turnPlaces, ...picked.flatMap(({ replyTo }) => replyTo ?? [])];
+  const personId = picked.findLast(({ userId }) => userId)?.userId;
+  return {
+    turnPlaces: [...new Map(places.map((place) => [addressKey(place), place])).values()],
+    turnAskerId: personId ?? before.turnAskerId,
+    // A queued message counts from when it is read, since the turns before it may have used the allowance up.
+    ...(personId && GUARD_RESET),
   };
 }
 
@@ -40,14 +54,19 @@ export async function passStepBoundary(
   const picked = thread.isDue
     ? pickMessages(await findUnread(change.tx, thread.id), isStart ? "turn_start" : "between_steps")
     : [];
-  const bodies = [...produced, ...(await consumeMessages(change.tx, picked))];
-  // A queued message counts from when it is read, since the turns before it may have used the allowance up.
-  const alsoSet = { ...spent, ...(picked.some(({ userId }) => userId) && GUARD_RESET) };
-  const opening = isStart ? { openTurn: thread.lastSeq + 1, failure: null } : {};
+  const bodies = [...produced, ...(await consumeMessages(change, thread, picked))];
   const appended = await appendEntries(change, thread, isStart ? [{ type: "turn_started" }, ...bodies] : bodies, {
-    ...alsoSet,
-    ...opening,
+    ...spent,
+    ...(isStart && {
+      openTurn: thread.lastSeq + 1,
+      lastTurn: thread.lastSeq + 1,
+      failure: null,
+      isAsking: false,
+      activeAt: change.hub.clock.now(),
+    }),
+    ...askers(isStart ? { turnPlaces: [], turnAskerId: null } : thread, picked),
   });
+  if (isStart || picked.length > 0) announceChange(change, thread.id);
 
   const warning = runawayWarning(change.hub.config, thread);
   return warning ? endTurn(change, thread, [], { outcome: "paused", text: warning }).then(() => undefined) : appended;

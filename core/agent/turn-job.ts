@@ -1,9 +1,11 @@
 import type { Config } from "../config.ts";
+import { findQueueReason } from "../environments/turn-rules.ts";
 import { describeError, Refusal } from "../errors.ts";
 import type { Hub } from "../hub.ts";
 import { type Change, inChange } from "../store/change.ts";
 import { isDatabaseFailure } from "../store/database.ts";
 import type { Job } from "../store/jobs.ts";
+import { extendContext, readContext } from "../threads/context.ts";
 import type { Entry } from "../threads/entry.ts";
 import { findUnread, wakesThread } from "../threads/inbox.ts";
 import {
@@ -14,9 +16,9 @@ import {
   takeLease,
   underLease,
 } from "../threads/lease.ts";
+import { postProgress } from "../threads/progress.ts";
 import type { Message, Thread } from "../threads/tables.ts";
-import { readWorkingEntries } from "../threads/transcript.ts";
-import { updateThread } from "../threads/update-thread.ts";
+import { announceChange, updateThread } from "../threads/update-thread.ts";
 import { endTurn } from "./end-turn.ts";
 import { readIds, runSteps, unansweredCalls } from "./run-steps.ts";
 import { type Attempt, toResultBody } from "./run-tools.ts";
@@ -37,17 +39,27 @@ async function takeTurn(change: Change, threadId: string): Promise<TakenTurn | u
   const { tx } = change;
   const thread = await takeLease(change, threadId);
   if (!thread) return undefined;
-  const [entries, unread] = await Promise.all([
-    thread.lastSeq > 0 ? readWorkingEntries(tx, thread) : [],
-    findUnread(tx, threadId),
-  ]);
+  const [entries, unread] = await Promise.all([readContext(tx, thread), findUnread(tx, threadId)]);
   if (thread.openTurn !== null) return { thread, attempt: "resumed", entries, unread };
   if (!unread.some(wakesThread)) {
     await updateThread(tx, thread, { isDue: false, leaseUntil: null });
     return undefined;
   }
+  const queueReason = await findQueueReason(change, thread);
+  if (queueReason) {
+    await updateThread(tx, thread, { queueReason, leaseUntil: null });
+    await postProgress(
+      change,
+      { ...thread, lastTurn: thread.lastSeq + 1, turnPlaces: unread.flatMap(({ replyTo }) => replyTo ?? []).slice(-1) },
+      "queued",
+    );
+    announceChange(change, threadId);
+    return undefined;
+  }
   const opening = await passStepBoundary(change, thread, []);
-  return opening && { thread, attempt: "first", entries: [...entries, ...opening], unread: [] };
+  return (
+    opening && { thread, attempt: "first", entries: await extendContext(tx, thread, entries, opening), unread: [] }
+  );
 }
 
 function failTurn(hub: Hub, { thread, entries }: TakenTurn, error: unknown): Promise<void> {

@@ -2,7 +2,14 @@ import { EventEmitter } from "node:events";
 import type { Redis } from "ioredis";
 
 export type ThreadSignal =
-  { type: "interrupt"; messageId: string } | { type: "stop" } | { type: "entries" } | { type: "text"; text: string };
+  | { type: "interrupt"; messageId: string }
+  | { type: "stop" }
+  | { type: "entries" }
+  | { type: "changed"; threadId: string }
+  | { type: "text"; text: string };
+
+/** Listened to like a thread, for the `changed` signals of all of them. */
+export const ALL_THREADS = "all";
 
 /** News of a thread for whoever is listening right now, in any process. Nothing here is the only copy. */
 export interface Signals {

@@ -8,15 +8,31 @@ const TITLE_LENGTH = 80;
 
 export type NewThread = Pick<
   typeof threads.$inferInsert,
-  "projectId" | "ownerId" | "title" | "model" | "trust" | "home" | "machineId"
+  | "projectId"
+  | "ownerId"
+  | "title"
+  | "kind"
+  | "model"
+  | "trust"
+  | "home"
+  | "parentId"
+  | "payers"
+  | "participants"
+  | "machineId"
+  | "machineSize"
+  | "checkout"
+  | "awaitsImage"
+  | "lastSeq"
 >;
 
-function toTitle(text: string): string {
+export const UNTITLED = "Untitled";
+
+export function toTitle(text: string): string {
   const line = [
     ...(text
       .match(/\S.{0,400}/u)?.[0]
       .replace(/\s+/g, " ")
-      .trim() ?? "Untitled"),
+      .trim() ?? UNTITLED),
   ];
   return line.length > TITLE_LENGTH ? `${line.slice(0, TITLE_LENGTH - 1).join("")}…` : line.join("");
 }
@@ -36,6 +52,7 @@ export async function createThread({ hub, tx }: Change, thread: NewThread): Prom
     title: toTitle(thread.title),
     createdAt: now,
     lastPersonAt: now,
+    activeAt: now,
   };
   return only(await tx.insert(threads).values(values).returning());
 }

@@ -1,10 +1,10 @@
-import { inArray } from "drizzle-orm";
+import { and, inArray, sql } from "drizzle-orm";
 import { z } from "zod";
 import { users } from "../access/tables.ts";
 import { pullRequests } from "../git/tables.ts";
 import type { Queryable } from "../store/database.ts";
 import { THREAD_STATUSES, threadStatus } from "./status.ts";
-import type { Thread } from "./tables.ts";
+import { messages, type Thread } from "./tables.ts";
 import { findWaits } from "./waits.ts";
 
 export const threadDescription = z.object({
@@ -16,21 +16,30 @@ export const threadDescription = z.object({
   status: z.enum(THREAD_STATUSES),
   archived: z.boolean(),
   paused: z.boolean().describe("By the runaway guard"),
+  needsPerson: z.boolean().describe("It asked a question, was paused, failed, or holds a message for its owner"),
+  kind: z.string(),
+  parentId: z.string().nullable(),
+  isPrivate: z.boolean(),
   failure: z.string().nullable(),
   queueReason: z.string().nullable(),
-  waitingOn: z.array(z.object({ kind: z.string(), label: z.string() })),
+  waitingOn: z.array(z.object({ kind: z.string(), key: z.string(), label: z.string() })),
   pullRequests: z.array(z.object({ repository: z.string(), number: z.number(), url: z.string() })),
   model: z.string().nullable(),
   dollars: z.number(),
   lastSeq: z.number(),
   createdAt: z.date(),
+  activeAt: z.date(),
 });
 
 export type ThreadDescription = z.infer<typeof threadDescription>;
 
 export async function describeThreads(db: Queryable, threads: Thread[]): Promise<ThreadDescription[]> {
   const ids = threads.map(({ id }) => id);
-  const [waits, pulls, owners] = await Promise.all([
+  const [holding, waits, pulls, owners] = await Promise.all([
+    db
+      .selectDistinct({ id: messages.threadId })
+      .from(messages)
+      .where(and(inArray(messages.threadId, ids), sql`${messages.state} = 'held'`)),
     findWaits(db, ids),
     db.select().from(pullRequests).where(inArray(pullRequests.threadId, ids)).orderBy(pullRequests.createdAt),
     db
@@ -53,7 +62,10 @@ export async function describeThreads(db: Queryable, threads: Thread[]): Promise
       owner: { id: thread.ownerId, name: names.get(thread.ownerId) },
       status,
       paused: thread.isPaused,
-      queueReason: status === "queued" ? "worker" : null,
+      queueReason: status === "queued" ? (thread.queueReason ?? "worker") : null,
+      needsPerson:
+        thread.isAsking || thread.isPaused || status === "failed" || holding.some(({ id }) => id === thread.id),
+      isPrivate: thread.participants !== null,
       waitingOn,
       pullRequests: pullsByThread.get(thread.id) ?? [],
     });

@@ -1,5 +1,8 @@
 import type { AssistantMessage, ToolContent } from "../agent/models.ts";
+import type { Attachment } from "../attachments/tables.ts";
+import type { EnvironmentEntry } from "../environments/entries.ts";
 import type { Address } from "../outbox/outgoing.ts";
+import type { PullRequestEntry } from "../pull-requests/entries.ts";
 
 export const DELIVERY_MODES = ["steer", "queue", "interrupt"] as const;
 export type DeliveryMode = (typeof DELIVERY_MODES)[number];
@@ -17,6 +20,10 @@ export interface MessageBody {
   author: string | null;
   text: string;
   replyTo: Address | null;
+  isInstruction?: boolean;
+  attachments?: Attachment[];
+  /** The attachments that the model is shown. */
+  images?: ToolContent[];
 }
 
 export interface ToolResultBody {
@@ -37,7 +44,11 @@ export type EntryBody =
   /** The summary stands in for everything before `keptFrom`. */
   | { type: "compaction"; summary: string; keptFrom: number; usage: AssistantMessage["usage"] }
   | { type: "warning"; text: string }
-  | { type: "pull_request"; repository: string; number: number; url: string }
+  /** In place of what comes before it, the model sees that thread's transcript up to `upTo`: a fork, or an edit. */
+  | { type: "continued_from"; threadId: string; code: string; upTo: number }
+  | { type: "file"; attachment: Attachment }
+  | EnvironmentEntry
+  | PullRequestEntry
   | { type: "turn_ended"; outcome: TurnOutcome; text: string };
 
 export type Entry = EntryBody & { seq: number; at: Date };

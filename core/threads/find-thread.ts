@@ -1,4 +1,4 @@
-import { and, eq, getTableColumns, type SQL } from "drizzle-orm";
+import { and, eq, getTableColumns, type SQL, sql } from "drizzle-orm";
 import type { User } from "../access/tables.ts";
 import { Refusal } from "../errors.ts";
 import { isUuid, openTo } from "../projects/find-project.ts";
@@ -6,13 +6,17 @@ import { projects } from "../projects/tables.ts";
 import type { Queryable } from "../store/database.ts";
 import { type Thread, threads } from "./tables.ts";
 
+// A private thread is closed to admins too.
+const includes = (user: User): SQL =>
+  sql`(${threads.participants} is null or ${user.id} = any(${threads.participants}))`;
+
 /** The one place that says which threads a user may see. */
 export function selectVisibleThreads(db: Queryable, user: User, condition: SQL | undefined) {
   return db
     .select(getTableColumns(threads))
     .from(threads)
     .innerJoin(projects, eq(projects.id, threads.projectId))
-    .where(and(condition, openTo(user)));
+    .where(and(condition, openTo(user), includes(user)));
 }
 
 export async function requireThread(db: Queryable, user: User, idOrCode: string): Promise<Thread> {

@@ -1,13 +1,16 @@
-import { and, eq, inArray, not } from "drizzle-orm";
-import type { Queryable, Transaction } from "../store/database.ts";
-import type { MessageBody } from "./entry.ts";
+import { and, eq, inArray, sql } from "drizzle-orm";
+import { loadImages } from "../attachments/attachments.ts";
+import type { Change } from "../store/change.ts";
+import type { Queryable } from "../store/database.ts";
+import type { EntryBody, MessageBody } from "./entry.ts";
+import type { Thread } from "./tables.ts";
 import { type Message, messages } from "./tables.ts";
 
 export function findUnread(db: Queryable, threadId: string): Promise<Message[]> {
   return db
     .select()
     .from(messages)
-    .where(and(eq(messages.threadId, threadId), not(messages.isRead)))
+    .where(and(eq(messages.threadId, threadId), sql`${messages.state} = 'unread'`))
     .orderBy(messages.sentAtMicros, messages.position)
     .execute();
 }
@@ -21,19 +24,9 @@ export function pickMessages(unread: Message[], moment: "turn_start" | "between_
   return unread.filter((message) => message.mode !== "queue" || message === queued);
 }
 
-/** Marks messages as read, and gives the entries that must be appended in the same transaction. */
-export async function consumeMessages(tx: Transaction, picked: Message[]): Promise<MessageBody[]> {
-  if (picked.length === 0) return [];
-  await tx
-    .update(messages)
-    .set({ isRead: true })
-    .where(
-      inArray(
-        messages.id,
-        picked.map(({ id }) => id),
-      ),
-    );
-  return picked.map(({ id, mode, source, userId, authorName, text, replyTo }) => ({
+async function toEntries({ hub }: Change, thread: Thread, message: Message): Promise<EntryBody[]> {
+  const { id, mode, source, userId, authorName, text, replyTo, isInstruction, attachments, replacesSeq } = message;
+  const body: MessageBody = {
     type: "message",
     messageId: id,
     mode,
@@ -42,5 +35,30 @@ export async function consumeMessages(tx: Transaction, picked: Message[]): Promi
     author: authorName,
     text,
     replyTo,
-  }));
+    ...(isInstruction && { isInstruction }),
+    ...(attachments && { attachments, images: await loadImages(hub, attachments) }),
+  };
+  return replacesSeq === null
+    ? [body]
+    : [{ type: "continued_from", threadId: thread.id, code: thread.code, upTo: replacesSeq - 1 }, body];
+}
+
+/** Marks messages as read, and gives the entries that must be appended in the same transaction. */
+export async function consumeMessages(change: Change, thread: Thread, picked: Message[]): Promise<EntryBody[]> {
+  if (picked.length === 0) return [];
+  await change.tx
+    .update(messages)
+    .set({ state: "read" })
+    .where(
+      inArray(
+        messages.id,
+        picked.map(({ id }) => id),
+      ),
+    );
+  const bodies = (await Promise.all(picked.map((message) => toEntries(change, thread, message)))).flat();
+  // Going back comes first, or it would hide the other messages that are read now.
+  const [furthestBack] = bodies
+    .filter((body) => body.type === "continued_from")
+    .sort((left, right) => left.upTo - right.upTo);
+  return [...(furthestBack ? [furthestBack] : []), ...bodies.filter((body) => body.type === "message")];
 }

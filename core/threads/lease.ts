@@ -23,6 +23,7 @@ export const leaseMs = (hub: Hub): number => hub.config.ROUSE_LEASE_SECONDS * SE
 function needsWorker(hub: Hub): SQL | undefined {
   return and(
     sql`(${threads.isDue} or ${threads.openTurn} is not null)`,
+    isNull(threads.queueReason),
     or(isNull(threads.leaseUntil), lte(threads.leaseUntil, hub.clock.now())),
   );
 }
@@ -72,4 +73,14 @@ export function underLease<Result>(
     if (thread.fence !== lease.fence) throw new LeaseLost();
     return work(change, thread);
   });
+}
+
+/** Lets a project's threads that were queued for `reason` try again. */
+export async function releaseQueuedThreads(change: Change, projectId: string, reason: string): Promise<void> {
+  const released = await change.tx
+    .update(threads)
+    .set({ queueReason: null })
+    .where(and(eq(threads.projectId, projectId), eq(threads.queueReason, reason)))
+    .returning({ id: threads.id });
+  for (const { id } of released) change.afterCommit(() => change.hub.doorbell.ring(TURNS_QUEUE, id));
 }

@@ -14,12 +14,27 @@ import {
   uuid,
 } from "drizzle-orm/pg-core";
 import { users } from "../access/tables.ts";
+import type { Attachment } from "../attachments/tables.ts";
 import type { Address } from "../outbox/outgoing.ts";
 import { projects } from "../projects/tables.ts";
 import { counter, instant, randomId } from "../store/columns.ts";
 import type { EntryBody, MessageMode } from "./entry.ts";
 
 export type Trust = "ordinary" | "review" | "outsider";
+
+/** How a thread came to be, which decides whom it reports to and what it is told. */
+export type ThreadKind = "task" | "captain" | "side" | "fork" | "subagent" | "crew" | "review" | "automation";
+
+/** Where one repository's checkout starts, if not on its base branch. */
+export interface Checkout {
+  repository: string;
+  /** Such as refs/pull/7/head. */
+  ref: string;
+  /** The local branch to make of it. Unset: a detached head. */
+  branch?: string;
+  /** The turn fails unless the checkout is clean and at this commit. */
+  commit?: string;
+}
 
 export const threads = pgTable(
   "threads",
@@ -41,11 +56,32 @@ export const threads = pgTable(
     /** Where the thread began, and where turns that nobody asked for answer. */
     home: jsonb().$type<Address>(),
     archived: boolean().notNull().default(false),
+    kind: text().$type<ThreadKind>().notNull().default("task"),
+    /** The thread that this one helps, or was forked from. */
+    parentId: uuid(),
+    /** The threads whose runaway guards this one's spending counts toward, nearest first. */
+    payers: uuid().array().notNull().default([]),
+    /** The only users who may see it. Null: all to whom its project is open. */
+    participants: uuid().array(),
+    machineSize: text(),
+    checkout: jsonb().$type<Checkout>(),
+    /** The next turn waits for the project's workspace image, if one is being built. */
+    awaitsImage: boolean().notNull().default(false),
+    /** Why a due turn may not start. Whatever sets it clears it with `releaseQueuedThreads`. */
+    queueReason: text(),
+    /** The agent's last reply asked a question. */
+    isAsking: boolean().notNull().default(false),
 
     /** A message is waiting for a turn. */
     isDue: boolean().notNull().default(false),
     /** The `seq` at which the unfinished turn began. */
     openTurn: integer(),
+    /** The `seq` at which the last turn began, finished or not. */
+    lastTurn: counter(),
+    /** Where that turn's messages came from. */
+    turnPlaces: jsonb().$type<Address[]>().notNull().default([]),
+    /** The person whose message that turn read last, if it read any. */
+    turnAskerId: uuid(),
     isStopping: boolean().notNull().default(false),
     /** Why the last turn failed. */
     failure: text(),
@@ -61,13 +97,20 @@ export const threads = pgTable(
     tokensSincePerson: bigint({ mode: "number" }).notNull().default(0),
     dollars: doublePrecision().notNull().default(0),
     createdAt: instant().notNull(),
+    /** When it was last written to, or began or ended a turn. */
+    activeAt: instant().notNull(),
   },
   (table) => [
     index().on(table.projectId, table.position),
     index().on(table.machineId),
+    index().on(table.parentId).where(sql`${table.parentId} is not null`),
+    index("threads_title_words").using("gin", sql`to_tsvector('english', ${table.title})`),
     index("threads_with_work").on(table.position).where(sql`${table.isDue} or ${table.openTurn} is not null`),
   ],
 );
+
+/** A held message waits for the thread's owner to allow it. */
+export type MessageState = "unread" | "held" | "read" | "withdrawn";
 
 /** The inbox: all that was ever said to a thread, read or not. */
 export const messages = pgTable(
@@ -89,11 +132,18 @@ export const messages = pgTable(
     replyTo: jsonb().$type<Address>(),
     /** The platform's time, in microseconds, because Slack's is that fine. */
     sentAtMicros: bigint({ mode: "number" }).notNull(),
-    isRead: boolean().notNull().default(false),
+    /** Not a person's, and still to be obeyed: a parent's brief, or an automation's prompt. */
+    isInstruction: boolean().notNull().default(false),
+    attachments: jsonb().$type<Attachment[]>(),
+    /** The `seq` of the message that this one is a new version of. */
+    replacesSeq: integer(),
+    state: text().$type<MessageState>().notNull().default("unread"),
   },
   (table) => [
     uniqueIndex().on(table.threadId, table.key),
-    index("messages_unread").on(table.threadId).where(sql`not ${table.isRead}`),
+    index("messages_unread").on(table.threadId).where(sql`${table.state} = 'unread'`),
+    index("messages_held").on(table.threadId).where(sql`${table.state} = 'held'`),
+    index("messages_words").using("gin", sql`to_tsvector('english', left(${table.text}, 10000))`),
   ],
 );
 
@@ -111,7 +161,9 @@ export const entries = pgTable(
   },
   (table) => [
     primaryKey({ columns: [table.threadId, table.seq] }),
-    index("entries_compactions").on(table.threadId, table.seq).where(sql`${table.type} = 'compaction'`),
+    index("entries_landmarks")
+      .on(table.threadId, table.seq)
+      .where(sql`${table.type} in ('compaction', 'continued_from')`),
   ],
 );
 

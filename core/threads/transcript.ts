@@ -1,4 +1,4 @@
-import { and, desc, eq, gt, inArray, sql } from "drizzle-orm";
+import { and, eq, gt, inArray, lte } from "drizzle-orm";
 import { storable } from "../secrets/storable.ts";
 import type { Change } from "../store/change.ts";
 import type { Queryable } from "../store/database.ts";
@@ -34,25 +34,20 @@ export async function readEntries(
   db: Queryable,
   threadId: string,
   after: number,
-  { limit, types }: { limit?: number; types?: Entry["type"][] } = {},
+  { limit, types, upTo }: { limit?: number; types?: Entry["type"][]; upTo?: number } = {},
 ): Promise<Entry[]> {
   const query = db
     .select({ seq: entries.seq, at: entries.at, body: entries.body })
     .from(entries)
-    .where(and(eq(entries.threadId, threadId), gt(entries.seq, after), types && inArray(entries.type, types)))
+    .where(
+      and(
+        eq(entries.threadId, threadId),
+        gt(entries.seq, after),
+        upTo === undefined ? undefined : lte(entries.seq, upTo),
+        types && inArray(entries.type, types),
+      ),
+    )
     .orderBy(entries.seq);
   const rows = await (limit ? query.limit(limit) : query);
   return rows.map(({ body, seq, at }) => ({ seq, ...body, at }));
-}
-
-/** What a turn needs: all that the last compaction kept, and the whole of the open turn. */
-export async function readWorkingEntries(db: Queryable, thread: Thread): Promise<Entry[]> {
-  const [last] = await db
-    .select({ body: entries.body })
-    .from(entries)
-    .where(and(eq(entries.threadId, thread.id), sql`${entries.type} = 'compaction'`))
-    .orderBy(desc(entries.seq))
-    .limit(1);
-  const keptFrom = last?.body.type === "compaction" ? last.body.keptFrom : 1;
-  return readEntries(db, thread.id, Math.min(keptFrom, thread.openTurn ?? keptFrom) - 1);
 }

@@ -1,5 +1,7 @@
 import { eq } from "drizzle-orm";
+import type { Change } from "../store/change.ts";
 import { only, type Transaction } from "../store/database.ts";
+import { ALL_THREADS } from "../store/signals.ts";
 import { type Thread, threads } from "./tables.ts";
 
 /** Every change to a thread, its inbox or its transcript starts here, which is what puts them in one order. */
@@ -11,4 +13,9 @@ export async function lockThread(tx: Transaction, id: string): Promise<Thread> {
 export async function updateThread(tx: Transaction, thread: Thread, changes: Partial<Thread>): Promise<void> {
   Object.assign(thread, changes);
   await tx.update(threads).set(changes).where(eq(threads.id, thread.id));
+}
+
+/** Tells whoever is watching that a thread's status or inbox has changed. */
+export function announceChange({ hub, afterCommit }: Change, threadId: string): void {
+  afterCommit(() => hub.signals.send(ALL_THREADS, { type: "changed", threadId }));
 }

@@ -1,51 +1,126 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, inArray } from "drizzle-orm";
 import type { User } from "../access/tables.ts";
+import { attachments } from "../attachments/tables.ts";
 import { post } from "../outbox/post.ts";
+import { grantMerge } from "../pull-requests/grant-merge.ts";
 import type { Change } from "../store/change.ts";
 import { only } from "../store/database.ts";
+import { toTitle, UNTITLED } from "../threads/create-thread.ts";
 import type { MessageMode } from "../threads/entry.ts";
-import { GUARD_RESET } from "../threads/guard.ts";
-import { TURNS_QUEUE } from "../threads/lease.ts";
 import { stopThread } from "../threads/stop-thread.ts";
 import { messages, type Thread } from "../threads/tables.ts";
-import { updateThread } from "../threads/update-thread.ts";
-import { toMicros, type Verdict, type WakeEvent, type WakeOutcome } from "./wake-event.ts";
+import { announceChange } from "../threads/update-thread.ts";
+import { applyControl, postHint } from "./controls.ts";
+import { rouseThread } from "./rouse-thread.ts";
+import {
+  type EarlierMessage,
+  type EditEvent,
+  type MessageEvent,
+  toMicros,
+  type Verdict,
+  type WakeEvent,
+  type WakeOutcome,
+} from "./wake-event.ts";
 
-function inboxMode(thread: Thread, { decision }: Verdict): MessageMode {
+type InboxEvent = Exclude<WakeEvent, EditEvent>;
+
+interface Sender {
+  user: User | undefined;
+  isHeld: boolean;
+}
+
+function inboxMode(thread: Thread, event: InboxEvent, { decision }: Verdict): MessageMode {
+  if (event.type !== "message") return decision === "steer" ? "steer" : "context";
   // With nothing to wait behind, a queued message must not be overtaken by the next one.
-  if (decision === "queue" && thread.lastSeq === 0 && !thread.isDue) return "steer";
-  return decision === "steer" || decision === "queue" || decision === "interrupt" ? decision : "context";
+  return event.delivery === "queue" && thread.lastTurn === 0 && !thread.isDue ? "steer" : event.delivery;
+}
+
+function toRow(
+  change: Change,
+  thread: Thread,
+  event: InboxEvent,
+  { user, isHeld }: Sender,
+  verdict: Verdict,
+): typeof messages.$inferInsert {
+  const text = "text" in event ? event.text : "";
+  const attached = event.type === "message" && event.attachments?.length ? event.attachments : undefined;
+  return {
+    threadId: thread.id,
+    key: event.key,
+    mode: inboxMode(thread, event, verdict),
+    source: event.source,
+    userId: user?.id,
+    text,
+    attachments: attached,
+    // A bare command leaves a row only so that its copies are known.
+    state: !text && !attached ? "read" : isHeld ? "held" : "unread",
+    ...(event.type === "news"
+      ? {
+          authorName: event.authorName,
+          isInstruction: event.isInstruction,
+          sentAtMicros: toMicros(change.hub.clock.now()),
+        }
+      : { authorName: user?.name, sentAtMicros: event.sentAtMicros }),
+    ...((event.type === "message" || event.type === "news") && { replyTo: event.replyTo }),
+    ...(event.type === "message" && { replacesSeq: event.replacesSeq }),
+  };
+}
+
+export async function addContext(
+  { tx }: Change,
+  thread: Thread,
+  source: string,
+  earlier: EarlierMessage[],
+): Promise<void> {
+  const rows = earlier.map((message) => ({ ...message, threadId: thread.id, mode: "context" as const, source }));
+  if (rows.length > 0) await tx.insert(messages).values(rows).onConflictDoNothing();
+}
+
+async function deliverMessage(
+  change: Change,
+  thread: Thread,
+  event: MessageEvent,
+  row: typeof messages.$inferSelect,
+): Promise<void> {
+  const files = [...(event.start?.earlier ?? []), ...(event.context ?? []), event].flatMap(
+    (message) => message.attachments ?? [],
+  );
+  if (files.length > 0)
+    await change.tx
+      .update(attachments)
+      .set({ threadId: thread.id })
+      .where(
+        inArray(
+          attachments.id,
+          files.map(({ id }) => id),
+        ),
+      );
+  if (event.hint) await postHint(change, event, event.hint);
+  if (row.state === "held") {
+    const markdown = `${thread.code} works with its owner's own credentials, so your message waits until they allow it.`;
+    if (event.replyTo) await post(change, event.replyTo, { type: "notice", markdown }, thread.id);
+  } else if (row.state === "unread") {
+    await addContext(change, thread, event.source, event.context ?? []);
+    const title = thread.title === UNTITLED ? toTitle(event.text) : thread.title;
+    await rouseThread(change, thread, row, { title, awaitsImage: event.awaitsImage ?? false });
+  }
 }
 
 /** Puts an event in the inbox of its locked thread, and sets off what the policy decided. */
 export async function applyVerdict(
   change: Change,
   thread: Thread,
-  event: WakeEvent,
-  user: User | undefined,
+  event: InboxEvent,
+  sender: Sender,
   verdict: Verdict,
 ): Promise<WakeOutcome> {
-  const { hub, tx } = change;
-  const now = hub.clock.now();
-  const mode = inboxMode(thread, verdict);
-  const [added] = await tx
+  const { tx } = change;
+  const [row] = await tx
     .insert(messages)
-    .values({
-      threadId: thread.id,
-      key: event.key,
-      mode,
-      source: event.source,
-      userId: user?.id,
-      authorName: user?.name,
-      sentAtMicros: event.type === "news" ? toMicros(now) : event.sentAtMicros,
-      text: event.text,
-      // A bare stop leaves a row only so that its copies are known.
-      isRead: event.type === "stop" && event.text === "",
-      replyTo: event.type === "message" ? event.replyTo : undefined,
-    })
+    .values(toRow(change, thread, event, sender, verdict))
     .onConflictDoNothing()
-    .returning({ id: messages.id });
-  if (!added) {
+    .returning();
+  if (!row) {
     const first = only(
       await tx
         .select()
@@ -54,21 +129,18 @@ export async function applyVerdict(
     );
     return { decision: "ignore", reason: "The thread already has this message", thread, messageId: first.id };
   }
+  announceChange(change, thread.id);
+  const outcome = { ...verdict, thread, messageId: row.id };
+  if (event.type === "news" || !sender.user) {
+    await rouseThread(change, thread, row);
+    return outcome;
+  }
 
-  if (event.type !== "news" && event.replyTo && event.messageRef) {
+  if (event.replyTo && event.messageRef)
     await post(change, event.replyTo, { type: "acknowledge", messageRef: event.messageRef }, thread.id);
-  }
-  if (verdict.decision === "stop") {
-    await stopThread(change, thread);
-  } else if (mode !== "context") {
-    const fromPerson = { ...GUARD_RESET, archived: false, lastPersonAt: now };
-    const fromElsewhere = { wakesSincePerson: thread.wakesSincePerson + 1 };
-    await updateThread(tx, thread, { isDue: true, ...(user ? fromPerson : fromElsewhere) });
-    change.afterCommit(() => {
-      // An open turn looks at the inbox before it ends, under the lock that this change holds.
-      if (thread.openTurn === null) hub.doorbell.ring(TURNS_QUEUE, thread.id);
-      else if (mode === "interrupt") hub.signals.send(thread.id, { type: "interrupt", messageId: added.id });
-    });
-  }
-  return { ...verdict, thread, messageId: added.id };
+  if (event.type === "merge") return { ...outcome, ...(await grantMerge(change, thread, sender.user, event)) };
+  if (event.type === "stop" && (event.turn ?? thread.lastTurn) >= thread.lastTurn) await stopThread(change, thread);
+  if (event.type === "control") await applyControl(change, thread, event, sender.user);
+  if (event.type === "message") await deliverMessage(change, thread, event, row);
+  return outcome;
 }

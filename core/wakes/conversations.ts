@@ -32,20 +32,47 @@ export async function claimAnswer(tx: Transaction, conversation: Conversation, a
   return true;
 }
 
+/** Has the parked deliveries of a lane looked at again. */
+export async function releaseParked({ hub, tx, afterCommit }: Change, lane: string): Promise<void> {
+  const { count } = await tx
+    .update(deliveries)
+    .set({ state: "pending", availableAt: hub.clock.now() })
+    .where(and(eq(deliveries.lane, lane), sql`${deliveries.state} = 'parked'`));
+  if (count > 0) afterCommit(() => hub.doorbell.ring(DELIVERIES_QUEUE, lane));
+}
+
 /** Gives the conversation its thread or its project, and lets the deliveries that waited for that go on. */
 export async function settleConversation(
   change: Change,
   key: string,
   settled: { threadId: string } | { projectId: string },
 ): Promise<void> {
-  const { hub, tx } = change;
-  const [, unparked] = await Promise.all([
-    tx.update(conversations).set(settled).where(eq(conversations.key, key)).execute(),
-    tx
-      .update(deliveries)
-      .set({ state: "pending", availableAt: hub.clock.now() })
-      .where(and(eq(deliveries.lane, key), sql`${deliveries.state} = 'parked'`))
-      .execute(),
+  await Promise.all([
+    change.tx.update(conversations).set(settled).where(eq(conversations.key, key)).execute(),
+    releaseParked(change, key),
   ]);
-  if (unparked.count > 0) change.afterCommit(() => hub.doorbell.ring(DELIVERIES_QUEUE, key));
+}
+
+/** Points a conversation at a thread, from `sinceMicros` on. One thread may have several, on several platforms. */
+export async function linkConversation(
+  change: Change,
+  address: Address,
+  threadId: string,
+  sinceMicros = 0,
+): Promise<void> {
+  const { key } = await claimConversation(change.tx, address, sinceMicros);
+  await settleConversation(change, key, { threadId });
+}
+
+/** The conversations that talk to a thread, on the platforms that can be posted to. */
+export async function findThreadPlaces({ hub, tx }: Change, threadId: string): Promise<Address[]> {
+  const rows = await tx
+    .select({ key: conversations.key })
+    .from(conversations)
+    .where(eq(conversations.threadId, threadId));
+  const addresses = rows.map(({ key }) => ({
+    platform: key.slice(0, key.indexOf(":")),
+    id: key.slice(key.indexOf(":") + 1),
+  }));
+  return addresses.filter(({ platform }) => hub.frontEnds.has(platform));
 }

@@ -21,6 +21,10 @@ export interface FrontEnd {
   handle(delivery: Delivery): Promise<WakeOutcome>;
   /** Throws `Refusal` when trying again is no use, and `RetryLater` when told to wait. */
   send(sending: Sending): Promise<void>;
+  /** False while a lasting connection, such as a socket, is down. */
+  isConnected?(): boolean;
+  /** Whether the account with this id may read a place, such as a channel. Asked before a watch is set on it. */
+  canRead?(externalId: string, place: string): Promise<boolean>;
 }
 
 export function requireFrontEnd(hub: Hub, platform: string): FrontEnd {

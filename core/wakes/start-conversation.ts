@@ -1,14 +1,17 @@
+import { eq } from "drizzle-orm";
 import type { User } from "../access/tables.ts";
 import { type Address, addressKey } from "../outbox/outgoing.ts";
 import { post } from "../outbox/post.ts";
 import { findProject } from "../projects/find-project.ts";
 import type { Change } from "../store/change.ts";
 import { createThread } from "../threads/create-thread.ts";
-import { messages, type Thread } from "../threads/tables.ts";
+import type { Thread } from "../threads/tables.ts";
 import { lockThread } from "../threads/update-thread.ts";
+import { addContext } from "./apply-verdict.ts";
 import { chooseProject } from "./choose-project.ts";
 import { claimAnswer, claimConversation, settleConversation } from "./conversations.ts";
 import type { Conversation } from "./tables.ts";
+import { conversations } from "./tables.ts";
 import type { MessageEvent, Verdict } from "./wake-event.ts";
 
 const PROJECT_ANSWER = /^`?(?:project\s*=\s*)?([a-z][a-z0-9]*)`?[.!]?$/i;
@@ -54,22 +57,49 @@ export async function startConversation(
     return { decision: "question" in choice ? "park" : "ignore", reason: markdown };
   }
 
+  const { kind, model, machineSize, trust, checkout } = start;
   const thread = await createThread(change, {
+    kind,
+    model,
+    machineSize,
+    trust,
+    checkout,
     projectId: choice.project.id,
     ownerId: user.id,
     title: start.title ?? event.text.replace(/(^|\s)project=\w+/i, ""),
-    model: start.model,
-    home: replyTo,
+    home: start.home ?? replyTo,
+    participants: start.isPrivate ? [user.id] : null,
   });
   // A request that waited for its project is no background: it is about to be read as a message.
-  const earlier = (start.earlier ?? []).filter(({ sentAtMicros }) => sentAtMicros < conversation.sinceMicros);
-  const context = earlier.map((message) => ({
-    ...message,
-    threadId: thread.id,
-    mode: "context" as const,
-    source: event.source,
-  }));
-  if (context.length > 0) await tx.insert(messages).values(context);
+  await addContext(
+    change,
+    thread,
+    event.source,
+    (start.earlier ?? []).filter(({ sentAtMicros }) => sentAtMicros < conversation.sinceMicros),
+  );
   await settleConversation(change, addressKey(address), { threadId: thread.id });
+  return thread;
+}
+
+/** Gives a conversation a new thread in place of `old`, which carries on by itself. */
+export async function restartConversation(
+  change: Change,
+  conversation: Conversation,
+  old: Thread,
+  event: MessageEvent,
+  user: User,
+): Promise<Thread> {
+  // A copy of the message that made `old`, or of one from before that.
+  if (event.sentAtMicros <= conversation.sinceMicros) return old;
+  const { projectId, trust, checkout, participants } = old;
+  const { model = old.model, machineSize = old.machineSize } = event.start ?? {};
+  const settings = { projectId, trust, checkout, participants, model, machineSize };
+  const thread = await createThread(change, { ...settings, ownerId: user.id, title: event.text, home: event.replyTo });
+  await change.tx
+    .update(conversations)
+    .set({ threadId: thread.id, isMuted: false, sinceMicros: event.sentAtMicros })
+    .where(eq(conversations.key, conversation.key));
+  if (event.replyTo)
+    await post(change, event.replyTo, { type: "notice", markdown: `Starting afresh as ${thread.code}.` }, thread.id);
   return thread;
 }

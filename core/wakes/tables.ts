@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { bigint, index, pgTable, text, uniqueIndex, uuid } from "drizzle-orm/pg-core";
+import { bigint, boolean, index, pgTable, text, uniqueIndex, uuid } from "drizzle-orm/pg-core";
 import { projects } from "../projects/tables.ts";
 import { laneColumns } from "../store/columns.ts";
 import { threads } from "../threads/tables.ts";
@@ -34,6 +34,8 @@ export const conversations = pgTable(
     answeredKey: text(),
     /** The answer to that question. */
     projectId: uuid().references(() => projects.id),
+    /** Only messages that mention the agent get through. */
+    isMuted: boolean().notNull().default(false),
     /** The platform's time of the message that first asked for the agent. */
     sinceMicros: bigint({ mode: "number" }).notNull(),
   },

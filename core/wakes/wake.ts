@@ -1,57 +1,85 @@
 import { eq } from "drizzle-orm";
 import { findCommander } from "../access/people.ts";
 import type { User } from "../access/tables.ts";
+import { cutMiddle } from "../cut-middle.ts";
+import { carriesPersonalVariables } from "../environments/turn-rules.ts";
 import { Refusal } from "../errors.ts";
 import type { Hub } from "../hub.ts";
 import { storable } from "../secrets/storable.ts";
 import { type Change, inChange } from "../store/change.ts";
 import { selectVisibleThreads } from "../threads/find-thread.ts";
 import { type Thread, threads } from "../threads/tables.ts";
-import { lockThread } from "../threads/update-thread.ts";
+import { lockThread, updateThread } from "../threads/update-thread.ts";
 import { applyVerdict } from "./apply-verdict.ts";
+import { answerWithoutThread } from "./controls.ts";
 import { findConversation } from "./conversations.ts";
+import { applyEdit } from "./edit-message.ts";
 import { decide } from "./policy.ts";
-import { startConversation } from "./start-conversation.ts";
+import { restartConversation, startConversation } from "./start-conversation.ts";
+import type { Conversation } from "./tables.ts";
 import { MAX_MESSAGE_CHARACTERS, type Verdict, type WakeEvent, type WakeOutcome } from "./wake-event.ts";
 
-async function findTarget(
-  change: Change,
-  event: WakeEvent,
-  user: User | undefined,
-): Promise<{ thread: Thread; sinceMicros: number } | Verdict> {
+interface Found {
+  thread: Thread;
+  /** Unless the event named the thread itself, or has just started it. */
+  conversation?: Conversation;
+}
+
+async function findTarget(change: Change, event: WakeEvent, user: User | undefined): Promise<Found | Verdict> {
   const { target } = event;
-  if ("threadId" in target) return { thread: await lockThread(change.tx, target.threadId), sinceMicros: 0 };
-  const known = await findConversation(change.tx, target.conversation);
-  if (known?.threadId) return { thread: await lockThread(change.tx, known.threadId), sinceMicros: known.sinceMicros };
+  if ("threadId" in target) return { thread: await lockThread(change.tx, target.threadId) };
+  const conversation = await findConversation(change.tx, target.conversation);
+  if (conversation?.threadId) return { thread: await lockThread(change.tx, conversation.threadId), conversation };
+  if (event.type === "control" && user) return answerWithoutThread(change, event, user);
   if (event.type !== "message" || !user) return { decision: "park", reason: "This conversation has no thread" };
-  const started = await startConversation(change, target.conversation, known, event, user);
-  return "decision" in started ? started : { thread: started, sinceMicros: 0 };
+  const started = await startConversation(change, target.conversation, conversation, event, user);
+  return "decision" in started ? started : { thread: started };
+}
+
+/** Whoever can speak in a private thread's conversation can read it there, and so takes part. */
+async function isOpenTo({ tx }: Change, { thread, conversation }: Found, user: User): Promise<boolean> {
+  if (conversation && thread.participants && !thread.participants.includes(user.id)) {
+    await updateThread(tx, thread, { participants: [...thread.participants, user.id] });
+  }
+  return (await selectVisibleThreads(tx, user, eq(threads.id, thread.id))).length > 0;
 }
 
 /** `wake`, as part of a larger change. */
 export async function wakeWithin(change: Change, given: WakeEvent): Promise<WakeOutcome> {
-  if (given.type === "message" && given.text.length > MAX_MESSAGE_CHARACTERS) {
+  const { hub, tx } = change;
+  if (given.type !== "news" && "text" in given && (given.text?.length ?? 0) > MAX_MESSAGE_CHARACTERS) {
     throw new Refusal("PAYLOAD_TOO_LARGE", `A message may have ${MAX_MESSAGE_CHARACTERS} characters at most.`);
   }
-  const event = storable(change.hub.masker, given);
+  const event = storable(hub.masker, given);
+  if (event.type === "news") event.text = cutMiddle(event.text, MAX_MESSAGE_CHARACTERS);
   let user: User | undefined;
-  if (event.type !== "news") {
+  if ("author" in event) {
     const { author } = event;
     user = "user" in author ? author.user : await findCommander(change, author.person);
-    if (!user && "person" in author) {
+    if (!user && "person" in author)
       return { decision: "ignore", reason: `The author (${author.person.standing}) has not been allowed by an admin` };
-    }
   }
-  const found = await findTarget(change, event, user);
+  let found = await findTarget(change, event, user);
   if ("decision" in found) return found;
+  if (event.type === "edit") return applyEdit(change, found.thread, event);
 
-  const { thread, sinceMicros } = found;
+  const isOpenToAuthor = !user || (await isOpenTo(change, found, user));
+  if (event.type === "message" && event.startsAfresh && found.conversation && user && isOpenToAuthor) {
+    found = { thread: await restartConversation(change, found.conversation, found.thread, event, user) };
+  }
+  const { thread, conversation } = found;
+  const needsOwnersLeave =
+    user !== undefined && user.id !== thread.ownerId && (await carriesPersonalVariables(tx, thread));
   const verdict = decide(event, {
+    now: hub.clock.now(),
     thread,
-    isOpenToAuthor: !user || (await selectVisibleThreads(change.tx, user, eq(threads.id, thread.id))).length > 0,
-    isFromBeforeThread: event.type !== "news" && event.sentAtMicros < sinceMicros,
+    isOpenToAuthor,
+    isFromBeforeThread: event.type !== "news" && event.sentAtMicros < (conversation?.sinceMicros ?? 0),
+    isMuted: conversation?.isMuted ?? false,
+    needsOwnersLeave,
   });
-  return verdict.decision === "ignore" ? { ...verdict, thread } : applyVerdict(change, thread, event, user, verdict);
+  if (verdict.decision === "ignore") return { ...verdict, thread };
+  return applyVerdict(change, thread, event, { user, isHeld: needsOwnersLeave }, verdict);
 }
 
 /** The one way into a thread. An event that is given twice has its effect once. */

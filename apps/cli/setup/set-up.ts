@@ -11,7 +11,7 @@ export function installCommand(missing: Requirement[]): string {
   return `sudo sh -c 'apt-get update && apt-get install -y ${missing.map(({ system }) => system).join(" ")}'`;
 }
 
-function installFromSystem(missing: Requirement[]): void {
+export function installFromSystem(missing: Requirement[]): void {
   const names = missing.map(({ system }) => system);
   if (!findProgram("apt-get"))
     throw new Refusal("CONFLICT", `Install these with your system's package manager: ${names.join(" ")}`);

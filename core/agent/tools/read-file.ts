@@ -1,12 +1,9 @@
 import { fileTypeFromBuffer } from "file-type";
 import { z } from "zod";
+import { IMAGE_TYPES, MAX_IMAGE_BYTES } from "../../attachments/attachments.ts";
 import { readMachineFile } from "../../machines/files.ts";
 import { defineTool, type ToolContext, type ToolOutput } from "../tool.ts";
 import { pathFields, toolPath } from "./paths.ts";
-
-const IMAGE_TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
-/** Providers take 5 MB of base64. */
-const MAX_IMAGE_BYTES = 3_700_000;
 
 const input = z.object({
   ...pathFields,

@@ -1,0 +1,49 @@
+import type { Hub } from "../hub.ts";
+import { type Address, addressKey, type Progress, THREAD_PLATFORM } from "../outbox/outgoing.ts";
+import { post } from "../outbox/post.ts";
+import type { Change } from "../store/change.ts";
+import type { Thread } from "./tables.ts";
+import { findWaits } from "./waits.ts";
+
+export function threadUrl(hub: Hub, thread: Pick<Thread, "code">): string | undefined {
+  return hub.config.ROUSE_URL && `${hub.config.ROUSE_URL}/threads/${thread.code}`;
+}
+
+/** Where the last turn's messages came from. A turn that nobody asked for, or that ran away, speaks at home. */
+export function turnDestinations({ turnPlaces, turnAskerId, isPaused, home }: Thread): Address[] {
+  const isUnasked = turnPlaces.length === 0 && turnAskerId === null;
+  const goesHome = home && (isUnasked || isPaused || home.platform === THREAD_PLATFORM);
+  return goesHome && !turnPlaces.some((place) => addressKey(place) === addressKey(home))
+    ? [...turnPlaces, home]
+    : turnPlaces;
+}
+
+/** The same, less other threads. */
+export function platformDestinations(thread: Thread): Address[] {
+  return turnDestinations(thread).filter(({ platform }) => platform !== THREAD_PLATFORM);
+}
+
+export async function postProgress(
+  change: Change,
+  thread: Thread,
+  state: Progress["state"],
+  { thought, actions }: Pick<Progress, "thought" | "actions"> = { thought: undefined, actions: [] },
+): Promise<void> {
+  const destinations = platformDestinations(thread);
+  if (destinations.length === 0) return;
+  const waits = state === "working" ? [] : ((await findWaits(change.tx, [thread.id])).get(thread.id) ?? []);
+  const waitingOn = state === "queued" ? ["Waiting for the workspace image"] : waits.map(({ label }) => label);
+  const { lastTurn: turn, code, title } = thread;
+  const item: Progress = {
+    type: "progress",
+    turn,
+    code,
+    title,
+    url: threadUrl(change.hub, thread),
+    state,
+    thought,
+    actions,
+    waitingOn,
+  };
+  for (const to of destinations) await post(change, to, item, thread.id);
+}

@@ -1,0 +1,36 @@
+import { and, eq, inArray } from "drizzle-orm";
+import type { Change } from "../store/change.ts";
+import { messages, type Thread } from "../threads/tables.ts";
+import { announceChange } from "../threads/update-thread.ts";
+import { rouseThread } from "./rouse-thread.ts";
+import type { EditEvent, WakeOutcome } from "./wake-event.ts";
+
+/** Changes or withdraws a message of a locked thread, unless the agent has read it. */
+export async function applyEdit(
+  change: Change,
+  thread: Thread,
+  { key, text, delivery }: EditEvent,
+): Promise<WakeOutcome> {
+  const isWaiting = and(
+    eq(messages.threadId, thread.id),
+    eq(messages.key, key),
+    inArray(messages.state, ["unread", "held"]),
+  );
+  const [before] = await change.tx.select().from(messages).where(isWaiting);
+  if (!before) return { decision: "ignore", reason: "The agent has read the message, or never had it", thread };
+
+  const mode = before.mode === "context" ? before.mode : (delivery ?? before.mode);
+  await change.tx
+    .update(messages)
+    .set(text === undefined ? { state: "withdrawn" } : { text, mode })
+    .where(isWaiting);
+  if (text !== undefined && mode !== before.mode && before.state === "unread")
+    await rouseThread(change, thread, { ...before, mode });
+  announceChange(change, thread.id);
+  return {
+    decision: "control",
+    reason: `An unread message was ${text === undefined ? "withdrawn" : "edited"}`,
+    thread,
+    messageId: before.id,
+  };
+}
