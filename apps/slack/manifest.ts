@@ -23,22 +23,26 @@ export const BOT_SCOPES = {
 
 export interface ManifestOptions {
   /** The bot's name in Slack. */
-  handle: string;
+  name: string;
   /** The hub's public address. Without one, the app uses Socket Mode. */
   publicUrl?: string;
 }
 
-export function slackManifest({ handle, publicUrl }: ManifestOptions): Manifest {
+export function slackManifest({ name, publicUrl }: ManifestOptions): Manifest {
   const description = "Works on your code in the background, and opens pull requests";
-  const endpoint = publicUrl ? { request_url: `${publicUrl.replace(/\/+$/, "")}/webhooks/slack` } : {};
+  const base = publicUrl?.replace(/\/+$/, "");
+  const endpoint = base ? { request_url: `${base}/webhooks/slack` } : {};
   return {
-    display_information: { name: handle, description },
+    display_information: { name: name, description },
     features: {
-      bot_user: { display_name: handle, always_online: true },
+      bot_user: { display_name: name, always_online: true },
       agent_view: { agent_description: description },
       app_home: { messages_tab_enabled: true, messages_tab_read_only_enabled: false },
     },
-    oauth_config: { scopes: { bot: Object.keys(BOT_SCOPES) as (keyof typeof BOT_SCOPES)[] } },
+    oauth_config: {
+      ...(base && { redirect_urls: [`${base}/auth/callback/slack`] }),
+      scopes: { bot: Object.keys(BOT_SCOPES) as (keyof typeof BOT_SCOPES)[] },
+    },
     settings: {
       socket_mode_enabled: !publicUrl,
       interactivity: { is_enabled: true, ...endpoint },
@@ -58,6 +62,6 @@ export function slackManifest({ handle, publicUrl }: ManifestOptions): Manifest 
 }
 
 /** Opens Slack's "Create an app" dialog with the manifest filled in. */
-export function createSlackAppUrl(options: ManifestOptions): string {
+export function slackManifestUrl(options: ManifestOptions): string {
   return `https://api.slack.com/apps?new_app=1&manifest_json=${encodeURIComponent(JSON.stringify(slackManifest(options)))}`;
 }

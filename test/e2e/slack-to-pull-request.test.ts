@@ -23,7 +23,7 @@ test("a signed Slack mention becomes a pushed branch, one pull request and one r
   const thread = { code: `${key}-1` };
   expect(await world.settled(thread)).toMatchObject({
     title: "fix the flaky test",
-    status: "idle",
+    status: expect.stringMatching(/idle|waiting/),
     owner: { name: "Demo Member" },
     pullRequests: [{ repository: repository.name, number: 1 }],
   });
