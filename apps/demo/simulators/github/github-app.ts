@@ -61,7 +61,10 @@ export class GitHubApp {
   /** What a token may do in a repository; nothing if it has expired or is for another. */
   permissionsOf(token: string, repo: string): Permissions | undefined {
     const grant = this.tokens.get(token);
-    const isValid = grant && grant.expiresAt > this.#clock.now() && (grant.repositories?.includes(repo) ?? true);
+    const isValid =
+      grant &&
+      grant.expiresAt > this.#clock.now() &&
+      (grant.repositories?.some((name) => name.toLowerCase() === repo.toLowerCase()) ?? true);
     return isValid ? grant.permissions : undefined;
   }
 }

@@ -1,6 +1,16 @@
 import { mkdir, mkdtempDisposable, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { programEnvironment, runProgram } from "../../../../core/run-program.ts";
+import type {
+  CheckRun,
+  CheckSuite,
+  Comment,
+  CommitStatus,
+  InlineComment,
+  Issue,
+  PullRequest,
+  Review,
+} from "./records.ts";
 
 const env = {
   ...programEnvironment,
@@ -11,25 +21,33 @@ const env = {
   GIT_COMMITTER_EMAIL: "maintainer@example.com",
 };
 
-export interface PullRequest {
-  number: number;
-  title: string;
-  body: string;
-  draft: boolean;
-  state: "open" | "closed";
-  head: string;
-  base: string;
-}
-
 /** A real bare repository, with what GitHub keeps beside it. */
 export class SimulatedRepository {
-  readonly name: string;
+  readonly id: number;
+  name: string;
+  isInstalled = true;
   readonly directory: string;
   readonly defaultBranch: string;
   readonly protectedBranches = new Set<string>();
+  /** Who has write access, by login. */
+  readonly writers = new Set(["maintainer"]);
+  readonly requiredChecks: string[] = [];
+  readonly merging = { methods: ["merge", "squash", "rebase"], hasQueue: false };
   readonly pulls: PullRequest[] = [];
+  readonly issues: Issue[] = [];
+  readonly comments: Comment[] = [];
+  readonly inlineComments: InlineComment[] = [];
+  readonly reviews: Review[] = [];
+  readonly checkRuns: CheckRun[] = [];
+  readonly checkSuites: CheckSuite[] = [];
+  readonly statuses: CommitStatus[] = [];
+  /** Commits by branch, as of the last push. */
+  heads = new Map<string, string>();
+  /** Tells the rest of the simulator that refs may have moved. */
+  onPush: () => Promise<void> = async () => {};
 
-  constructor(root: string, name: string, defaultBranch: string) {
+  constructor(root: string, id: number, name: string, defaultBranch: string) {
+    this.id = id;
     this.name = name;
     this.directory = join(root, `${name}.git`);
     this.defaultBranch = defaultBranch;
@@ -48,6 +66,24 @@ export class SimulatedRepository {
 
   commitOf(branch: string): Promise<string | undefined> {
     return this.git("rev-parse", "--verify", `refs/heads/${branch}`).catch(() => undefined);
+  }
+
+  get nextNumber(): number {
+    return this.pulls.length + this.issues.length + 1;
+  }
+
+  pull(number: number): PullRequest | undefined {
+    return this.pulls.find((pull) => pull.number === number);
+  }
+
+  /** A pull request is an issue too. */
+  issue(number: number): Issue | undefined {
+    return this.pull(number) ?? this.issues.find((issue) => issue.number === number);
+  }
+
+  /** The tree that merging would give, unless there is a conflict. */
+  mergedTree(pull: PullRequest): Promise<string | undefined> {
+    return this.git("merge-tree", "--write-tree", `refs/heads/${pull.base}`, pull.sha).catch(() => undefined);
   }
 
   /** Commits as a person would. A new branch starts from the default one. */
@@ -73,6 +109,7 @@ export class SimulatedRepository {
       "Change files",
     );
     await git("update-ref", `refs/heads/${branch}`, commit);
+    await this.onPush();
     return commit;
   }
 }

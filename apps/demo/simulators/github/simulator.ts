@@ -1,26 +1,49 @@
-import { createHmac, randomUUID } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import { Hono } from "hono";
+import { etag } from "hono/etag";
 import { type Clock, systemClock } from "../../../../core/clock.ts";
 import { Faults } from "../faults.ts";
 import { serveOnLoopback } from "../loopback.ts";
+import { appApi } from "./app-api.ts";
+import { browserFlows, type SignIn } from "./browser-flows.ts";
+import { checksApi } from "./checks-api.ts";
+import { discussionApi } from "./discussion-api.ts";
 import { gitHttp } from "./git-http.ts";
-import { GitHubApp, INSTALLATION_ID } from "./github-app.ts";
-import { SimulatedRepository } from "./repository.ts";
-import { restApi } from "./rest-api.ts";
+import { graphqlApi } from "./graphql-api.ts";
+import { createGuards, notFound } from "./guards.ts";
+import { type HostedRepository, hostRepository } from "./hosted-repository.ts";
+import { pullsApi } from "./pulls-api.ts";
+import { Site } from "./site.ts";
 
 export type GitHubSimulator = Awaited<ReturnType<typeof startGitHubSimulator>>;
 
 /** `root` is where its repositories are kept. */
 export async function startGitHubSimulator(root: string, { clock = systemClock as Clock, hasRateLimits = true } = {}) {
-  const app = new GitHubApp(clock);
+  const site = new Site(clock);
+  const { app, webhook } = site;
   const faults = new Faults();
-  const repositories = new Map<string, SimulatedRepository>();
-  const webhook = { url: "" };
+  const guards = createGuards(site, hasRateLimits);
+  const manifests: object[] = [];
+  const signIn: SignIn = {
+    as: site.account("maintainer"),
+    members: { acme: ["maintainer"] },
+    clientId: "Iv1.simulated",
+    clientSecret: randomBytes(20).toString("hex"),
+  };
   const routes = new Hono()
     .use(faults.middleware)
-    .route("/api", restApi(app, repositories, hasRateLimits))
-    .route("/", gitHttp(root, app));
+    .use("/api/*", guards.metered)
+    .get("/api/repos/*", etag())
+    .route("/api", appApi(site, guards))
+    .route("/api", pullsApi(site, guards))
+    .route("/api", discussionApi(site, guards))
+    .route("/api", checksApi(site, guards))
+    .route("/api", graphqlApi(site))
+    .route("/", browserFlows(site, signIn, manifests))
+    .route("/", gitHttp(site))
+    .notFound(notFound);
   const { url, close } = await serveOnLoopback(routes);
+  site.url = url;
   return {
     env: {
       GITHUB_APP_ID: app.id,
@@ -32,30 +55,23 @@ export async function startGitHubSimulator(root: string, { clock = systemClock a
     app,
     faults,
     webhook,
+    quota: guards.quota,
+    signIn,
+    /** Those that browsers have submitted. */
+    manifests,
+    person: (login: string) => site.account(login),
     /** With no files the repository is empty. */
     async createRepository(
       name: string,
       files?: Record<string, string | Buffer>,
       defaultBranch = "main",
-    ): Promise<SimulatedRepository> {
-      const repository = new SimulatedRepository(root, name, defaultBranch);
+    ): Promise<HostedRepository> {
+      const repository = hostRepository(site, root, name, defaultBranch);
       await repository.initialize();
       if (files) await repository.commit(files);
-      repositories.set(name, repository);
       return repository;
     },
-    /** Sends a signed webhook. Giving an earlier id makes it a redelivery. */
-    deliver(event: string, payload: object, id: string = randomUUID()): Promise<Response> {
-      const body = JSON.stringify({ installation: { id: INSTALLATION_ID }, ...payload });
-      const signature = `sha256=${createHmac("sha256", app.webhookSecret).update(body).digest("hex")}`;
-      const headers = {
-        "content-type": "application/json",
-        "x-github-event": event,
-        "x-github-delivery": id,
-        "x-hub-signature-256": signature,
-      };
-      return fetch(webhook.url, { method: "POST", body, headers });
-    },
+    deliver: webhook.deliver.bind(webhook),
     close,
   };
 }
