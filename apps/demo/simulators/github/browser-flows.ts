@@ -14,6 +14,8 @@ export interface SignIn {
   clientSecret: string;
 }
 
+type Exchange = { code: string; client_secret: string };
+
 function sendBack(context: Context, address: string, code: string): Response {
   const url = new URL(address);
   url.searchParams.set("code", code);
@@ -55,7 +57,7 @@ export function browserFlows(site: Site, signIn: SignIn, manifests: object[]): H
     })
     .post("/login/oauth/access_token", async (context) => {
       const isJson = context.req.header("content-type")?.includes("json");
-      const { code, client_secret } = await (isJson ? context.req.json() : context.req.parseBody());
+      const { code, client_secret } = await (isJson ? context.req.json<Exchange>() : context.req.parseBody<Exchange>());
       const account = codes.get(code);
       codes.delete(code);
       if (!account || client_secret !== signIn.clientSecret) return context.json({ error: "bad_verification_code" });

@@ -8,6 +8,8 @@ import type { Site } from "./site.ts";
 
 const numberIn = (context: Context, name = "number"): number => Number(context.req.param(name));
 
+const bodyIn = async (context: Context): Promise<string> => (await context.req.json<{ body: string }>()).body;
+
 /** The page of what is on the path's issue, if it names one, and has changed since the query's time. */
 function select<Item extends { number: number; updated_at?: string }>(context: Context, items: Item[]): Item[] {
   const since = Date.parse(context.req.query("since") ?? "");
@@ -18,7 +20,7 @@ function select<Item extends { number: number; updated_at?: string }>(context: C
 
 async function react(context: Context, subject: { reactions: string[] } | undefined): Promise<Response> {
   if (!subject) return notFound(context);
-  const { content } = await context.req.json();
+  const { content } = await context.req.json<{ content: string }>();
   if (!subject.reactions.includes(content)) subject.reactions.push(content);
   return context.json({ content }, 201);
 }
@@ -55,7 +57,7 @@ export function discussionApi(site: Site, { needs }: Guards) {
     .post("/issues/:number/comments", writes, async (context) => {
       const { repository } = context.var;
       const issue = repository.issue(numberIn(context));
-      const { body } = await context.req.json();
+      const body = await bodyIn(context);
       if (!issue) return notFound(context);
       if (body.length > MAX_BODY_CHARACTERS) return invalid(context, "Body is too long");
       return context.json(repository.views.comment(await repository.comment(issue, body, site.bot)), 201);
@@ -65,7 +67,7 @@ export function discussionApi(site: Site, { needs }: Guards) {
       const comment = repository.comments.find(byId(context));
       const issue = comment && repository.issue(comment.number);
       if (!issue) return notFound(context);
-      await repository.editComment(issue, comment, (await context.req.json()).body);
+      await repository.editComment(issue, comment, await bodyIn(context));
       return context.json(repository.views.comment(comment));
     })
     .post("/pulls/:number/comments/:id/replies", writes, async (context) => {
@@ -73,13 +75,13 @@ export function discussionApi(site: Site, { needs }: Guards) {
       const [pull, top] = [repository.pull(numberIn(context)), repository.inlineComments.find(byId(context))];
       if (!pull || !top) return notFound(context);
       if (top.in_reply_to_id) return invalid(context, "Replies to replies are not supported");
-      const reply = await repository.reply(pull, top, (await context.req.json()).body, site.bot);
+      const reply = await repository.reply(pull, top, await bodyIn(context), site.bot);
       return context.json(repository.views.inlineComment(reply), 201);
     })
     .post("/pulls/:number/reviews", writes, async (context) => {
       const { repository } = context.var;
       const pull = repository.pull(numberIn(context));
-      const { body, comments, commit_id: commit } = await context.req.json();
+      const { body, comments, commit_id: commit } = await context.req.json<NewReview & { commit_id: string }>();
       if (!pull) return notFound(context);
       if (!(await areInDiff(repository, pull, comments))) return invalid(context, "Line could not be resolved");
       return context.json(

@@ -32,7 +32,7 @@ const RESOLVERS: Record<string, Resolver> = {
 
 export function graphqlApi(site: Site): Hono {
   return new Hono().post("/graphql", async (context) => {
-    const { query, variables } = await context.req.json();
+    const { query, variables } = await context.req.json<{ query: string; variables: Record<string, unknown> }>();
     const level = query.startsWith("mutation") ? "write" : "read";
     const repository = site.repositories
       .values()

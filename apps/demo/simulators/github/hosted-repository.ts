@@ -12,7 +12,10 @@ export function hostRepository(site: Site, root: string, name: string, defaultBr
   const repository = new SimulatedRepository(root, site.nextId(), name, defaultBranch);
   const pulls = pullActivity(site, repository);
   site.repositories.set(name.toLowerCase(), repository);
-  return Object.assign(repository, pulls, discussionActivity(site, repository), checkActivity(site, repository), {
+  return Object.assign(repository, {
+    ...pulls,
+    ...discussionActivity(site, repository),
+    ...checkActivity(site, repository),
     onPush: pulls.noticePushes,
     views: createViews(site, repository),
     /** The former name goes on working, as it does on GitHub. */

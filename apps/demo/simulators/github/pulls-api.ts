@@ -79,7 +79,7 @@ export function pullsApi(site: Site, { needs }: Guards) {
       const { repository } = context.var;
       const pull = repository.pull(Number(context.req.param("number")));
       if (!pull) return notFound(context);
-      const { sha = pull.sha, merge_method: method = "merge" } = await context.req.json();
+      const { sha = pull.sha, merge_method: method = "merge" } = await context.req.json<Record<string, string>>();
       if (sha !== pull.sha) return context.json({ message: "Head branch was modified." }, 409);
       const message = await refuseMerge(repository, pull, method);
       if (message) return context.json({ message }, 405);

@@ -26,6 +26,7 @@ export class SimulatedRepository {
   readonly id: number;
   name: string;
   isInstalled = true;
+  sizeKilobytes = 1;
   readonly directory: string;
   readonly defaultBranch: string;
   readonly protectedBranches = new Set<string>();

@@ -62,13 +62,14 @@ export class Site {
     return { user: this.account(login), created_at: this.now(), updated_at: this.now(), reactions: [] };
   }
 
-  describeRepository({ id, name, defaultBranch, merging }: SimulatedRepository) {
+  describeRepository({ id, name, defaultBranch, merging, sizeKilobytes }: SimulatedRepository) {
     const [login, shortName] = name.split("/");
     return {
       id,
       name: shortName,
       full_name: name,
       owner: { login },
+      size: sizeKilobytes,
       default_branch: defaultBranch,
       clone_url: `${this.url}/${name}.git`,
       allow_merge_commit: merging.methods.includes("merge"),
