@@ -5,10 +5,13 @@ import { auditDetails, isAudited } from "../../core/audit/audited.ts";
 import { recordAudit } from "../../core/audit/record-audit.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { Hub } from "../../core/hub.ts";
+import type { Thread } from "../../core/threads/tables.ts";
 
 export interface Caller {
   hub: Hub;
   user: User;
+  /** Set when an agent calls, for its thread's owner. */
+  thread?: Thread;
 }
 
 /** Starts the definition of an operation. One that is open to members still shows each only what is open to them. */
@@ -22,7 +25,8 @@ export function operation(access: "member" | "admin", summary: string) {
         throw new Refusal("FORBIDDEN", "Only an admin may do this.");
       const result = await next();
       const name = path.join(".") || summary;
-      if (isAudited(name)) await recordAudit(context, context.user, name, auditDetails(input));
+      const details = { ...auditDetails(input), byAgent: context.thread?.code };
+      if (isAudited(name)) await recordAudit(context, context.user, name, details);
       return result;
     });
 }

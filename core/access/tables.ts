@@ -6,6 +6,8 @@ export const users = pgTable("users", {
   name: text().notNull(),
   email: text(),
   role: text().$type<"admin" | "member">().notNull().default("member"),
+  /** A suspended user keeps their threads, and can do nothing. */
+  suspended: boolean().notNull().default(false),
   createdAt: instant().notNull(),
 });
 
@@ -37,5 +39,14 @@ export const apiTokens = pgTable(
   },
   (table) => [index().on(table.userId)],
 );
+
+/** A link that signs its user in once. */
+export const signInLinks = pgTable("sign_in_links", {
+  hash: text().primaryKey(),
+  userId: uuid()
+    .notNull()
+    .references(() => users.id),
+  expiresAt: instant().notNull(),
+});
 
 export type User = typeof users.$inferSelect;

@@ -1,5 +1,5 @@
 import { hash, randomBytes } from "node:crypto";
-import { and, eq, getTableColumns, ne } from "drizzle-orm";
+import { and, eq, getTableColumns, ne, not } from "drizzle-orm";
 import type { Hub } from "../hub.ts";
 import { only } from "../store/database.ts";
 import { apiTokens, type User, users } from "./tables.ts";
@@ -8,7 +8,7 @@ import { apiTokens, type User, users } from "./tables.ts";
 export const FIRST_ADMIN_ID = "00000000-0000-4000-8000-000000000001";
 const FIRST_TOKEN_ID = "00000000-0000-4000-8000-000000000002";
 
-const hashToken = (token: string): string => hash("sha256", token);
+export const hashToken = (token: string): string => hash("sha256", token);
 
 export function generateToken(): string {
   return `rouse_${randomBytes(24).toString("base64url")}`;
@@ -25,7 +25,7 @@ export async function findTokenUser(hub: Hub, token: string): Promise<User | und
     .select(getTableColumns(users))
     .from(apiTokens)
     .innerJoin(users, eq(users.id, apiTokens.userId))
-    .where(eq(apiTokens.hash, hashToken(token)));
+    .where(and(eq(apiTokens.hash, hashToken(token)), not(users.suspended)));
   return user;
 }
 

@@ -1,4 +1,5 @@
 import { bigint, date, doublePrecision, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
+import { users } from "../access/tables.ts";
 
 /** One row for each thread and day (UTC), so that turns running at once never wait for each other's lock. */
 export const usage = pgTable(
@@ -8,7 +9,9 @@ export const usage = pgTable(
     threadId: uuid().notNull(),
     projectId: uuid().notNull(),
     /** The thread's owner. */
-    userId: uuid().notNull(),
+    userId: uuid()
+      .notNull()
+      .references(() => users.id),
     dollars: doublePrecision().notNull(),
     tokens: bigint({ mode: "number" }).notNull(),
   },

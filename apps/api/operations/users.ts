@@ -1,8 +1,10 @@
 import { and, eq, gt, inArray } from "drizzle-orm";
 import { z } from "zod";
 import { ensureUser } from "../../../core/access/people.ts";
+import { createSignInLink } from "../../../core/access/sign-in-links.ts";
 import { accounts, apiTokens, users } from "../../../core/access/tables.ts";
 import { createToken, FIRST_ADMIN_ID } from "../../../core/access/tokens.ts";
+import { DAY_MS } from "../../../core/clock.ts";
 import { Refusal } from "../../../core/errors.ts";
 import { inChange } from "../../../core/store/change.ts";
 import { only } from "../../../core/store/database.ts";
@@ -10,8 +12,11 @@ import { type Caller, done, operation } from "../operation.ts";
 
 const name = z.string().trim().min(1).max(100);
 const role = z.enum(["admin", "member"]);
-const user = z.object({ id: z.string(), name: z.string(), email: z.string().nullable(), role });
+const user = z.object({ id: z.string(), name: z.string(), email: z.string().nullable(), role, suspended: z.boolean() });
 const account = z.object({ platform: z.string(), externalId: z.string(), allowed: z.boolean() });
+const signInLink = z.object({ path: z.string().describe("To be put after the hub's address"), expiresAt: z.date() });
+
+const INVITATION_MS = 7 * DAY_MS;
 
 async function requireTokenHolder({ hub, user: caller }: Caller, userId = caller.id): Promise<string> {
   if (userId !== caller.id && caller.role !== "admin")
@@ -67,13 +72,19 @@ export const userOperations = {
       ),
     ),
 
-  "users.configure": operation("admin", "Change a user's name, address or role")
+  "users.configure": operation("admin", "Change a user's name, address or role, or suspend them")
     .input(
-      z.strictObject({ userId: z.guid(), name: name.optional(), email: z.email().optional(), role: role.optional() }),
+      z.strictObject({
+        userId: z.guid(),
+        name: name.optional(),
+        email: z.email().optional(),
+        role: role.optional(),
+        suspended: z.boolean().optional(),
+      }),
     )
     .output(user)
     .handler(async ({ input: { userId: id, ...changes }, context: { hub } }) => {
-      if (id === FIRST_ADMIN_ID && changes.role === "member")
+      if (id === FIRST_ADMIN_ID && (changes.role === "member" || changes.suspended))
         throw new Refusal("CONFLICT", "The first admin stays an admin.");
       const [changed] = await hub.db
         .update(users)
@@ -83,6 +94,18 @@ export const userOperations = {
       if (!changed) throw new Refusal("NOT_FOUND", `There is no user ${id}.`);
       return changed;
     }),
+
+  "users.invite": operation("admin", "Make a link that signs a user in once, within 7 days")
+    .input(z.strictObject({ userId: z.guid() }))
+    .output(signInLink)
+    .handler(async ({ input, context }) =>
+      createSignInLink(context.hub, await requireTokenHolder(context, input.userId), INVITATION_MS),
+    ),
+
+  "users.signInLink": operation("member", "Make a link that signs you in to the app once, within an hour")
+    .input(z.strictObject({}))
+    .output(signInLink)
+    .handler(({ context: { hub, user } }) => createSignInLink(hub, user.id)),
 
   "accounts.allow": operation("admin", "Let a guest, an outsider or a bot command the hub, or stop letting them")
     .input(
