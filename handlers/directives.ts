@@ -1,7 +1,8 @@
 import type { DeliveryMode } from "../core/threads/entry.ts";
 
 // Code as both Markdown and Slack write it. Slack's fences need no line of their own.
-const CODE = /```[\s\S]*?```+|^ {0,3}```[\s\S]*|^ {0,3}~~~[\s\S]*?^ {0,3}~~~+|``[^\n`][^\n]{0,2000}?``|`[^`\n]+`/gm;
+const CODE =
+  /(`{3,9})[\s\S]*?\1`*|^ {0,3}```[\s\S]*|^ {0,3}~~~[\s\S]*?^ {0,3}~~~+|``[^\n`][^\n]{0,2000}?``|`[^`\n]+`/gm;
 const QUOTED_LINE = /^ {0,3}>.*/gm;
 const ASIDE = /^[\s\p{Cf}*_~([!]*aside(?![\p{L}\p{N}])/iu;
 // Pasted code is not always marked as code, so `while (!stop)` and `!queue.length` are no directives.

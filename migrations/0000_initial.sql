@@ -1,3 +1,26 @@
+CREATE TABLE "slack_attempts" (
+	"marker" uuid PRIMARY KEY NOT NULL,
+	"sent_parts" integer DEFAULT 0 NOT NULL,
+	"file_id" text
+);
+--> statement-breakpoint
+CREATE TABLE "slack_live_messages" (
+	"key" text PRIMARY KEY NOT NULL,
+	"conversation" text NOT NULL,
+	"thread_id" uuid,
+	"item" jsonb NOT NULL,
+	"ts" text,
+	"posting_since" timestamp with time zone,
+	"shown" text,
+	"agent_status" text,
+	"agent_status_at" timestamp with time zone
+);
+--> statement-breakpoint
+CREATE TABLE "slack_presence" (
+	"is_only_row" boolean PRIMARY KEY DEFAULT true NOT NULL,
+	"heard_until" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "accounts" (
 	"platform" text NOT NULL,
 	"external_id" text NOT NULL,
@@ -283,6 +306,7 @@ ALTER TABLE "sightings" ADD CONSTRAINT "sightings_watch_id_watches_id_fk" FOREIG
 ALTER TABLE "watches" ADD CONSTRAINT "watches_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "watches" ADD CONSTRAINT "watches_owner_id_users_id_fk" FOREIGN KEY ("owner_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "watches" ADD CONSTRAINT "watches_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+CREATE INDEX "slack_live_messages_conversation_index" ON "slack_live_messages" USING btree ("conversation");--> statement-breakpoint
 CREATE INDEX "accounts_user_id_index" ON "accounts" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "api_tokens_user_id_index" ON "api_tokens" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "pull_requests_thread_id_index" ON "pull_requests" USING btree ("thread_id");--> statement-breakpoint

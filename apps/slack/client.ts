@@ -11,7 +11,7 @@ import type { SlackSettings } from "./settings.ts";
 
 // A wrong token is among these, because messages should still go out once the operator has fixed it.
 const PASSING_ERRORS =
-  /^(internal_error|fatal_error|service_unavailable|request_timeout|rate_?limited|invalid_auth|not_authed|token_)/;
+  /^(internal_error|fatal_error|service_unavailable|request_timeout|rate_?limited|invalid_auth|not_authed|account_inactive|token_)/;
 
 const silent = () => {};
 /** Failures are thrown, and logged masked by whoever catches them. */
@@ -49,4 +49,9 @@ export function translateSlackError(error: unknown): unknown {
     return new RetryLater("Slack's rate limit", error.retryAfter * SECOND_MS);
   const code = slackErrorCode(error);
   return code && !PASSING_ERRORS.test(code) ? new Refusal("FORBIDDEN", `Slack answered ${code}`) : error;
+}
+
+/** For `catch`: gives nothing where Slack says no for good, and throws what may pass. */
+export function unlessRefused(error: unknown): undefined {
+  if (!(translateSlackError(error) instanceof Refusal)) throw error;
 }

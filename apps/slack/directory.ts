@@ -2,17 +2,25 @@ import type { WebClient } from "@slack/web-api";
 import { LRUCache } from "lru-cache";
 import type { PlatformPerson } from "../../core/access/people.ts";
 import { MINUTE_MS } from "../../core/clock.ts";
-import type { SlackBot } from "../../handlers/slack/slack-message.ts";
+import { referencedIds, withNames } from "../../handlers/slack/mrkdwn.ts";
+import { isDirectMessage, type SlackBot } from "../../handlers/slack/slack-message.ts";
 import { toPerson } from "../../handlers/slack/standing.ts";
-import { slackErrorCode } from "./client.ts";
+import { slackErrorCode, unlessRefused } from "./client.ts";
 
-/** How long someone who was made a guest can still command the hub. */
-const PERSON_TTL_MS = 5 * MINUTE_MS;
+/** How long someone who was made a guest can still command the hub, or a channel made private counts as public. */
+const REMEMBERED = { max: 10_000, ttl: 5 * MINUTE_MS };
+const MAX_NAMES_PER_TEXT = 30;
 
 /** Who is who in the workspace. */
 export interface SlackDirectory {
   bot(): Promise<SlackBot>;
   person(id: string): Promise<PlatformPerson>;
+  /** One that Slack will not describe counts as private. */
+  channel(id: string): Promise<{ name?: string; isPrivate: boolean }>;
+  /** A person's or a channel's. A name is not worth holding a message up for, so any failure gives the id. */
+  name(id: string): Promise<string>;
+  /** The text with names for its `<@ID>` and `<#ID>`. */
+  named(text: string): Promise<string>;
 }
 
 export function createDirectory(client: WebClient, handle: string): SlackDirectory {
@@ -26,8 +34,7 @@ export function createDirectory(client: WebClient, handle: string): SlackDirecto
   const bot = () => identity.forceFetch("bot");
 
   const people = new LRUCache<string, PlatformPerson>({
-    max: 10_000,
-    ttl: PERSON_TTL_MS,
+    ...REMEMBERED,
     async fetchMethod(id) {
       if (id.startsWith("B")) return toPerson(id, { is_bot: true }, await bot());
       const answer = await client.users.info({ user: id }).catch((error) => {
@@ -36,5 +43,30 @@ export function createDirectory(client: WebClient, handle: string): SlackDirecto
       return toPerson(id, answer?.user, await bot());
     },
   });
-  return { bot, person: (id) => people.forceFetch(id) };
+
+  const channels = new LRUCache<string, { name?: string; isPrivate: boolean }>({
+    ...REMEMBERED,
+    async fetchMethod(id) {
+      if (isDirectMessage(id)) return { isPrivate: true };
+      const { channel } = (await client.conversations.info({ channel: id }).catch(unlessRefused)) ?? {};
+      return { name: channel?.name, isPrivate: channel?.is_private !== false || Boolean(channel.is_mpim) };
+    },
+  });
+
+  async function name(id: string): Promise<string> {
+    if (id === (await bot()).userId) return handle;
+    const found = await (/^[CG]/.test(id) ? channels.forceFetch(id) : people.forceFetch(id)).catch(() => undefined);
+    return found?.name ?? id;
+  }
+
+  return {
+    bot,
+    person: (id) => people.forceFetch(id),
+    channel: (id) => channels.forceFetch(id),
+    name,
+    async named(text) {
+      const ids = [...new Set(referencedIds(text))].slice(0, MAX_NAMES_PER_TEXT);
+      return withNames(text, new Map(await Promise.all(ids.map(async (id) => [id, await name(id)] as const))));
+    },
+  };
 }

@@ -1,65 +1,52 @@
-import { App, type Receiver } from "@slack/bolt";
 import type { Hub } from "../../core/hub.ts";
+import type { Connection } from "../../core/platform.ts";
 import type { FrontEnd } from "../../core/wakes/front-end.ts";
-import type { WakeOutcome } from "../../core/wakes/wake-event.ts";
-import { slackMessageEvent } from "../../handlers/slack/slack-message.ts";
-import { clientOptions, createSlackClient, silentLogger, translateSlackError } from "./client.ts";
+import { createIntake } from "../../core/wakes/intake.ts";
+import { createBoltApp } from "./bolt-app.ts";
+import { CATCH_UP_EVENT, catchUp } from "./catch-up.ts";
+import { createSlackClient, translateSlackError } from "./client.ts";
+import type { SlackConnection } from "./connection.ts";
 import { createDirectory } from "./directory.ts";
-import { onMessage, type SlackConnection } from "./on-message.ts";
+import { listen } from "./listen.ts";
 import { toSlackReceipt, verifySlackSignature } from "./receive.ts";
 import { sendToSlack } from "./send.ts";
 import type { SlackSettings } from "./settings.ts";
+import { canRead } from "./watch.ts";
 
-interface Handling {
-  report(outcome: WakeOutcome): void;
-}
+const translated = (error: unknown) => Promise.reject(translateSlackError(error));
 
-/** Bolt gets its events from stored deliveries, and never listens itself. */
-const storedDeliveries: Receiver = { init() {}, start: async () => {}, stop: async () => {} };
-
-function createBoltApp(slack: SlackConnection, settings: SlackSettings): App<Handling> {
-  const app = new App<Handling>({
-    receiver: storedDeliveries,
-    authorize: async () => ({}),
-    ignoreSelf: false,
-    convoStore: false,
-    clientOptions: clientOptions(settings),
-    logger: silentLogger,
-  });
-  app.event(/^(message|app_mention)$/, async ({ event, context }) => {
-    const message = slackMessageEvent.safeParse(event).data;
-    context.report(
-      message ? await onMessage(slack, message) : { decision: "ignore", reason: "A message with no channel or time" },
-    );
-  });
-  app.error(async (error) => {
-    throw translateSlackError(error.original ?? error);
-  });
-  return app;
-}
-
-export function createSlackFrontEnd(hub: Hub, settings: SlackSettings): FrontEnd {
+export function connectSlack(hub: Hub, settings: SlackSettings): Connection {
   const client = createSlackClient(settings);
   const directory = createDirectory(client, hub.config.ROUSE_HANDLE);
-  const app = createBoltApp({ hub, client, directory }, settings);
+  const slack: SlackConnection = { hub, settings, client, directory, store: createIntake(hub) };
+  const runBolt = createBoltApp(slack);
   directory.bot().catch((err) => hub.log.error({ err }, "Slack did not accept SLACK_BOT_TOKEN"));
-  return {
+
+  const frontEnd: FrontEnd = {
     platform: "slack",
     maxBodyBytes: 4 * 2 ** 20,
     receive(body, headers) {
       verifySlackSignature(settings.SLACK_SIGNING_SECRET, body, headers);
       return toSlackReceipt(body);
     },
-    async handle(delivery) {
-      let outcome: WakeOutcome = { decision: "ignore", reason: `The hub has no use for ${delivery.event} events` };
-      const handling: Handling = {
-        report(reported) {
-          outcome = reported;
-        },
-      };
-      await app.processEvent({ body: JSON.parse(delivery.body), ack: async () => {}, customProperties: handling });
-      return outcome;
+    async handle({ event, body }) {
+      const outcome = await (event === CATCH_UP_EVENT ? catchUp(slack, JSON.parse(body)) : runBolt(body)).catch(
+        translated,
+      );
+      return outcome ?? { decision: "ignore", reason: `The hub has no use for ${event} events` };
     },
-    send: (sending) => sendToSlack(client, sending).catch((error) => Promise.reject(translateSlackError(error))),
+    send: (sending) => sendToSlack(slack, sending).catch(translated),
+    canRead: (userId, channel) => canRead(slack, userId, channel).catch(translated),
+  };
+  return {
+    frontEnd,
+    async listen() {
+      let isConnected = false;
+      // A process that only works on turns opens no socket, and has no such health to report.
+      if (settings.SLACK_APP_TOKEN) frontEnd.isConnected = () => isConnected;
+      return listen(slack, (connected) => {
+        isConnected = connected;
+      });
+    },
   };
 }

@@ -1,6 +1,5 @@
 import type { ConversationsRepliesResponse, WebClient } from "@slack/web-api";
-import { Refusal } from "../../core/errors.ts";
-import { translateSlackError } from "./client.ts";
+import { unlessRefused } from "./client.ts";
 
 const PAGE_SIZE = 200;
 const MAX_PAGES = 10;
@@ -27,7 +26,7 @@ export async function readReplies(
       if (!cursor) break;
     }
   } catch (error) {
-    if (!(translateSlackError(error) instanceof Refusal)) throw error;
+    unlessRefused(error);
   }
   // Slack starts every page with the thread's first message.
   return [...new Map(replies.map((reply) => [reply.ts, reply])).values()];

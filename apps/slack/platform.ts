@@ -1,35 +1,29 @@
 import type { Platform } from "../../core/platform.ts";
+import { BOT_SCOPES } from "./manifest.ts";
 import { readSlackSettings } from "./settings.ts";
 
-const NEEDED_SCOPES = [
-  "app_mentions:read",
-  "chat:write",
-  "channels:history",
-  "im:history",
-  "reactions:write",
-  "users:read",
-];
+const advise = (setting: string) => (cause: unknown) =>
+  Promise.reject(new Error(`Check ${setting} in the app's settings`, { cause }));
 
 export const slack: Platform = {
   name: "Slack",
   async connect(hub, env) {
     const settings = readSlackSettings(env);
     if (!settings) return {};
-    const { createSlackFrontEnd } = await import("./front-end.ts");
-    return { frontEnd: createSlackFrontEnd(hub, settings) };
+    const { connectSlack } = await import("./front-end.ts");
+    return connectSlack(hub, settings);
   },
   async check(env) {
     const settings = readSlackSettings(env);
     if (!settings) return undefined;
     const { createSlackClient } = await import("./client.ts");
-    const answer = await createSlackClient(settings)
-      .auth.test()
-      .catch((cause) =>
-        Promise.reject(new Error("Check SLACK_BOT_TOKEN, under OAuth & Permissions in the app's settings", { cause })),
-      );
+    const client = createSlackClient(settings);
+    const answer = await client.auth.test().catch(advise("SLACK_BOT_TOKEN, under OAuth & Permissions"));
     const granted = answer.response_metadata?.scopes;
-    const missing = NEEDED_SCOPES.filter((scope) => granted && !granted.includes(scope));
+    const missing = Object.keys(BOT_SCOPES).filter((scope) => granted && !granted.includes(scope));
     if (missing.length > 0) throw new Error(`Add these bot scopes and reinstall the app: ${missing.join(", ")}`);
-    return `@${answer.user} in ${answer.team}`;
+    const token = settings.SLACK_APP_TOKEN;
+    if (token) await client.apps.connections.open({ token }).catch(advise("SLACK_APP_TOKEN, under Basic Information"));
+    return `@${answer.user} in ${answer.team}, by ${token ? "Socket Mode" : "webhooks"}`;
   },
 };

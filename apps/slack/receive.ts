@@ -5,13 +5,20 @@ import { z } from "zod";
 import { Refusal } from "../../core/errors.ts";
 import { addressKey } from "../../core/outbox/outgoing.ts";
 import { parseBody, type Receipt } from "../../core/wakes/front-end.ts";
-import { slackConversation, slackMessageEvent, slackMessageKey } from "../../handlers/slack/slack-message.ts";
+import { buttonPress, pressKey, sessionStop } from "../../handlers/slack/handle-press.ts";
+import {
+  slackChangeEvent,
+  slackConversation,
+  slackMessageEvent,
+  slackMessageKey,
+} from "../../handlers/slack/slack-message.ts";
 
-const envelope = z.object({
+const envelope = z.looseObject({
   type: z.string(),
   challenge: z.string().optional(),
   event_id: z.string().optional(),
-  event: z.looseObject({ type: z.string() }).optional(),
+  api_app_id: z.string().optional(),
+  event: z.looseObject({ type: z.string(), message: z.looseObject({}).optional().catch(undefined) }).optional(),
 });
 
 export function verifySlackSignature(
@@ -29,12 +36,26 @@ export function verifySlackSignature(
   throw new Refusal("UNAUTHORIZED", "The signature is wrong or over five minutes old. Check SLACK_SIGNING_SECRET.");
 }
 
-/** Names a verified body of the Events API. */
-export function toSlackReceipt(body: string): Receipt {
-  const { type, challenge, event_id: eventId, event } = parseBody(envelope, body);
-  if (type === "url_verification") return { answer: JSON.stringify({ challenge }) };
+const laneOf = (place: Parameters<typeof slackConversation>[0]): string => addressKey(slackConversation(place));
+
+/** Names a verified body, and gives it its conversation's lane. A button's press comes over HTTP as a form. */
+export function toSlackReceipt(received: string): Receipt {
+  const body = received.startsWith("payload=") ? (new URLSearchParams(received).get("payload") ?? "") : received;
+  const { response_url: _letsAnyonePost, ...payload } = parseBody(envelope, body);
+  const { type, event } = payload;
+  if (type === "url_verification") return { answer: JSON.stringify({ challenge: payload.challenge }) };
+  const named = (key = payload.event_id ?? hash("sha256", body), lane = "slack", kept = body): Receipt => ({
+    delivery: { key, lane, event: event?.type ?? type, body: kept },
+  });
+
+  if (event?.subtype === "message_changed" || event?.subtype === "message_deleted") {
+    const change = slackChangeEvent.safeParse(event).data;
+    // Every edit of a status message comes back as one of these.
+    if (payload.api_app_id && event.message?.app_id === payload.api_app_id) return { answer: "{}" };
+    return named(undefined, change && laneOf({ channel: change.channel, ...change.previous_message }));
+  }
   const message = slackMessageEvent.safeParse(event).data;
-  const key = message ? slackMessageKey(message.channel, message.ts) : (eventId ?? hash("sha256", body));
-  const lane = message ? addressKey(slackConversation(message)) : "slack";
-  return { delivery: { key, lane, event: event?.type ?? type, body } };
+  if (message) return named(slackMessageKey(message.channel, message.ts), laneOf(message));
+  const press = (event ? sessionStop.safeParse(event) : buttonPress.safeParse(payload)).data;
+  return named(press && pressKey(press), press && laneOf(press), JSON.stringify(payload));
 }

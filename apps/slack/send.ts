@@ -1,55 +1,73 @@
-import type { WebClient } from "@slack/web-api";
-import { MINUTE_MS } from "../../core/clock.ts";
-import type { Outgoing, Sending } from "../../core/outbox/outgoing.ts";
+import { WebAPIRateLimitedError } from "@slack/web-api";
+import { eq } from "drizzle-orm";
+import type { Address, Outgoing, Sending } from "../../core/outbox/outgoing.ts";
 import { slackThreadOf } from "../../handlers/slack/slack-message.ts";
 import { slackErrorCode } from "./client.ts";
-import { readReplies } from "./history.ts";
-import { splitMarkdown } from "./split-markdown.ts";
+import type { SlackConnection } from "./connection.ts";
+import { sendLive } from "./live-messages.ts";
+import { findMarked, postMarked } from "./post.ts";
+import { renderMarkdown, renderMessage, type Spoken } from "./render-message.ts";
+import { sendFile } from "./send-file.ts";
+import { slackAttempts } from "./tables.ts";
 
-/** A markdown block takes 12,000 characters, but messages fail well short of that. */
-const PART_CHARACTERS = 3800;
-const CLOCK_SKEW_MS = 10 * MINUTE_MS;
-const PING = /<(?=!(?:channel|here|everyone|group|subteam)|@)/gi;
+/** Slack turns a markdown block into others, and may refuse what it gets, such as a table that is too big. */
+const UNRENDERABLE = /^(invalid_blocks|msg_blocks_too_long)/;
 
-const escapeText = (text: string): string =>
-  text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
-
-function toMarkdown(item: Extract<Outgoing, { type: "reply" | "notice" }>): string {
-  const words = item.markdown.replace(PING, "<\u200b");
-  if (item.type === "notice") return item.notify ? `<@${item.notify}> ${words}` : words;
-  return [words, ...item.links.map(({ label, url }) => `Pull request: [${label}](${url})`)].join("\n\n");
+/** How many parts an earlier attempt got through. They go in order, so those are the first ones. */
+async function countSent(slack: SlackConnection, { marker, to, createdAt }: Sending): Promise<number> {
+  const [known] = await slack.hub.db.delete(slackAttempts).where(eq(slackAttempts.marker, marker)).returning();
+  if (known) return known.sentParts;
+  return [...(await findMarked(slack, to, createdAt)).keys()].filter((found) => found?.startsWith(marker)).length;
 }
 
-async function findPosted(client: WebClient, { to, createdAt }: Sending): Promise<Set<unknown>> {
-  const { channel, threadTs } = slackThreadOf(to);
-  const oldest = ((createdAt.getTime() - CLOCK_SKEW_MS) / 1000).toFixed(6);
-  const replies = await readReplies(client, { channel, ts: threadTs, oldest });
-  return new Set(replies.map(({ metadata }) => (metadata?.event_payload as { marker?: string } | undefined)?.marker));
-}
-
-export async function sendToSlack(client: WebClient, sending: Sending): Promise<void> {
-  const { item } = sending;
-  const { channel, threadTs } = slackThreadOf(sending.to);
-  if (item.type === "acknowledge") {
-    await client.reactions.add({ channel, timestamp: item.messageRef, name: "eyes" }).catch((error) => {
-      if (slackErrorCode(error) !== "already_reacted") throw error;
-    });
-    return;
+async function sendMessage(slack: SlackConnection, sending: Sending, item: Spoken): Promise<void> {
+  const { marker, to } = sending;
+  const sent = sending.isRepeat ? await countSent(slack, sending) : 0;
+  for (const [index, content] of renderMessage(item, sending.threadId ?? undefined).entries()) {
+    if (index < sent) continue;
+    const post = (blocks: typeof content.blocks) =>
+      postMarked(slack, to, "message", `${marker}.${index}`, { ...content, blocks });
+    await post(content.blocks)
+      .catch((error) => (UNRENDERABLE.test(slackErrorCode(error) ?? "") ? post(undefined) : Promise.reject(error)))
+      .catch(async (error) => {
+        // This failure is a clear one, so the next attempt need not spend a read of the thread.
+        if (error instanceof WebAPIRateLimitedError)
+          await slack.hub.db.insert(slackAttempts).values({ marker, sentParts: index }).onConflictDoNothing();
+        throw error;
+      });
   }
-  if (item.type !== "reply" && item.type !== "notice") return;
-  const posted = sending.isRepeat ? await findPosted(client, sending) : new Set();
-  for (const [index, part] of splitMarkdown(toMarkdown(item), PART_CHARACTERS).entries()) {
-    const marker = `${sending.marker}.${index}`;
-    if (posted.has(marker)) continue;
-    await client.chat.postMessage({
-      channel,
-      thread_ts: threadTs,
-      text: escapeText(part),
-      blocks: [{ type: "markdown", text: part }],
-      // Unfurling would have Slack fetch any address that the agent wrote.
-      unfurl_links: false,
-      unfurl_media: false,
-      metadata: { event_type: "rouse_message", event_payload: { marker } },
-    });
+}
+
+async function sendHint({ client }: SlackConnection, to: Address, item: Extract<Outgoing, { type: "hint" }>) {
+  const { channel, threadTs } = slackThreadOf(to);
+  // In a thread that has no replies yet, Slack would show it nowhere.
+  const thread = await client.conversations.replies({ channel, ts: threadTs, limit: 2 }).catch(() => undefined);
+  const thread_ts = (thread?.messages?.length ?? 0) > 1 ? threadTs : undefined;
+  for (const content of renderMarkdown(item.markdown))
+    await client.chat.postEphemeral({ channel, thread_ts, user: item.externalId, ...content });
+}
+
+async function acknowledge({ client }: SlackConnection, to: Address, timestamp: string): Promise<void> {
+  await client.reactions.add({ channel: slackThreadOf(to).channel, timestamp, name: "eyes" }).catch((error) => {
+    if (slackErrorCode(error) !== "already_reacted") throw error;
+  });
+}
+
+export async function sendToSlack(slack: SlackConnection, sending: Sending): Promise<void> {
+  const { item, to } = sending;
+  switch (item.type) {
+    case "acknowledge":
+      return acknowledge(slack, to, item.messageRef);
+    case "reply":
+    case "notice":
+    case "confirm_merge":
+      return sendMessage(slack, sending, item);
+    case "progress":
+    case "pull_request":
+      return sendLive(slack, sending, item);
+    case "hint":
+      return sendHint(slack, to, item);
+    case "file":
+      return sendFile(slack, sending, item);
   }
 }

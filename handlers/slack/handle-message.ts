@@ -1,10 +1,10 @@
 import type { PlatformPerson } from "../../core/access/people.ts";
-import type { EarlierMessage, Verdict, WakeEvent } from "../../core/wakes/wake-event.ts";
-import type { Directives } from "../directives.ts";
-import { readSlackText } from "./read-text.ts";
+import type { PersonsAct, Verdict } from "../../core/wakes/wake-event.ts";
+import { type ReadMessage, readMessage } from "./read-message.ts";
 import {
+  isDirectMessage,
+  isOwn,
   type SlackBot,
-  type SlackMessage,
   type SlackMessageEvent,
   slackConversation,
   slackMessageKey,
@@ -13,7 +13,7 @@ import {
 
 const SPOKEN_SUBTYPES = [undefined, "file_share", "thread_broadcast", "me_message", "bot_message"];
 
-export interface HeardMessage extends Directives {
+export interface HeardMessage extends ReadMessage {
   event: SlackMessageEvent;
   /** A user's id, or a bot's where there is no user. */
   authorId: string;
@@ -21,59 +21,33 @@ export interface HeardMessage extends Directives {
   asksForAgent: boolean;
 }
 
-const isOwn = (message: SlackMessage, bot: SlackBot): boolean =>
-  message.user === bot.userId || message.bot_id === bot.botId;
-
-/** All that can be decided without asking Slack anything. */
+/** Reads a message, unless it is one that the agent must never see. */
 export function hearMessage(event: SlackMessageEvent, bot: SlackBot): HeardMessage | Verdict {
-  const directives = readSlackText(event.text, bot);
+  const read = readMessage(event, bot);
+  const { text, control, isNew, isAside } = read.directives;
   const authorId = event.user ?? event.bot_id ?? "";
-  const isMention = event.type === "app_mention" || new RegExp(`<@${bot.userId}[|>]`).test(event.text);
-  const asksForAgent = isMention || event.channel_type === "im";
+  const asksForAgent = read.isMention || event.type === "app_mention" || isDirectMessage(event.channel);
+  const saysSomething = text || control || isNew || read.shown.length > 0 || read.files.length > 0;
   const table: [applies: boolean, reason: string][] = [
     [!SPOKEN_SUBTYPES.includes(event.subtype) || !authorId, `Not something that someone said (${event.subtype})`],
     [isOwn(event, bot), "The hub's own message"],
-    [directives.isAside, "An aside"],
-    [!asksForAgent && !event.thread_ts, "Not addressed to the agent"],
-    [!asksForAgent && !directives.text && !directives.control, "It says nothing"],
+    [isAside, "An aside"],
+    [!asksForAgent && !saysSomething, "It says nothing"],
   ];
   const reason = table.find(([applies]) => applies)?.[1];
-  return reason ? { decision: "ignore", reason } : { ...directives, event, authorId, asksForAgent };
+  return reason ? { decision: "ignore", reason } : { ...read, event, authorId, asksForAgent };
 }
 
-/** What was said in a Slack thread before `event`, less what the agent must never see. */
-export function toEarlierMessages(
-  event: SlackMessageEvent,
-  history: (SlackMessage & { authorName: string })[],
-  bot: SlackBot,
-): EarlierMessage[] {
-  return history.flatMap((message) => {
-    const { isAside, text } = readSlackText(message.text, bot);
-    const sentAtMicros = slackMicros(message.ts);
-    if (isAside || !text || isOwn(message, bot) || sentAtMicros >= slackMicros(event.ts)) return [];
-    return [{ key: slackMessageKey(event.channel, message.ts), authorName: message.authorName, text, sentAtMicros }];
-  });
-}
-
-export function toWakeEvent(
-  heard: HeardMessage,
-  person: PlatformPerson,
-  earlier: EarlierMessage[],
-  bot: SlackBot,
-): WakeEvent {
-  const { event, text } = heard;
+export function toAct(event: SlackMessageEvent, person: PlatformPerson): PersonsAct {
   const conversation = slackConversation(event);
-  const said = {
+  return {
     key: slackMessageKey(event.channel, event.ts),
     target: { conversation },
     source: "slack",
-    author: { person },
-    text,
+    // An app that posts under a person's name is still an app.
+    author: { person: event.bot_id ? { ...person, standing: "bot" } : person },
     sentAtMicros: slackMicros(event.ts),
     replyTo: conversation,
     messageRef: event.ts,
   };
-  if (heard.control === "stop") return { type: "stop", ...said };
-  const start = heard.asksForAgent ? { places: [event.channel], projectKey: heard.projectKey, earlier } : undefined;
-  return { type: "message", ...said, text: text || `@${bot.handle}`, delivery: heard.delivery ?? "interrupt", start };
 }

@@ -54,7 +54,11 @@ export function readingMethods(workspace: Workspace): Methods {
 
     "conversations.history": (args) => {
       const messages = workspace.messages.filter(({ channel, thread_ts }) => channel === args.channel && !thread_ts);
-      return messagePage([], messages.reverse(), args);
+      const summed = messages.map((message) => ({
+        ...message,
+        latest_reply: workspace.thread(message.channel, message.ts).slice(1).at(-1)?.ts,
+      }));
+      return messagePage([], summed.reverse(), args);
     },
   };
 }

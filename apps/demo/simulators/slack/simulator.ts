@@ -111,9 +111,10 @@ export async function startSlackSimulator({ hasRateLimits = true } = {}) {
     replies: (message: StoredMessage): string[] =>
       posted(message, "message").map(({ blocks, text }) => String(blocks?.[0]?.text ?? text)),
     /** What the hub has said to a message's author alone, in that thread or beside it in the channel. */
-    hints: ({ channel, user, thread_ts }: StoredMessage): string[] =>
+    hints: (message: StoredMessage): string[] =>
       workspace.ephemerals
-        .filter((hint) => hint.channel === channel && hint.user === user && hint.thread_ts === thread_ts)
+        .filter(({ channel, user }) => channel === message.channel && user === message.user)
+        .filter(({ thread_ts }) => thread_ts === message.thread_ts || thread_ts === message.ts)
         .map(({ text }) => text),
     close(): Promise<void> {
       socket.drop();

@@ -1,0 +1,62 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { SocketModeClient } from "@slack/socket-mode";
+import { SECOND_MS } from "../../core/clock.ts";
+import { clientOptions, silentLogger } from "./client.ts";
+import type { SlackConnection } from "./connection.ts";
+import { toSlackReceipt } from "./receive.ts";
+
+const FIRST_RETRY_MS = 250;
+const LONGEST_RETRY_MS = 30 * SECOND_MS;
+
+interface Envelope {
+  body: unknown;
+  ack(): Promise<void>;
+}
+
+/** Slack sends again what is not acknowledged, so that is all there is to do about a failure. */
+async function storeThenAcknowledge({ hub, store }: SlackConnection, { body, ack }: Envelope): Promise<void> {
+  try {
+    const receipt = toSlackReceipt(JSON.stringify(body));
+    if ("delivery" in receipt) await store("slack", receipt.delivery);
+    await ack();
+  } catch (err) {
+    hub.log.warn({ err }, "A delivery over Slack's Socket Mode was not acknowledged");
+  }
+}
+
+/**
+ * Keeps a connection open until `shutdown`. The SDK's pings close one that has gone quiet. Reconnecting is done here,
+ * because the SDK's own gives up on a network error, with a rejection that would end the process.
+ */
+export async function holdSocket(
+  slack: SlackConnection,
+  appToken: string,
+  shutdown: AbortSignal,
+  report: (isConnected: boolean) => void,
+): Promise<void> {
+  for (let failures = 0; !shutdown.aborted; failures++) {
+    const socket = new SocketModeClient({
+      appToken,
+      autoReconnectEnabled: false,
+      logger: silentLogger,
+      clientOptions: clientOptions(slack.settings),
+    });
+    socket.on("slack_event", (envelope: Envelope) => storeThenAcknowledge(slack, envelope));
+    const closed = new Promise((resolve) => socket.once("disconnected", resolve));
+    const close = () => socket.disconnect();
+    shutdown.addEventListener("abort", close);
+    try {
+      await Promise.race([socket.start(), closed.then(() => Promise.reject(new Error("Slack closed the connection")))]);
+      failures = 0;
+      report(true);
+      await closed;
+      report(false);
+    } catch (err) {
+      if (!shutdown.aborted)
+        slack.hub.log.error({ err }, "Slack's Socket Mode is not connected; check SLACK_APP_TOKEN");
+    }
+    shutdown.removeEventListener("abort", close);
+    const waitMs = Math.min(FIRST_RETRY_MS * 2 ** failures, LONGEST_RETRY_MS);
+    await delay(waitMs, undefined, { signal: shutdown }).catch(() => {});
+  }
+}

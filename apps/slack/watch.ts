@@ -1,0 +1,38 @@
+import { and, eq } from "drizzle-orm";
+import { offerToWatches } from "../../core/watches/offer.ts";
+import { watches } from "../../core/watches/tables.ts";
+import type { HeardMessage } from "../../handlers/slack/handle-message.ts";
+import { wholeText } from "../../handlers/slack/read-message.ts";
+import { isDirectMessage, slackMessageKey } from "../../handlers/slack/slack-message.ts";
+import { unlessRefused } from "./client.ts";
+import type { SlackConnection } from "./connection.ts";
+import { authorNameOf } from "./earlier.ts";
+
+/** Shows a message to the watches on its channel, and says how many there were. */
+export async function showToWatches(slack: SlackConnection, heard: HeardMessage): Promise<number> {
+  const { channel, ts } = heard.event;
+  if (isDirectMessage(channel)) return 0;
+  // Most channels have no watch, and naming everyone who speaks there would use up Slack's rate limit.
+  if (!(await slack.hub.db.$count(watches, and(eq(watches.kind, "slack"), eq(watches.target, channel))))) return 0;
+  const files = heard.files.map(({ name, id }) => `[file: ${name ?? id}]`);
+  const text = [`${await authorNameOf(slack, heard)}: ${await slack.directory.named(wholeText(heard))}`, ...files];
+  const key = slackMessageKey(channel, ts);
+  return offerToWatches(slack.hub, { kind: "slack", targets: [channel], key, text: text.join("\n") });
+}
+
+/** A full member may read any public channel. Anything else, only those who are in it. */
+export async function canRead(
+  { client, directory }: SlackConnection,
+  userId: string,
+  channel: string,
+): Promise<boolean> {
+  const [{ standing }, { isPrivate }] = await Promise.all([directory.person(userId), directory.channel(channel)]);
+  if (standing === "member" && !isPrivate) return true;
+  let cursor: string | undefined;
+  do {
+    const page = await client.conversations.members({ channel, cursor, limit: 1000 }).catch(unlessRefused);
+    if (page?.members?.includes(userId)) return true;
+    cursor = page?.response_metadata?.next_cursor;
+  } while (cursor);
+  return false;
+}
