@@ -1,5 +1,6 @@
 import ipaddr from "ipaddr.js";
 import { z } from "zod";
+import { environmentSettings } from "./environments/settings.ts";
 import { Refusal } from "./errors.ts";
 
 const count = z.coerce.number().int().positive();
@@ -38,6 +39,7 @@ const variables = z.object({
   ROUSE_GUARD_DOLLARS: z.coerce.number().positive().default(20),
   ROUSE_GUARD_TOKENS: count.default(20_000_000),
   ROUSE_LEASE_SECONDS: z.coerce.number().min(0.5).default(10),
+  ...environmentSettings,
   DATABASE_URL: z.url({ protocol: /^postgres(ql)?$/, error: "must be a postgres:// URL" }).optional(),
   REDIS_URL: z.url({ protocol: /^rediss?$/, error: "must be a redis:// URL" }).optional(),
   ANTHROPIC_BASE_URL: httpUrl.optional(),

@@ -2,7 +2,7 @@ import type { Logger } from "pino";
 import type { Models } from "./agent/models.ts";
 import type { Tool } from "./agent/tool.ts";
 import type { Clock } from "./clock.ts";
-import type { Config } from "./config.ts";
+import type { Config, Environment } from "./config.ts";
 import type { CodeHost } from "./git/code-host.ts";
 import type { Mirrors } from "./git/mirrors.ts";
 import type { MachineDriver } from "./machines/driver.ts";
@@ -18,6 +18,10 @@ import type { FrontEnd } from "./wakes/front-end.ts";
 /** Everything that the core's functions work with. One per process, put together by the command. */
 export interface Hub {
   config: Config;
+  /** The process's variables, over the settings stored from the app. */
+  env: Environment;
+  /** Where this process listens. People's links use ROUSE_URL. */
+  url: string;
   clock: Clock;
   log: Logger;
   db: Database;
@@ -35,4 +39,6 @@ export interface Hub {
   /** By path prefix: what platforms serve beside their webhooks. */
   routes: Map<string, HttpRoute>;
   tools: Tool[];
+  /** Applies changed stored settings in every process, and resolves when this one has. */
+  reconnect(): Promise<void>;
 }

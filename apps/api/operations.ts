@@ -1,3 +1,6 @@
+import { adminOperations } from "./operations/admin.ts";
+import { automationOperations } from "./operations/automations.ts";
+import { messageOperations } from "./operations/messages.ts";
 import { projectOperations } from "./operations/projects.ts";
 import { threadActions } from "./operations/thread-actions.ts";
 import { threadViews } from "./operations/thread-views.ts";
@@ -9,6 +12,9 @@ export const operations = {
   ...threadActions,
   ...threadViews,
   ...userOperations,
+  ...messageOperations,
+  ...automationOperations,
+  ...adminOperations,
 };
 
 export type Operations = typeof operations;

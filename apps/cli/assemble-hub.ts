@@ -20,7 +20,6 @@ import { createFolderStore } from "../../core/store/object-store.ts";
 import { connectRedis } from "../../core/store/redis.ts";
 import { createSignals } from "../../core/store/signals.ts";
 import { keepSecret } from "./data-folder.ts";
-import { tools } from "./parts.ts";
 import { storeAddresses } from "./services/stores.ts";
 
 /** Connects to stores that are running, and makes the hub that the core works with. `resources` closes it. */
@@ -66,7 +65,10 @@ export async function assembleHub(
     routes: new Map(),
     codeHost: undefined,
     frontEnds: new Map(),
-    tools: [...tools],
+    tools: [],
+    env,
+    url: "",
+    reconnect: async () => {},
   };
   await ensureFirstAdmin(hub, token);
   return { hub, redis };

@@ -39,37 +39,27 @@ export async function startHub(env: Environment, role: Role = "all", clock: Cloc
   await using resources = new AsyncDisposableStack();
   createDataFolder(dataDirectory(env));
   // The bulk of the code loads while the stores start.
-  const [, { assembleHub }, { jobs, platforms }, { createHubServer }, { startJobs }, sleep] = await Promise.all([
-    openStores(config, dataDirectory(env)).then((stores) => resources.use(stores)),
-    import("./assemble-hub.ts"),
-    import("./parts.ts"),
-    import("../api/server.ts"),
-    import("../../core/store/jobs.ts"),
-    import("../../core/machines/sleep-job.ts"),
-  ]);
+  const [, { assembleHub }, { jobs }, { connectPlatforms }, { createHubServer }, { startJobs }, sleep] =
+    await Promise.all([
+      openStores(config, dataDirectory(env)).then((stores) => resources.use(stores)),
+      import("./assemble-hub.ts"),
+      import("./parts.ts"),
+      import("./connect-platforms.ts"),
+      import("../api/server.ts"),
+      import("../../core/store/jobs.ts"),
+      import("../../core/machines/sleep-job.ts"),
+    ]);
   const { hub, redis } = await assembleHub(config, env, clock, resources);
-  const connections = await Promise.all(platforms.map((platform) => platform.connect(hub, env)));
-  for (const { frontEnd, codeHost, tools = [], routes = {} } of connections) {
-    if (frontEnd) hub.frontEnds.set(frontEnd.platform, frontEnd);
-    hub.codeHost ??= codeHost;
-    hub.tools.push(...tools);
-    for (const [prefix, route] of Object.entries(routes)) hub.routes.set(prefix, route);
-  }
-
-  const url = await listen(createHubServer(hub, role !== "worker"), config, resources);
-  if (role !== "worker") {
-    for (const connection of connections) if (connection.listen) resources.defer(await connection.listen());
-  }
+  resources.use(await connectPlatforms(hub, redis, env, role));
+  hub.url = await listen(createHubServer(hub, role !== "worker"), config, resources);
   if (role !== "web") {
     const warn = (message: string) => (err: unknown) => hub.log.warn({ err }, message);
     if (role === "all")
       resources.defer(() => sleep.sleepIdleMachines(hub).catch(warn("Idle machines are still running")));
-    resources.defer(
-      startJobs(hub, redis, [...jobs(config), ...connections.flatMap((connection) => connection.jobs ?? [])]),
-    );
+    resources.defer(startJobs(hub, redis, jobs(config)));
     sleep.sleepStrayMachines(hub).catch(warn("Stray machines are still running"));
     hub.models.find().catch((error: Error) => hub.log.warn(error.message));
   }
   const started = resources.move();
-  return { hub, url, stop: () => started.disposeAsync() };
+  return { hub, url: hub.url, stop: () => started.disposeAsync() };
 }

@@ -53,7 +53,9 @@ export async function callModel(
     const cause = silence.signal.aborted
       ? "it stopped answering"
       : (message.errorMessage ?? "no cause given").slice(0, 1000);
-    if (kind === "overflow") throw new ContextOverflow(explain(model, cause));
+    // An image that the provider will not take would fail every later call too, unless it is summarized away.
+    if (kind === "overflow" || (kind === "final" && /\bimage/i.test(cause)))
+      throw new ContextOverflow(explain(model, cause));
     if (kind === "final" || attempt === MAX_ATTEMPTS) throw new Refusal("CONFLICT", explain(model, cause));
     if (attempt === 1)
       await recordEntry(hub, thread.id, {

@@ -34,8 +34,15 @@ function estimateTokens(entry: Entry, model: Model): number {
   return toPromptMessages(entry, model).map(asText).join("").length / CHARACTERS_PER_TOKEN + images * IMAGE_TOKENS;
 }
 
+/** Where a fork that asked for a summary begins, until that summary has been written. */
+function findSummarizedFork(entries: Entry[]): number | undefined {
+  const last = entries.findLast(({ type }) => type === "compaction" || type === "continued_from");
+  return last?.type === "continued_from" && last.isSummarized ? last.seq : undefined;
+}
+
 /** Counts back to the provider's own last figure, unless a compaction has made that stale. */
 export function needsCompaction(entries: Entry[], model: Model): boolean {
+  if (findSummarizedFork(entries)) return true;
   const compactedAt = entries.findLast(({ type }) => type === "compaction")?.seq ?? 0;
   if (entries.at(-1)?.seq === compactedAt) return false;
   let tokens = 0;
@@ -87,7 +94,7 @@ export async function compact(
   signal: AbortSignal,
 ): Promise<EntryBody | undefined> {
   const windowTokens = model.contextTokens * scale;
-  const keptFrom = findKeptFrom(entries, model, windowTokens * KEEP);
+  const keptFrom = findSummarizedFork(entries) ?? findKeptFrom(entries, model, scale < KEEP ? 0 : windowTokens * KEEP);
   const old = visibleEntries(entries).filter(({ type, seq }) => type === "compaction" || seq < keptFrom);
   const messages = old.flatMap((entry) => toPromptMessages(entry, model));
   const content = fitForSummary(messages, windowTokens * SUMMARY_INPUT * CHARACTERS_PER_TOKEN);

@@ -10,7 +10,7 @@ import type { Entry, EntryBody, TurnOutcome } from "../threads/entry.ts";
 import { findUnread, wakesThread } from "../threads/inbox.ts";
 import { TURNS_QUEUE } from "../threads/lease.ts";
 import { postProgress, turnDestinations } from "../threads/progress.ts";
-import type { Thread } from "../threads/tables.ts";
+import { entries, type Thread } from "../threads/tables.ts";
 import { appendEntries, readEntries } from "../threads/transcript.ts";
 import { announceChange } from "../threads/update-thread.ts";
 
@@ -66,7 +66,7 @@ export async function endTurn(
 ): Promise<void> {
   const { hub, tx } = change;
   const [opened, unread] = await Promise.all([
-    readEntries(tx, thread.id, thread.openTurn ?? thread.lastSeq, { types: ["pull_request"] }),
+    readEntries(tx, thread.id, thread.openTurn ?? thread.lastSeq, { matching: eq(entries.type, "pull_request") }),
     findUnread(tx, thread.id),
     tx.update(machines).set({ usedAt: hub.clock.now() }).where(eq(machines.id, thread.machineId)).execute(),
   ]);

@@ -42,6 +42,7 @@ export interface Model {
 export interface Models {
   /** The named model, or the hub's default. Refuses one that cannot work, and says what to set. */
   find(name?: string | null): Promise<Model>;
+  list(): Promise<{ default: string; models: { id: string; name: string }[] }>;
 }
 
 async function loadLibrary(env: Environment) {
@@ -145,7 +146,17 @@ export function createModels(config: Config, env: Environment): Models {
     };
   }
 
-  return { find: (name) => find(name ?? defaultName) };
+  return {
+    find: (name) => find(name ?? defaultName),
+    async list() {
+      library ??= loadLibrary(env);
+      const available = await (await library).catalog.getAvailable();
+      return {
+        default: defaultName,
+        models: available.map(({ provider, id, name }) => ({ id: `${provider}/${id}`, name })),
+      };
+    },
+  };
 }
 
 export function textOf(content: AssistantMessage["content"] | ToolContent[]): string {

@@ -2,6 +2,7 @@ import { addAbortListener } from "node:events";
 import { placeAttachments } from "../attachments/place-attachments.ts";
 import { extendContext } from "../threads/context.ts";
 import type { Entry, EntryBody } from "../threads/entry.ts";
+import { charge } from "../threads/guard.ts";
 import { underLease } from "../threads/lease.ts";
 import { appendEntries } from "../threads/transcript.ts";
 import { ContextOverflow, callModel } from "./call-model.ts";
@@ -12,7 +13,7 @@ import { type Model, type ToolCall, textOf, toolCallsOf } from "./models.ts";
 import { CHARACTERS_PER_TOKEN, toPromptMessages, visibleEntries } from "./prompt.ts";
 import { reportProgress } from "./report-progress.ts";
 import { type Attempt, runTools } from "./run-tools.ts";
-import { passStepBoundary, spending } from "./step-boundary.ts";
+import { passStepBoundary } from "./step-boundary.ts";
 import { systemPrompt } from "./system-prompt.ts";
 import { declareTool } from "./tool.ts";
 import type { TurnControl } from "./turn-control.ts";
@@ -97,8 +98,8 @@ export async function runSteps(
       return useTools(await commit(answer), calls, "first");
     }
     const ending = { outcome: "finished" as const, text: textOf(message.content) };
-    await underLease(hub, thread, (change, locked) =>
-      endTurn(change, locked, answer, ending, spending(locked, model, answer)),
+    await underLease(hub, thread, async (change, locked) =>
+      endTurn(change, locked, answer, ending, await charge(change, locked, model.hasPrice, answer)),
     );
     return undefined;
   }
@@ -113,8 +114,8 @@ export async function runSteps(
 
   async function commit(bodies: EntryBody[]): Promise<number> {
     entries.push(
-      ...(await underLease(hub, thread, (change, locked) =>
-        appendEntries(change, locked, bodies, spending(locked, model, bodies)),
+      ...(await underLease(hub, thread, async (change, locked) =>
+        appendEntries(change, locked, bodies, await charge(change, locked, model.hasPrice, bodies)),
       )),
     );
     return entries.at(-1)?.seq ?? 0;
@@ -127,8 +128,8 @@ export async function runSteps(
     handedOver.throwIfAborted();
     const bodies = produced;
     const settled = control.knownInterrupts;
-    const appended = await underLease(hub, thread, (change, locked) =>
-      passStepBoundary(change, locked, bodies, spending(locked, model, bodies)).finally(() =>
+    const appended = await underLease(hub, thread, async (change, locked) =>
+      passStepBoundary(change, locked, bodies, await charge(change, locked, model.hasPrice, bodies)).finally(() =>
         Object.assign(thread, locked),
       ),
     );

@@ -1,29 +1,13 @@
 import { addressKey } from "../outbox/outgoing.ts";
 import type { Change } from "../store/change.ts";
 import type { Entry, EntryBody } from "../threads/entry.ts";
-import { GUARD_RESET, runawayWarning } from "../threads/guard.ts";
+import { findRunaway, GUARD_RESET } from "../threads/guard.ts";
 import { consumeMessages, findUnread, pickMessages } from "../threads/inbox.ts";
 import type { Message, Thread } from "../threads/tables.ts";
 import { appendEntries } from "../threads/transcript.ts";
 import { announceChange } from "../threads/update-thread.ts";
+import { checkCaps } from "../usage/caps.ts";
 import { endTurn } from "./end-turn.ts";
-import type { Model } from "./models.ts";
-
-/** The changes to a thread's row that account for the model calls among `bodies`. */
-export function spending(thread: Thread, model: Model, bodies: EntryBody[]): Partial<Thread> {
-  const usages = bodies.flatMap((body) => {
-    if (body.type === "assistant") return [body.message.usage];
-    return body.type === "compaction" ? [body.usage] : [];
-  });
-  if (usages.length === 0) return {};
-  const dollars = usages.reduce((sum, usage) => sum + usage.cost.total, 0);
-  const tokens = model.hasPrice ? 0 : usages.reduce((sum, usage) => sum + usage.totalTokens, 0);
-  return {
-    dollars: thread.dollars + dollars,
-    dollarsSincePerson: thread.dollarsSincePerson + dollars,
-    tokensSincePerson: thread.tokensSincePerson + tokens,
-  };
-}
 
 /** Who the turn is for and where it answers, now that it has read `picked` too. */
 function askers(before: Pick<Thread, "turnPlaces" | "turnAskerId">, picked: Message[]): Partial<Thread> {
@@ -68,6 +52,6 @@ export async function passStepBoundary(
   });
   if (isStart || picked.length > 0) announceChange(change, thread.id);
 
-  const warning = runawayWarning(change.hub.config, thread);
+  const warning = (await findRunaway(change, thread)) ?? (await checkCaps(change, thread));
   return warning ? endTurn(change, thread, [], { outcome: "paused", text: warning }).then(() => undefined) : appended;
 }

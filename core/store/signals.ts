@@ -5,11 +5,15 @@ export type ThreadSignal =
   | { type: "interrupt"; messageId: string }
   | { type: "stop" }
   | { type: "entries" }
+  | { type: "settings" }
   | { type: "changed"; threadId: string }
   | { type: "text"; text: string };
 
 /** Listened to like a thread, for the `changed` signals of all of them. */
 export const ALL_THREADS = "all";
+
+/** The same, for word that the stored credentials have changed. */
+export const SETTINGS = "settings";
 
 /** News of a thread for whoever is listening right now, in any process. Nothing here is the only copy. */
 export interface Signals {

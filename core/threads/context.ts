@@ -34,7 +34,7 @@ export async function readContext(db: Queryable, thread: Pick<Thread, "id" | "la
       searchUpTo = landmark.seq - 1;
       continue;
     }
-    stretches.unshift(await readEntries(db, threadId, landmark?.seq ?? from - 1, { upTo }));
+    stretches.unshift(await readEntries(db, threadId, (landmark?.seq ?? from) - 1, { upTo }));
     if (landmark?.body.type !== "continued_from") break;
     ({ threadId, upTo } = landmark.body);
     searchUpTo = upTo;

@@ -20,6 +20,7 @@ export type NewThread = Pick<
   | "participants"
   | "machineId"
   | "machineSize"
+  | "computerId"
   | "checkout"
   | "awaitsImage"
   | "lastSeq"

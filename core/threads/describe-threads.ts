@@ -4,7 +4,7 @@ import { users } from "../access/tables.ts";
 import { pullRequests } from "../git/tables.ts";
 import type { Queryable } from "../store/database.ts";
 import { THREAD_STATUSES, threadStatus } from "./status.ts";
-import { messages, type Thread } from "./tables.ts";
+import { messages, type Thread, threads } from "./tables.ts";
 import { findWaits } from "./waits.ts";
 
 export const threadDescription = z.object({
@@ -31,10 +31,16 @@ export const threadDescription = z.object({
   activeAt: z.date(),
 });
 
+/** `needsPerson`, as a condition on the threads table. */
+export const needsPerson = sql`${threads.id} in (
+  select id from ${threads} where is_asking or is_paused or failure is not null
+  union select thread_id from ${messages} where state = 'held'
+)`;
+
 export type ThreadDescription = z.infer<typeof threadDescription>;
 
-export async function describeThreads(db: Queryable, threads: Thread[]): Promise<ThreadDescription[]> {
-  const ids = threads.map(({ id }) => id);
+export async function describeThreads(db: Queryable, rows: Thread[]): Promise<ThreadDescription[]> {
+  const ids = rows.map(({ id }) => id);
   const [holding, waits, pulls, owners] = await Promise.all([
     db
       .selectDistinct({ id: messages.threadId })
@@ -48,13 +54,13 @@ export async function describeThreads(db: Queryable, threads: Thread[]): Promise
       .where(
         inArray(
           users.id,
-          threads.map(({ ownerId }) => ownerId),
+          rows.map(({ ownerId }) => ownerId),
         ),
       ),
   ]);
   const pullsByThread = Map.groupBy(pulls, ({ threadId }) => threadId);
   const names = new Map(owners.map(({ id, name }) => [id, name]));
-  return threads.map((thread) => {
+  return rows.map((thread) => {
     const waitingOn = waits.get(thread.id) ?? [];
     const status = threadStatus(thread, waitingOn);
     return threadDescription.parse({
@@ -64,7 +70,7 @@ export async function describeThreads(db: Queryable, threads: Thread[]): Promise
       paused: thread.isPaused,
       queueReason: status === "queued" ? (thread.queueReason ?? "worker") : null,
       needsPerson:
-        thread.isAsking || thread.isPaused || status === "failed" || holding.some(({ id }) => id === thread.id),
+        thread.isAsking || thread.isPaused || thread.failure !== null || holding.some(({ id }) => id === thread.id),
       isPrivate: thread.participants !== null,
       waitingOn,
       pullRequests: pullsByThread.get(thread.id) ?? [],

@@ -45,10 +45,18 @@ export type EntryBody =
   | { type: "compaction"; summary: string; keptFrom: number; usage: AssistantMessage["usage"] }
   | { type: "warning"; text: string }
   /** In place of what comes before it, the model sees that thread's transcript up to `upTo`: a fork, or an edit. */
-  | { type: "continued_from"; threadId: string; code: string; upTo: number }
+  | { type: "continued_from"; threadId: string; code: string; upTo: number; isSummarized?: boolean }
   | { type: "file"; attachment: Attachment }
   | EnvironmentEntry
   | PullRequestEntry
   | { type: "turn_ended"; outcome: TurnOutcome; text: string };
 
 export type Entry = EntryBody & { seq: number; at: Date };
+
+/** What the model calls among these entries used. */
+export function usagesIn(bodies: EntryBody[]): AssistantMessage["usage"][] {
+  return bodies.flatMap((body) => {
+    if (body.type === "assistant") return [body.message.usage];
+    return body.type === "compaction" ? [body.usage] : [];
+  });
+}

@@ -1,5 +1,9 @@
+import { eq, inArray, sql } from "drizzle-orm";
 import type { Config } from "../config.ts";
+import type { Change } from "../store/change.ts";
+import { type EntryBody, usagesIn } from "./entry.ts";
 import type { Thread } from "./tables.ts";
+import { threads } from "./tables.ts";
 
 /** What a message from a person does to the runaway guard. */
 export const GUARD_RESET = { isPaused: false, wakesSincePerson: 0, dollarsSincePerson: 0, tokensSincePerson: 0 };
@@ -16,4 +20,35 @@ export function runawayWarning(config: Config, thread: Thread): string | undefin
   ];
   const what = limits.find(([isOver]) => isOver)?.[1];
   return what && `${thread.code} is paused: it has ${what} with no message from a person. Send it one to carry on.`;
+}
+
+/** The same, for a helper's parents too, unless a person is directing the helper itself. */
+export async function findRunaway({ hub, tx }: Change, thread: Thread): Promise<string | undefined> {
+  const asksPayers = thread.payers.length > 0 && thread.turnAskerId === null;
+  const payers = asksPayers ? await tx.select().from(threads).where(inArray(threads.id, thread.payers)) : [];
+  return [thread, ...payers].map((each) => runawayWarning(hub.config, each)).find(Boolean);
+}
+
+/** Charges the model calls among `bodies` to a locked thread's payers, and gives the changes to its own row. */
+export async function charge(
+  { tx }: Change,
+  thread: Thread,
+  hasPrice: boolean,
+  bodies: EntryBody[],
+): Promise<Partial<Thread>> {
+  const usages = usagesIn(bodies);
+  if (usages.length === 0) return {};
+  const dollars = usages.reduce((sum, usage) => sum + usage.cost.total, 0);
+  const tokens = hasPrice ? 0 : usages.reduce((sum, usage) => sum + usage.totalTokens, 0);
+  // One at a time and upwards, so that relatives take their locks in one order.
+  for (const id of thread.payers) {
+    const dollarsSincePerson = sql`${threads.dollarsSincePerson} + ${dollars}`;
+    const tokensSincePerson = sql`${threads.tokensSincePerson} + ${tokens}`;
+    await tx.update(threads).set({ dollarsSincePerson, tokensSincePerson }).where(eq(threads.id, id));
+  }
+  return {
+    dollars: thread.dollars + dollars,
+    dollarsSincePerson: thread.dollarsSincePerson + dollars,
+    tokensSincePerson: thread.tokensSincePerson + tokens,
+  };
 }

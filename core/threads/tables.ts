@@ -64,6 +64,8 @@ export const threads = pgTable(
     /** The only users who may see it. Null: all to whom its project is open. */
     participants: uuid().array(),
     machineSize: text(),
+    /** Set if its machine is a folder on its owner's own computer. */
+    computerId: uuid(),
     checkout: jsonb().$type<Checkout>(),
     /** The next turn waits for the project's workspace image, if one is being built. */
     awaitsImage: boolean().notNull().default(false),
@@ -101,7 +103,12 @@ export const threads = pgTable(
     activeAt: instant().notNull(),
   },
   (table) => [
-    index().on(table.projectId, table.position),
+    index().on(table.activeAt, table.position),
+    index().on(table.projectId, table.activeAt, table.position),
+    index().on(table.ownerId, table.activeAt, table.position),
+    index("threads_needing_person")
+      .on(table.activeAt)
+      .where(sql`${table.isAsking} or ${table.isPaused} or ${table.failure} is not null`),
     index().on(table.machineId),
     index().on(table.parentId).where(sql`${table.parentId} is not null`),
     index("threads_title_words").using("gin", sql`to_tsvector('english', ${table.title})`),

@@ -1,7 +1,8 @@
-import { and, eq, gt, inArray, lte } from "drizzle-orm";
+import { and, eq, gt, lte, type SQL } from "drizzle-orm";
 import { storable } from "../secrets/storable.ts";
 import type { Change } from "../store/change.ts";
 import type { Queryable } from "../store/database.ts";
+import { recordUsage } from "../usage/record-usage.ts";
 import type { Entry, EntryBody } from "./entry.ts";
 import { entries, type Thread } from "./tables.ts";
 import { updateThread } from "./update-thread.ts";
@@ -24,6 +25,7 @@ export async function appendEntries(
   }));
   await Promise.all([
     rows.length > 0 && tx.insert(entries).values(rows).execute(),
+    recordUsage(change, thread, bodies),
     updateThread(tx, thread, { ...alsoSet, lastSeq: thread.lastSeq + rows.length }),
   ]);
   change.afterCommit(() => hub.signals.send(thread.id, { type: "entries" }));
@@ -34,7 +36,7 @@ export async function readEntries(
   db: Queryable,
   threadId: string,
   after: number,
-  { limit, types, upTo }: { limit?: number; types?: Entry["type"][]; upTo?: number } = {},
+  { limit, upTo, matching }: { limit?: number; upTo?: number; matching?: SQL } = {},
 ): Promise<Entry[]> {
   const query = db
     .select({ seq: entries.seq, at: entries.at, body: entries.body })
@@ -44,7 +46,7 @@ export async function readEntries(
         eq(entries.threadId, threadId),
         gt(entries.seq, after),
         upTo === undefined ? undefined : lte(entries.seq, upTo),
-        types && inArray(entries.type, types),
+        matching,
       ),
     )
     .orderBy(entries.seq);

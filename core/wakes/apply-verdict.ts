@@ -97,7 +97,7 @@ async function deliverMessage(
       );
   if (event.hint) await postHint(change, event, event.hint);
   if (row.state === "held") {
-    const markdown = `${thread.code} works with its owner's own credentials, so your message waits until they allow it.`;
+    const markdown = `${thread.code} works with its owner's own credentials or computer, so your message waits until they allow it.`;
     if (event.replyTo) await post(change, event.replyTo, { type: "notice", markdown }, thread.id);
   } else if (row.state === "unread") {
     await addContext(change, thread, event.source, event.context ?? []);

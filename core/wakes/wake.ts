@@ -2,7 +2,6 @@ import { eq } from "drizzle-orm";
 import { findCommander } from "../access/people.ts";
 import type { User } from "../access/tables.ts";
 import { cutMiddle } from "../cut-middle.ts";
-import { carriesPersonalVariables } from "../environments/turn-rules.ts";
 import { Refusal } from "../errors.ts";
 import type { Hub } from "../hub.ts";
 import { storable } from "../secrets/storable.ts";
@@ -14,6 +13,7 @@ import { applyVerdict } from "./apply-verdict.ts";
 import { answerWithoutThread } from "./controls.ts";
 import { findConversation } from "./conversations.ts";
 import { applyEdit } from "./edit-message.ts";
+import { holdsOthersMessages } from "./holding.ts";
 import { decide } from "./policy.ts";
 import { restartConversation, startConversation } from "./start-conversation.ts";
 import type { Conversation } from "./tables.ts";
@@ -68,8 +68,7 @@ export async function wakeWithin(change: Change, given: WakeEvent): Promise<Wake
     found = { thread: await restartConversation(change, found.conversation, found.thread, event, user) };
   }
   const { thread, conversation } = found;
-  const needsOwnersLeave =
-    user !== undefined && user.id !== thread.ownerId && (await carriesPersonalVariables(tx, thread));
+  const needsOwnersLeave = user !== undefined && user.id !== thread.ownerId && (await holdsOthersMessages(tx, thread));
   const verdict = decide(event, {
     now: hub.clock.now(),
     thread,

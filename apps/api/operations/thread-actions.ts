@@ -1,19 +1,23 @@
 import { randomUUID } from "node:crypto";
+import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { findUploads, MAX_ATTACHMENTS } from "../../../core/attachments/attachments.ts";
+import { MACHINE_SIZES } from "../../../core/environments/sizes.ts";
 import { Refusal } from "../../../core/errors.ts";
+import { branchOff } from "../../../core/helpers/branch-off.ts";
 import { requireProject } from "../../../core/projects/find-project.ts";
 import { type Change, inChange } from "../../../core/store/change.ts";
 import { DELIVERY_MODES } from "../../../core/threads/entry.ts";
 import { requireThread } from "../../../core/threads/find-thread.ts";
 import { archiveThread, stopThread } from "../../../core/threads/stop-thread.ts";
-import type { Thread } from "../../../core/threads/tables.ts";
+import { type Thread, threads } from "../../../core/threads/tables.ts";
 import { announceChange, lockThread, updateThread } from "../../../core/threads/update-thread.ts";
 import { wake } from "../../../core/wakes/wake.ts";
 import { MAX_MESSAGE_CHARACTERS, type MessageEvent, toMicros } from "../../../core/wakes/wake-event.ts";
+import { stopWatch } from "../../../core/watches/watch-tools.ts";
 import { type Caller, done, operation, projectId, threadId } from "../operation.ts";
 
-const text = z.string().max(MAX_MESSAGE_CHARACTERS).regex(/\S/, "must say something");
+export const messageText = z.string().max(MAX_MESSAGE_CHARACTERS).regex(/\S/, "must say something");
 const idempotencyKey = z
   .string()
   .min(1)
@@ -27,6 +31,9 @@ const awaitWorkspaceImage = z
   .describe("Queue the turn until the image that is being built is ready");
 const attachmentIds = z.array(z.guid()).max(MAX_ATTACHMENTS).default([]).describe("From attachments.upload");
 const model = z.string().max(200).optional().describe("provider/model");
+
+const quote = z.string().max(20_000).optional().describe("A passage of the thread that the text is about");
+const started = z.object({ id: z.string(), code: z.string() });
 
 const keyFor = ({ user }: Caller, given: string = randomUUID()): string => `api:${user.id}:${given}`;
 
@@ -65,16 +72,16 @@ export const threadActions = {
     .input(
       z.strictObject({
         projectId,
-        text,
+        text: messageText,
         model,
-        machineSize: z.string().optional(),
+        machineSize: z.enum(Object.keys(MACHINE_SIZES)).optional(),
         captain: z.boolean().default(false).describe("A long-lived thread that runs a crew"),
         awaitWorkspaceImage,
         attachmentIds,
         idempotencyKey,
       }),
     )
-    .output(z.object({ id: z.string(), code: z.string(), messageId: z.string() }))
+    .output(started.extend({ messageId: z.string() }))
     .handler(async ({ input: { text, model, machineSize, ...input }, context }) => {
       const project = await requireProject(context.hub.db, context.user, input.projectId);
       if (model) await context.hub.models.find(model);
@@ -96,7 +103,8 @@ export const threadActions = {
     .input(
       z.strictObject({
         threadId,
-        text,
+        text: messageText,
+        model,
         delivery: z.enum(DELIVERY_MODES).default("interrupt"),
         awaitWorkspaceImage,
         attachmentIds,
@@ -104,8 +112,12 @@ export const threadActions = {
       }),
     )
     .output(z.object({ messageId: z.string() }))
-    .handler(async ({ input: { text, delivery, ...input }, context }) => {
+    .handler(async ({ input: { text, delivery, model, ...input }, context }) => {
       const { id } = await requireThread(context.hub.db, context.user, input.threadId);
+      if (model) {
+        await context.hub.models.find(model);
+        await context.hub.db.update(threads).set({ model }).where(eq(threads.id, id));
+      }
       return say(context, {
         key: keyFor(context, input.idempotencyKey),
         target: { threadId: id },
@@ -114,6 +126,31 @@ export const threadActions = {
         awaitsImage: input.awaitWorkspaceImage,
         attachments: await findUploads(context.hub, context.user, input.attachmentIds),
       });
+    }),
+
+  "threads.fork": operation(
+    "member",
+    "Start a thread on a new machine from this one's conversation, or a summary of it",
+  )
+    .input(z.strictObject({ threadId, text: messageText.optional(), quote, summary: z.boolean().default(false) }))
+    .output(started)
+    .handler(async ({ input, context: { hub, user } }) =>
+      branchOff(hub, user, await requireThread(hub.db, user, input.threadId), { kind: "fork", ...input }),
+    ),
+
+  "threads.side": operation("member", "Ask something beside a thread, on its machine, without disturbing it")
+    .input(z.strictObject({ threadId, text: messageText, quote }))
+    .output(started)
+    .handler(async ({ input, context: { hub, user } }) =>
+      branchOff(hub, user, await requireThread(hub.db, user, input.threadId), { kind: "side", ...input }),
+    ),
+
+  "threads.stopWatching": operation("member", "End one of a thread's watches")
+    .input(z.strictObject({ threadId, watchId: z.guid() }))
+    .output(done)
+    .handler(async ({ input, context: { hub, user } }) => {
+      await stopWatch(hub.db, (await requireThread(hub.db, user, input.threadId)).id, input.watchId);
+      return {};
     }),
 
   "threads.stop": changeThread("End the turn; what is queued waits for the next wake", stopThread),

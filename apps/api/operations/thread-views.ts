@@ -1,12 +1,15 @@
 import { eventIterator } from "@orpc/server";
-import { and, desc, eq, lt } from "drizzle-orm";
+import { and, desc, eq, sql } from "drizzle-orm";
 import { z } from "zod";
 import { requireProject } from "../../../core/projects/find-project.ts";
 import { only } from "../../../core/store/database.ts";
-import { describeThreads, threadDescription } from "../../../core/threads/describe-threads.ts";
+import { describeActivity, threadActivity } from "../../../core/threads/activity.ts";
+import { describeThreads, needsPerson, threadDescription } from "../../../core/threads/describe-threads.ts";
 import type { Entry } from "../../../core/threads/entry.ts";
+import { feedThreads } from "../../../core/threads/feed.ts";
 import { requireThread, selectVisibleThreads } from "../../../core/threads/find-thread.ts";
 import { followThread, type LiveText } from "../../../core/threads/follow-thread.ts";
+import { threadMatches } from "../../../core/threads/search.ts";
 import { threads } from "../../../core/threads/tables.ts";
 import { readEntries } from "../../../core/threads/transcript.ts";
 import { operation, projectId, threadId } from "../operation.ts";
@@ -22,33 +25,63 @@ const liveText: z.ZodType<LiveText, LiveText> = z.object({ type: z.literal("text
 export const threadViews = {
   "threads.inspect": operation("member", "Show a thread's state")
     .input(z.strictObject({ threadId }))
-    .output(threadDescription)
-    .handler(async ({ input, context: { hub, user } }) =>
-      only(await describeThreads(hub.db, [await requireThread(hub.db, user, input.threadId)])),
-    ),
+    .output(threadDescription.extend(threadActivity.shape))
+    .handler(async ({ input, context: { hub, user } }) => {
+      const thread = await requireThread(hub.db, user, input.threadId);
+      const [described, activity] = await Promise.all([
+        describeThreads(hub.db, [thread]),
+        describeActivity(hub.db, user, thread),
+      ]);
+      return { ...only(described), ...activity };
+    }),
 
-  "threads.list": operation("member", "List threads, newest first")
+  "threads.list": operation("member", "List threads, the latest to be active first")
     .input(
       z.strictObject({
         projectId: projectId.optional(),
         archived: z.boolean().optional(),
+        mine: z.boolean().optional(),
+        needsPerson: z.boolean().optional(),
+        search: z.string().trim().max(500).optional().describe("A code, or words of a title or a message"),
         cursor: z
           .string()
-          .regex(/^\d{1,15}$/, "must be the nextCursor of an earlier call")
+          .regex(/^\d{1,15}\.\d{1,15}$/, "must be the nextCursor of an earlier call")
           .nullish(),
         limit: z.int().min(1).max(1000).default(50),
       }),
     )
     .output(z.object({ threads: z.array(threadDescription), nextCursor: z.string().nullable() }))
-    .handler(async ({ input: { projectId, archived, cursor, limit }, context: { hub, user } }) => {
+    .handler(async ({ input: { projectId, archived, search, cursor, limit, ...input }, context: { hub, user } }) => {
+      const [activeMs, position] = cursor?.split(".").map(Number) ?? [];
       const wanted = and(
         projectId ? eq(threads.projectId, (await requireProject(hub.db, user, projectId)).id) : undefined,
         archived === undefined ? undefined : eq(threads.archived, archived),
-        cursor ? lt(threads.position, Number(cursor)) : undefined,
+        input.mine ? eq(threads.ownerId, user.id) : undefined,
+        input.needsPerson ? needsPerson : undefined,
+        search ? threadMatches(search) : undefined,
+        activeMs
+          ? sql`(${threads.activeAt}, ${threads.position}) < (${new Date(activeMs).toISOString()}, ${position})`
+          : undefined,
       );
-      const page = await selectVisibleThreads(hub.db, user, wanted).orderBy(desc(threads.position)).limit(limit);
-      return { threads: await describeThreads(hub.db, page), nextCursor: page[limit - 1]?.position.toString() ?? null };
+      const page = await selectVisibleThreads(hub.db, user, wanted)
+        .orderBy(desc(threads.activeAt), desc(threads.position))
+        .limit(limit);
+      const last = page[limit - 1];
+      return {
+        threads: await describeThreads(hub.db, page),
+        nextCursor: last ? `${last.activeAt.getTime()}.${last.position}` : null,
+      };
     }),
+
+  "threads.feed": operation("member", "Stream the threads that change, as server-sent events")
+    .input(z.strictObject({}))
+    .output(eventIterator(z.object({ threads: z.array(threadDescription) })))
+    .handler(({ context: { hub, user }, signal }) => feedThreads(hub, user, signal)),
+
+  "models.list": operation("member", "List the models that the hub has credentials for")
+    .input(z.strictObject({}))
+    .output(z.object({ default: z.string(), models: z.array(z.object({ id: z.string(), name: z.string() })) }))
+    .handler(({ context }) => context.hub.models.list()),
 
   "threads.events": operation("member", "Read a thread's transcript, oldest first")
     .input(z.strictObject({ threadId, after, limit: z.int().min(1).max(5000).default(500) }))

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { recoverBackground, startInBackground } from "../../waiting/start-in-background.ts";
 import { defineTool, repositoryField } from "../tool.ts";
 import { startDirectory } from "./paths.ts";
 import { commandToolOutput, runForTool } from "./run-for-tool.ts";
@@ -6,11 +7,14 @@ import { commandToolOutput, runForTool } from "./run-for-tool.ts";
 /** Linux takes no argument over 128 KiB. */
 const MAX_COMMAND_BYTES = 120_000;
 
+const FOREGROUND_SECONDS = 600;
+const BACKGROUND_SECONDS = 4 * 3600;
+
 export const bash = defineTool({
   name: "bash",
   description:
     "Runs a command in a new bash, in the repository's checkout, and gives its output and exit code. Long output is " +
-    "cut in the middle and kept whole in a file. A server started with & keeps running after the command ends.",
+    "cut in the middle and kept whole in a file. A server started with & keeps running until the machine sleeps.",
   input: z.object({
     command: z
       .string()
@@ -18,17 +22,29 @@ export const bash = defineTool({
     timeoutSeconds: z
       .number()
       .positive()
-      .max(4 * 3600)
-      .default(600),
+      .max(BACKGROUND_SECONDS)
+      .optional()
+      .describe(`${FOREGROUND_SECONDS} unless set; in the background, ${BACKGROUND_SECONDS}`),
+    background: z.boolean().default(false).describe("Return at once, and keep the machine awake until it ends"),
+    wake: z.boolean().default(true).describe("Whether a background command's end wakes you"),
     repository: repositoryField,
   }),
-  async run({ command, timeoutSeconds, repository }, context) {
+  async run({ command, timeoutSeconds, background, wake, repository }, context) {
+    const directory = startDirectory(context.project, repository);
+    if (background)
+      return startInBackground(context, {
+        command,
+        directory,
+        wake,
+        timeoutSeconds: timeoutSeconds ?? BACKGROUND_SECONDS,
+      });
     return commandToolOutput(
       context,
-      await runForTool(context, command, startDirectory(context.project, repository), timeoutSeconds),
+      await runForTool(context, command, directory, timeoutSeconds ?? FOREGROUND_SECONDS),
     );
   },
-  async recover({ timeoutSeconds }, context) {
+  async recover({ timeoutSeconds = FOREGROUND_SECONDS, background }, context) {
+    if (background) return recoverBackground(context);
     return commandToolOutput(context, await runForTool(context, undefined, "/workspace", timeoutSeconds));
   },
 });

@@ -1,0 +1,41 @@
+import { THREAD_PLATFORM } from "../outbox/outgoing.ts";
+import type { Change } from "../store/change.ts";
+import type { Queryable } from "../store/database.ts";
+import type { Thread } from "../threads/tables.ts";
+import { beginWait } from "../threads/waits.ts";
+import { wakeWithin } from "../wakes/wake.ts";
+import type { WakeOutcome } from "../wakes/wake-event.ts";
+
+export const reportsTo = (helper: Thread, parent: Pick<Thread, "id">): boolean => helper.payers[0] === parent.id;
+
+function awaitReport(db: Queryable, parent: Thread, helper: Thread): Promise<void> {
+  const what = helper.kind === "crew" ? "crew thread" : "subagent";
+  return beginWait(db, parent.id, {
+    kind: helper.kind,
+    key: helper.code,
+    label: `Waiting on ${what} ${helper.code}: ${helper.title}`,
+  });
+}
+
+/** One agent's message to another, as a steer. The turn that reads it answers the sender, whose own answer goes nowhere. */
+export async function sendToThread(
+  change: Change,
+  from: Thread,
+  to: Thread,
+  key: string,
+  text: string,
+): Promise<WakeOutcome> {
+  const outcome = await wakeWithin(change, {
+    type: "news",
+    key: `thread:${key}`,
+    target: { threadId: to.id },
+    source: "thread",
+    authorName: `the agent of ${from.code}`,
+    text,
+    isInstruction: true,
+    // A helper's parent is not made to answer it, or each report would call for another.
+    replyTo: reportsTo(from, to) ? undefined : { platform: THREAD_PLATFORM, id: from.id },
+  });
+  if (outcome.decision === "steer" && reportsTo(to, from)) await awaitReport(change.tx, from, to);
+  return outcome;
+}

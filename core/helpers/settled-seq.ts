@@ -1,0 +1,21 @@
+import { and, desc, eq, inArray, lte } from "drizzle-orm";
+import { toolCallsOf } from "../agent/models.ts";
+import type { Queryable } from "../store/database.ts";
+import { entries, type Thread } from "../threads/tables.ts";
+
+/** The last point in a thread's transcript at which every tool call had its result. */
+export async function findSettledSeq(db: Queryable, thread: Thread): Promise<number> {
+  const [last] = await db
+    .select()
+    .from(entries)
+    .where(
+      and(
+        eq(entries.threadId, thread.id),
+        lte(entries.seq, thread.lastSeq),
+        inArray(entries.type, ["assistant", "tool_result"]),
+      ),
+    )
+    .orderBy(desc(entries.seq))
+    .limit(1);
+  return last?.body.type === "assistant" && toolCallsOf(last.body.message).length > 0 ? last.seq - 1 : thread.lastSeq;
+}

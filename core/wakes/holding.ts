@@ -1,0 +1,29 @@
+import { and, eq } from "drizzle-orm";
+import { carriesPersonalVariables } from "../environments/turn-rules.ts";
+import type { Change } from "../store/change.ts";
+import type { Queryable } from "../store/database.ts";
+import { messages, type Thread } from "../threads/tables.ts";
+import { announceChange } from "../threads/update-thread.ts";
+import { rouseThread } from "./rouse-thread.ts";
+
+/** Whether a thread works with something of its owner's own: their computer, or their personal variables. */
+export async function holdsOthersMessages(db: Queryable, thread: Thread): Promise<boolean> {
+  return thread.computerId !== null || carriesPersonalVariables(db, thread);
+}
+
+/** Lets a held message of a locked thread through, or drops it. False if it is not held. */
+export async function settleHeld(
+  change: Change,
+  thread: Thread,
+  messageId: string,
+  isAllowed: boolean,
+): Promise<boolean> {
+  const [message] = await change.tx
+    .update(messages)
+    .set({ state: isAllowed ? "unread" : "withdrawn" })
+    .where(and(eq(messages.id, messageId), eq(messages.state, "held")))
+    .returning();
+  if (message && isAllowed) await rouseThread(change, thread, message);
+  announceChange(change, thread.id);
+  return message !== undefined;
+}

@@ -1,0 +1,71 @@
+import { hash, randomBytes } from "node:crypto";
+import { CronExpressionParser } from "cron-parser";
+import { and, eq } from "drizzle-orm";
+import { accounts } from "../access/tables.ts";
+import { describeError, Refusal } from "../errors.ts";
+import type { Hub } from "../hub.ts";
+import { pickRepository } from "../projects/repositories.ts";
+import type { Project } from "../projects/tables.ts";
+import type { WatchKind } from "./tables.ts";
+
+export const WEBHOOK_PREFIX = "/webhooks/watch/";
+
+export const webhookTarget = (token: string): string => hash("sha256", token);
+
+export function nextRun(cron: string, timeZone: string, after: Date): Date {
+  try {
+    if (cron.trim().split(/\s+/).length > 5) throw new Error("it takes five fields, from the minute on");
+    return CronExpressionParser.parse(cron, { tz: timeZone, currentDate: after }).next().toDate();
+  } catch (error) {
+    throw new Refusal("BAD_REQUEST", `"${cron}" is not a cron schedule: ${describeError(error)}`);
+  }
+}
+
+async function requireReadableChannel(hub: Hub, userId: string, given: string): Promise<string> {
+  const channel = /\b[CGD][A-Z0-9_]{2,}\b/.exec(given)?.[0];
+  if (!channel) throw new Refusal("BAD_REQUEST", "Give the Slack channel's id, such as C0123ABCD.");
+  const own = await hub.db
+    .select()
+    .from(accounts)
+    .where(and(eq(accounts.userId, userId), eq(accounts.platform, "slack")));
+  const answers = await Promise.all(
+    own.map(({ externalId }) => hub.frontEnds.get("slack")?.canRead?.(externalId, channel)),
+  );
+  if (answers.includes(true)) return channel;
+  throw new Refusal(
+    "FORBIDDEN",
+    `${channel} is not a channel that both the bot and the person asking can read in Slack.`,
+  );
+}
+
+export interface Trigger {
+  kind: WatchKind;
+  target: string;
+  /** A webhook's address, which is not stored and cannot be shown again. */
+  url?: string;
+}
+
+/** Checks that this user may watch `given`, and puts it in the form that is stored. */
+export async function resolveTrigger(
+  hub: Hub,
+  project: Project,
+  userId: string,
+  kind: WatchKind,
+  given = "",
+): Promise<Trigger> {
+  switch (kind) {
+    case "webhook": {
+      const token = randomBytes(24).toString("base64url");
+      return { kind, target: webhookTarget(token), url: `${hub.config.ROUSE_URL ?? hub.url}${WEBHOOK_PREFIX}${token}` };
+    }
+    case "slack":
+      return { kind, target: await requireReadableChannel(hub, userId, given) };
+    case "github": {
+      const [, name, number = ""] = /^(.*?)(#\d+)?$/s.exec(given.trim()) ?? [];
+      return { kind, target: `${pickRepository(project, name || undefined).name}${number}`.toLowerCase() };
+    }
+    case "schedule":
+      nextRun(given, "UTC", hub.clock.now());
+      return { kind, target: given.trim() };
+  }
+}

@@ -1,0 +1,64 @@
+import { randomUUID } from "node:crypto";
+import { and, eq, isNotNull, lte } from "drizzle-orm";
+import { cutMiddle } from "../cut-middle.ts";
+import { type Change, inChange } from "../store/change.ts";
+import { type Job, SWEEP_LIMIT } from "../store/jobs.ts";
+import { wakeWithin } from "../wakes/wake.ts";
+import { runAutomation } from "./run-automation.ts";
+import { sightings, type Watch, watches } from "./tables.ts";
+import { nextRun } from "./triggers.ts";
+
+const BURST_CHARACTERS = 40_000;
+
+async function takeSightings({ tx }: Change, watch: Watch): Promise<string> {
+  const isUnreported = and(eq(sightings.watchId, watch.id), isNotNull(sightings.text));
+  const seen = await tx.select().from(sightings).where(isUnreported).orderBy(sightings.id);
+  await tx.update(sightings).set({ text: null }).where(isUnreported);
+  const share = Math.max(200, Math.floor(BURST_CHARACTERS / seen.length));
+  return cutMiddle(seen.map(({ text }) => cutMiddle(text ?? "", share)).join("\n---\n"), BURST_CHARACTERS * 2);
+}
+
+async function fire(change: Change, id: string): Promise<void> {
+  const { hub, tx } = change;
+  const now = hub.clock.now();
+  const [watch] = await tx
+    .select()
+    .from(watches)
+    .where(and(eq(watches.id, id), lte(watches.dueAt, now)))
+    .for("update");
+  if (!watch) return;
+  const { kind, threadId, expiresAt, note } = watch;
+  const seen = await takeSightings(change, watch);
+  const key = `watch:${id}:${randomUUID()}`;
+  const isThis = eq(watches.id, id);
+
+  if (watch.prompt !== null) {
+    const ran = watch.isEnabled && (seen || kind === "schedule") ? await runAutomation(change, watch, key, seen) : {};
+    await tx
+      .update(watches)
+      .set({ ...ran, dueAt: kind === "schedule" ? nextRun(watch.target, watch.timeZone, now) : null })
+      .where(isThis);
+    return;
+  }
+  const isOver = expiresAt !== null && expiresAt <= now;
+  await (isOver ? tx.delete(watches).where(isThis) : tx.update(watches).set({ dueAt: expiresAt }).where(isThis));
+  if (!threadId || !(seen || isOver)) return;
+  const what = `Your watch on ${kind === "webhook" ? "a webhook" : watch.target} (your note: ${note})`;
+  const text = [seen && `${what} saw:\n${seen}`, isOver && `${what} has expired.`].filter(Boolean).join("\n\n");
+  await wakeWithin(change, { type: "news", key, target: { threadId }, source: `${kind} watch`, text });
+}
+
+export const watchesJob: Job = {
+  queue: "watches",
+  concurrency: 8,
+  run: (hub, id) => inChange(hub, (change) => fire(change, id)),
+  async findDue(hub) {
+    const due = await hub.db
+      .select({ id: watches.id })
+      .from(watches)
+      .where(lte(watches.dueAt, hub.clock.now()))
+      .orderBy(watches.dueAt)
+      .limit(SWEEP_LIMIT);
+    return due.map(({ id }) => ({ id, version: 0 }));
+  },
+};
