@@ -182,6 +182,7 @@ CREATE TABLE "threads" (
 	"payers" uuid[] DEFAULT '{}' NOT NULL,
 	"participants" uuid[],
 	"machine_size" text,
+	"computer_id" uuid,
 	"checkout" jsonb,
 	"awaits_image" boolean DEFAULT false NOT NULL,
 	"queue_reason" text,
@@ -231,6 +232,24 @@ CREATE TABLE "usage" (
 	"dollars" double precision NOT NULL,
 	"tokens" bigint NOT NULL,
 	CONSTRAINT "usage_day_thread_id_pk" PRIMARY KEY("day","thread_id")
+);
+--> statement-breakpoint
+CREATE TABLE "background_commands" (
+	"id" text PRIMARY KEY NOT NULL,
+	"thread_id" uuid NOT NULL,
+	"command" text NOT NULL,
+	"wakes" boolean NOT NULL,
+	"deadline" timestamp with time zone NOT NULL,
+	"is_stopped" boolean DEFAULT false NOT NULL,
+	"followed_until" timestamp with time zone NOT NULL,
+	"followers" integer DEFAULT 0 NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "timers" (
+	"id" text PRIMARY KEY NOT NULL,
+	"thread_id" uuid NOT NULL,
+	"note" text NOT NULL,
+	"due_at" timestamp with time zone NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "conversations" (
@@ -300,6 +319,8 @@ ALTER TABLE "threads" ADD CONSTRAINT "threads_project_id_projects_id_fk" FOREIGN
 ALTER TABLE "threads" ADD CONSTRAINT "threads_owner_id_users_id_fk" FOREIGN KEY ("owner_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "waits" ADD CONSTRAINT "waits_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "usage" ADD CONSTRAINT "usage_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "background_commands" ADD CONSTRAINT "background_commands_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "timers" ADD CONSTRAINT "timers_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "conversations" ADD CONSTRAINT "conversations_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "conversations" ADD CONSTRAINT "conversations_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "sightings" ADD CONSTRAINT "sightings_watch_id_watches_id_fk" FOREIGN KEY ("watch_id") REFERENCES "public"."watches"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
@@ -318,11 +339,18 @@ CREATE UNIQUE INDEX "messages_thread_id_key_index" ON "messages" USING btree ("t
 CREATE INDEX "messages_unread" ON "messages" USING btree ("thread_id") WHERE "messages"."state" = 'unread';--> statement-breakpoint
 CREATE INDEX "messages_held" ON "messages" USING btree ("thread_id") WHERE "messages"."state" = 'held';--> statement-breakpoint
 CREATE INDEX "messages_words" ON "messages" USING gin (to_tsvector('english', left("text", 10000)));--> statement-breakpoint
-CREATE INDEX "threads_project_id_position_index" ON "threads" USING btree ("project_id","position");--> statement-breakpoint
+CREATE INDEX "threads_active_at_position_index" ON "threads" USING btree ("active_at","position");--> statement-breakpoint
+CREATE INDEX "threads_project_id_active_at_position_index" ON "threads" USING btree ("project_id","active_at","position");--> statement-breakpoint
+CREATE INDEX "threads_owner_id_active_at_position_index" ON "threads" USING btree ("owner_id","active_at","position");--> statement-breakpoint
+CREATE INDEX "threads_needing_person" ON "threads" USING btree ("active_at") WHERE "threads"."is_asking" or "threads"."is_paused" or "threads"."failure" is not null;--> statement-breakpoint
 CREATE INDEX "threads_machine_id_index" ON "threads" USING btree ("machine_id");--> statement-breakpoint
 CREATE INDEX "threads_parent_id_index" ON "threads" USING btree ("parent_id") WHERE "threads"."parent_id" is not null;--> statement-breakpoint
 CREATE INDEX "threads_title_words" ON "threads" USING gin (to_tsvector('english', "title"));--> statement-breakpoint
 CREATE INDEX "threads_with_work" ON "threads" USING btree ("position") WHERE "threads"."is_due" or "threads"."open_turn" is not null;--> statement-breakpoint
+CREATE INDEX "background_commands_followed_until_index" ON "background_commands" USING btree ("followed_until");--> statement-breakpoint
+CREATE INDEX "background_commands_thread_id_index" ON "background_commands" USING btree ("thread_id");--> statement-breakpoint
+CREATE INDEX "timers_due_at_index" ON "timers" USING btree ("due_at");--> statement-breakpoint
+CREATE INDEX "timers_thread_id_index" ON "timers" USING btree ("thread_id");--> statement-breakpoint
 CREATE INDEX "conversations_thread_id_index" ON "conversations" USING btree ("thread_id");--> statement-breakpoint
 CREATE UNIQUE INDEX "deliveries_platform_key_index" ON "deliveries" USING btree ("platform","key");--> statement-breakpoint
 CREATE INDEX "deliveries_pending" ON "deliveries" USING btree ("lane","id") WHERE "deliveries"."state" = 'pending';--> statement-breakpoint

@@ -1,5 +1,6 @@
 import { Command, Option } from "commander";
 import { describeError } from "../../core/errors.ts";
+import { addThreadsCommand } from "./commands/threads.ts";
 
 // Each command loads its own code, so that the small ones start at once.
 const program = new Command("rouse").description("A self-hosted hub for background coding agents");
@@ -18,6 +19,8 @@ program
   .command("demo")
   .description("play the main job against simulated platforms")
   .option("--model <provider/model>", "use a real model, with your key, in place of the scripted one")
+  .option("--app", "keep the app open after the story (the default in a terminal)")
+  .option("--no-app", "end after the story")
   .action(async (options) => (await import("./commands/demo.ts")).demo(options));
 
 program
@@ -34,6 +37,13 @@ program
   .argument("<operation>")
   .option("--input <JSON|@FILE|->")
   .action(async (operation, options) => (await import("./commands/invoke.ts")).invoke(operation, options));
+
+addThreadsCommand(program);
+
+program
+  .command("sign-in")
+  .description("print a one-time link that signs you in to the app")
+  .action(async () => (await import("./commands/serve-sign-in.ts")).signIn());
 
 program
   .command("setup")

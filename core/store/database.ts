@@ -6,6 +6,7 @@ import postgres from "postgres";
 const MIGRATIONS = join(import.meta.dirname, "../../migrations");
 const MIGRATION_LOCK = 0x726f757365;
 const POOL_SIZE = 16;
+const MAX_PREPARED_PARAMETERS = 32;
 
 export type Database = PostgresJsDatabase & { $client: postgres.Sql };
 export type Transaction = Parameters<Parameters<Database["transaction"]>[0]>[0];
@@ -13,6 +14,20 @@ export type Queryable = Database | Transaction;
 
 /** A URL, or the folder of the private instance's socket. */
 export type DatabaseAddress = string | { socketDirectory: string };
+
+/** Drizzle sends each statement unprepared, which costs a second round trip and a new plan every time. */
+function preparing<Sql extends postgres.Sql | postgres.TransactionSql>(sql: Sql): Sql {
+  const { unsafe } = sql;
+  // Long lists of parameters come in every length, and each would stay on the connection for good.
+  const prepared = (query: string, parameters: never[] = []) =>
+    unsafe(query, parameters, { prepare: parameters.length <= MAX_PREPARED_PARAMETERS });
+  if (!("begin" in sql)) return Object.assign(sql, { unsafe: prepared });
+  const begin: <Result>(work: (tx: postgres.TransactionSql) => Result) => unknown = sql.begin;
+  return Object.assign(sql, {
+    unsafe: prepared,
+    begin: (work: (tx: postgres.TransactionSql) => unknown) => begin((tx) => work(preparing(tx))),
+  });
+}
 
 export function connectDatabase(address: DatabaseAddress, poolSize = POOL_SIZE): Database {
   const options: postgres.Options<Record<string, never>> = {
@@ -33,7 +48,7 @@ export function connectDatabase(address: DatabaseAddress, poolSize = POOL_SIZE):
           database: "postgres",
           ssl: false,
         });
-  return drizzle({ client, casing: "snake_case" });
+  return drizzle({ client: preparing(client), casing: "snake_case" });
 }
 
 export async function migrateDatabase(address: DatabaseAddress): Promise<void> {
@@ -45,6 +60,11 @@ export async function migrateDatabase(address: DatabaseAddress): Promise<void> {
   } finally {
     await db.$client.end();
   }
+}
+
+/** Several reads that all see the same moment. */
+export function inSnapshot<Result>(db: Database, read: (tx: Transaction) => Promise<Result>): Promise<Result> {
+  return db.transaction(read, { isolationLevel: "repeatable read", accessMode: "read only" });
 }
 
 /** The row of a statement that always returns one. */

@@ -59,6 +59,7 @@ export async function wakeWithin(change: Change, given: WakeEvent): Promise<Wake
     if (!user && "person" in author)
       return { decision: "ignore", reason: `The author (${author.person.standing}) has not been allowed by an admin` };
   }
+  if (user?.suspended) return { decision: "ignore", reason: "The author has been suspended" };
   let found = await findTarget(change, event, user);
   if ("decision" in found) return found;
   if (event.type === "edit") return applyEdit(change, found.thread, event);

@@ -1,6 +1,7 @@
 import { and, eq, inArray, isNotNull, sql } from "drizzle-orm";
 import { fromNow, SECOND_MS } from "../clock.ts";
 import { cutMiddle } from "../cut-middle.ts";
+import { RetryLater } from "../errors.ts";
 import type { Hub } from "../hub.ts";
 import { storableText } from "../secrets/storable.ts";
 import { sightings, type WatchKind, watches } from "./tables.ts";
@@ -8,7 +9,7 @@ import { sightings, type WatchKind, watches } from "./tables.ts";
 /** What comes this soon after a first sighting is part of the same wake. */
 const BURST_MS = 2 * SECOND_MS;
 const SIGHTING_CHARACTERS = 16_000;
-export const MAX_UNREPORTED = 500;
+const MAX_UNREPORTED = 500;
 
 export interface Sighting {
   kind: Exclude<WatchKind, "schedule">;
@@ -21,11 +22,8 @@ export interface Sighting {
   text: string;
 }
 
-/** Shows something to the watches and automations that are looking for it. Counts them, and those that had no room for it. */
-export async function offerToWatches(
-  hub: Hub,
-  { kind, targets, event = "", key, text }: Sighting,
-): Promise<{ watching: number; overflowing: number }> {
+/** Shows something to the watches and automations that are looking for it, and says how many there were. */
+export async function offerToWatches(hub: Hub, { kind, targets, event = "", key, text }: Sighting): Promise<number> {
   const names = kind === "github" ? targets.map((target) => target.toLowerCase()) : targets;
   const candidates = await hub.db
     .select()
@@ -36,21 +34,24 @@ export async function offerToWatches(
   );
   const seen = { key, text: cutMiddle(storableText(hub.masker, text), SIGHTING_CHARACTERS), at: hub.clock.now() };
   const settledAt = fromNow(hub.clock, BURST_MS).toISOString();
-  let overflowing = 0;
   for (const { id } of wanting) {
     await hub.db.transaction(async (tx) => {
       const { count } = await tx
         .update(watches)
         .set({ dueAt: sql`least(${watches.dueAt}, ${settledAt})` })
         .where(eq(watches.id, id));
-      if ((await tx.$count(sightings, and(eq(sightings.watchId, id), isNotNull(sightings.text)))) >= MAX_UNREPORTED)
-        overflowing++;
-      else if (count > 0)
+      if ((await tx.$count(sightings, and(eq(sightings.watchId, id), isNotNull(sightings.text)))) >= MAX_UNREPORTED) {
+        throw new RetryLater(
+          `${MAX_UNREPORTED} events are already waiting to be read. Try again in a few seconds.`,
+          BURST_MS,
+        );
+      }
+      if (count > 0)
         await tx
           .insert(sightings)
           .values({ watchId: id, ...seen })
           .onConflictDoNothing();
     });
   }
-  return { watching: wanting.length, overflowing };
+  return wanting.length;
 }

@@ -2,7 +2,7 @@ import { eventIterator } from "@orpc/server";
 import { and, desc, eq, sql } from "drizzle-orm";
 import { z } from "zod";
 import { requireProject } from "../../../core/projects/find-project.ts";
-import { only } from "../../../core/store/database.ts";
+import { inSnapshot, only } from "../../../core/store/database.ts";
 import { describeActivity, threadActivity } from "../../../core/threads/activity.ts";
 import { describeThreads, needsPerson, threadDescription } from "../../../core/threads/describe-threads.ts";
 import type { Entry } from "../../../core/threads/entry.ts";
@@ -26,14 +26,16 @@ export const threadViews = {
   "threads.inspect": operation("member", "Show a thread's state")
     .input(z.strictObject({ threadId }))
     .output(threadDescription.extend(threadActivity.shape))
-    .handler(async ({ input, context: { hub, user } }) => {
-      const thread = await requireThread(hub.db, user, input.threadId);
-      const [described, activity] = await Promise.all([
-        describeThreads(hub.db, [thread]),
-        describeActivity(hub.db, user, thread),
-      ]);
-      return { ...only(described), ...activity };
-    }),
+    .handler(({ input, context: { hub, user } }) =>
+      inSnapshot(hub.db, async (tx) => {
+        const thread = await requireThread(tx, user, input.threadId);
+        const [described, activity] = await Promise.all([
+          describeThreads(tx, [thread]),
+          describeActivity(tx, user, thread),
+        ]);
+        return { ...only(described), ...activity };
+      }),
+    ),
 
   "threads.list": operation("member", "List threads, the latest to be active first")
     .input(
