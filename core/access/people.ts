@@ -1,43 +1,64 @@
-import { and, eq, getTableColumns, sql } from "drizzle-orm";
+import { eq, getTableColumns, sql } from "drizzle-orm";
 import type { Change } from "../store/change.ts";
-import { only, type Queryable } from "../store/database.ts";
+import { only, type Queryable, type Transaction } from "../store/database.ts";
+import { type AccountId, isAccount } from "./link/account.ts";
+import { findUserByAddress, foldAddress, recordAddress } from "./link/by-address.ts";
+import { verifiedAddresses } from "./link/tables.ts";
 import { accounts, type User, users } from "./tables.ts";
 
 /** Only a member commands the hub without an admin's leave. */
 export type Standing = "member" | "guest" | "outsider" | "bot";
 
 /** Someone as a platform describes them. */
-export interface PlatformPerson {
-  platform: string;
-  externalId: string;
+export interface PlatformPerson extends AccountId {
   name: string;
   email?: string;
+  /** The platform has checked that `email` is theirs. Only such an address links accounts. */
+  isEmailVerified?: boolean;
   standing: Standing;
 }
 
-async function findAccount(db: Queryable, platform: string, externalId: string) {
+type Described = Omit<PlatformPerson, "standing">;
+
+const addressOf = ({ email, isEmailVerified }: Described): string | null =>
+  email && isEmailVerified ? foldAddress(email) : null;
+
+const lock = (tx: Transaction, name: string) =>
+  tx.execute(sql`select pg_advisory_xact_lock(hashtextextended(${name}, 0))`);
+
+export async function findAccount(db: Queryable, account: AccountId) {
   const [found] = await db
-    .select({ user: getTableColumns(users), allowed: accounts.allowed })
+    .select({ user: getTableColumns(users), allowed: accounts.allowed, address: verifiedAddresses.address })
     .from(accounts)
     .innerJoin(users, eq(users.id, accounts.userId))
-    .where(and(eq(accounts.platform, platform), eq(accounts.externalId, externalId)));
+    .leftJoin(verifiedAddresses, isAccount(verifiedAddresses, account))
+    .where(isAccount(accounts, account));
   return found;
 }
 
-/** The user behind a platform account, made on first contact. */
-export async function ensureUser({ hub, tx }: Change, person: Omit<PlatformPerson, "standing">): Promise<User> {
+/** The user behind a platform account. On first contact that is the user with its verified address, or a new one. */
+export async function ensureUser({ hub, tx }: Change, person: Described): Promise<User> {
   const { platform, externalId, name, email } = person;
-  await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended(${`${platform}:${externalId}`}, 0))`);
-  const known = await findAccount(tx, platform, externalId);
+  await lock(tx, `${platform}:${externalId}`);
+  const known = await findAccount(tx, person);
   if (known) return known.user;
-  const user = only(await tx.insert(users).values({ name, email, createdAt: hub.clock.now() }).returning());
+
+  const address = addressOf(person);
+  if (address) await lock(tx, `address:${address}`);
+  const user =
+    (address && (await findUserByAddress(tx, platform, address))) ||
+    only(await tx.insert(users).values({ name, email, createdAt: hub.clock.now() }).returning());
   await tx.insert(accounts).values({ platform, externalId, userId: user.id });
+  if (address) await recordAddress(tx, person, address);
   return user;
 }
 
 /** The user for whom this person acts, if they may command the hub. */
 export async function findCommander(change: Change, person: PlatformPerson): Promise<User | undefined> {
-  const known = await findAccount(change.tx, person.platform, person.externalId);
+  const known = await findAccount(change.tx, person);
   if (person.standing !== "member") return known?.allowed ? known.user : undefined;
-  return known?.user ?? ensureUser(change, person);
+  if (!known) return ensureUser(change, person);
+  // An account never moves because its address changed, but its old address must stop drawing others to it.
+  if (person.email && known.address !== addressOf(person)) await recordAddress(change.tx, person, addressOf(person));
+  return known.user;
 }

@@ -1,0 +1,44 @@
+import { eq } from "drizzle-orm";
+import { type Address, addressKey } from "../../core/outbox/outgoing.ts";
+import type { Queryable } from "../../core/store/database.ts";
+import { turnDestinations } from "../../core/threads/progress.ts";
+import { threads } from "../../core/threads/tables.ts";
+import { conversations } from "../../core/wakes/tables.ts";
+import { type LinearConversation, linearConversations, linearSessions } from "./tables.ts";
+
+export async function findLinearConversation(db: Queryable, { id }: Address): Promise<LinearConversation | undefined> {
+  const [conversation] = await db.select().from(linearConversations).where(eq(linearConversations.id, id));
+  return conversation;
+}
+
+export async function saveLinearConversation(
+  db: Queryable,
+  { id }: Address,
+  changes: Partial<LinearConversation> = {},
+): Promise<void> {
+  const set = { ...changes, id };
+  await db.insert(linearConversations).values(set).onConflictDoUpdate({ target: linearConversations.id, set });
+}
+
+/** The conversation of a session, by the session's id or that of its first comment. */
+export async function findSessionAddress(
+  db: Queryable,
+  by: "id" | "rootCommentId",
+  id: string,
+): Promise<Address | undefined> {
+  const [session] = await db.select().from(linearSessions).where(eq(linearSessions[by], id)).limit(1);
+  return session && { platform: "linear", id: session.conversationId };
+}
+
+/** Whether a turn is under way, or about to be, whose ending will be posted here. */
+export async function isTurnRunning(db: Queryable, address: Address): Promise<boolean> {
+  const key = addressKey(address);
+  const [found] = await db
+    .select({ thread: threads })
+    .from(conversations)
+    .innerJoin(threads, eq(threads.id, conversations.threadId))
+    .where(eq(conversations.key, key));
+  if (!found) return false;
+  const { thread } = found;
+  return thread.isDue || (thread.openTurn !== null && turnDestinations(thread).some((to) => addressKey(to) === key));
+}

@@ -1,0 +1,49 @@
+import { LRUCache } from "lru-cache";
+import type { PlatformPerson } from "../../core/access/people.ts";
+import { MINUTE_MS } from "../../core/clock.ts";
+import type { LinearBot } from "../../handlers/linear/read-text.ts";
+import { type LinearUser, toPerson } from "../../handlers/linear/standing.ts";
+import type { LinearApi } from "./client.ts";
+import { isMissing } from "./errors.ts";
+
+/** How long someone who was made a guest can still command the hub. */
+const TTL_MS = 5 * MINUTE_MS;
+
+const VIEWER = "query viewer { viewer { id displayName organization { name } } }";
+const USER = "query user($id: String!) { user(id: $id) { name email active guest app } }";
+
+interface Viewer {
+  id: string;
+  displayName: string;
+  organization: { name: string };
+}
+
+/** Who is who in the workspace. */
+export interface LinearDirectory {
+  bot(): Promise<LinearBot>;
+  person(id: string): Promise<PlatformPerson>;
+}
+
+export const readViewer = async (api: LinearApi): Promise<Viewer> =>
+  (await api.query<{ viewer: Viewer }>(VIEWER)).viewer;
+
+export function createDirectory(api: LinearApi, handle: string): LinearDirectory {
+  // What was last known serves while Linear will not answer, so that a stop is obeyed even then.
+  const keeping = { ttl: TTL_MS, allowStaleOnFetchRejection: true, noDeleteOnFetchRejection: true };
+  const identity = new LRUCache<string, LinearBot>({
+    ...keeping,
+    max: 1,
+    fetchMethod: async () => ({ ...(await readViewer(api)), handle }),
+  });
+  const people = new LRUCache<string, PlatformPerson>({
+    ...keeping,
+    max: 10_000,
+    async fetchMethod(id) {
+      const answer = await api.query<{ user: LinearUser }>(USER, { id }).catch((error) => {
+        if (!isMissing(error)) throw error;
+      });
+      return toPerson(id, answer?.user);
+    },
+  });
+  return { bot: () => identity.forceFetch("bot"), person: (id) => people.forceFetch(id) };
+}

@@ -1,0 +1,35 @@
+import { wake } from "../../core/wakes/wake.ts";
+import type { WakeOutcome } from "../../core/wakes/wake-event.ts";
+import { toEditEvent } from "../../handlers/directives-to-wakes.ts";
+import { linearConversation, linearMessageKey } from "../../handlers/linear/names.ts";
+import type { CommentEvent } from "../../handlers/linear/payloads.ts";
+import { readLinearText } from "../../handlers/linear/read-text.ts";
+import { hearComment } from "../../handlers/linear/utterance.ts";
+import type { LinearConnection } from "./connection.ts";
+import { findLinearConversation, findSessionAddress } from "./conversations.ts";
+import { passOn } from "./pass-on.ts";
+
+export async function onComment(linear: LinearConnection, event: CommentEvent): Promise<WakeOutcome> {
+  const { hub, directory } = linear;
+  const { action, data: comment, updatedFrom } = event;
+  if (!comment.issueId) return { decision: "ignore", reason: "The comment is not on an issue" };
+  const rootId = comment.parentId ?? comment.id;
+  const conversation =
+    (await findSessionAddress(hub.db, "rootCommentId", rootId)) ?? linearConversation(comment.issueId, rootId);
+  const bot = await directory.bot();
+
+  if (action !== "create") {
+    const isReworded = action === "update" && (!updatedFrom || "body" in updatedFrom || "bodyData" in updatedFrom);
+    if (!isReworded && action !== "remove") return { decision: "ignore", reason: "The comment's words did not change" };
+    const read = isReworded ? readLinearText(comment.body, bot) : undefined;
+    return wake(hub, toEditEvent(read, linearMessageKey(comment.id), { conversation }));
+  }
+  const heard = hearComment(comment, bot);
+  if ("decision" in heard) return heard;
+  if (heard.isMention || (await findLinearConversation(hub.db, conversation)))
+    return passOn(linear, heard, conversation);
+  return {
+    decision: comment.parentId ? "park" : "ignore",
+    reason: "Nobody has asked for the agent in this conversation",
+  };
+}

@@ -1,0 +1,91 @@
+import { hash } from "node:crypto";
+import { and, eq } from "drizzle-orm";
+import { findCommander } from "../../core/access/people.ts";
+import type { Address } from "../../core/outbox/outgoing.ts";
+import { type Change, inChange } from "../../core/store/change.ts";
+import { messages } from "../../core/threads/tables.ts";
+import { findConversation, releaseParked } from "../../core/wakes/conversations.ts";
+import { wakeWithin } from "../../core/wakes/wake.ts";
+import type { Verdict, WakeOutcome } from "../../core/wakes/wake-event.ts";
+import type { Surroundings } from "../../handlers/directives-to-wakes.ts";
+import { linearThreadOf } from "../../handlers/linear/names.ts";
+import type { LinearIssue } from "../../handlers/linear/payloads.ts";
+import { toLinearWakes, toThreadStart, type Utterance } from "../../handlers/linear/utterance.ts";
+import type { LinearConnection } from "./connection.ts";
+import { findLinearConversation, saveLinearConversation } from "./conversations.ts";
+import { fetchUploads } from "./files.ts";
+import { readIssue } from "./issues.ts";
+import { issueLane } from "./receive.ts";
+import { linearGuidance } from "./tables.ts";
+
+/** Why nothing is to be fetched or done for this person, if that is so. */
+export async function findObjection(
+  { hub, directory }: LinearConnection,
+  userId: string,
+): Promise<Verdict | undefined> {
+  const person = await directory.person(userId);
+  if (person.standing === "member" || (await inChange(hub, (change) => findCommander(change, person))))
+    return undefined;
+  return { decision: "ignore", reason: `The author (${person.standing}) has not been allowed by an admin` };
+}
+
+async function addGuidance(change: Change, threadId: string, teamId: string): Promise<void> {
+  const [guidance] = await change.tx.select().from(linearGuidance).where(eq(linearGuidance.teamId, teamId));
+  if (!guidance?.text) return;
+  await wakeWithin(change, {
+    type: "news",
+    key: `linear:guidance:${hash("sha256", guidance.text)}`,
+    target: { threadId },
+    source: "linear",
+    text: guidance.text,
+    isInstruction: true,
+    reaction: { mode: "context", reason: "The team's guidance" },
+  });
+}
+
+/** The issue, if this may start a thread, and the files that come with it. */
+async function gather(linear: LinearConnection, heard: Utterance, address: Address, given: LinearIssue | undefined) {
+  const { hub, api, directory } = linear;
+  const [bot, conversation] = await Promise.all([directory.bot(), findConversation(hub.db, address)]);
+  const threadId = conversation?.threadId;
+  const isCopy =
+    threadId && (await hub.db.$count(messages, and(eq(messages.threadId, threadId), eq(messages.key, heard.key))));
+  if (isCopy) return { around: { handle: bot.handle }, issue: given };
+
+  const isFirst = heard.isNew || (heard.isMention && !threadId);
+  const issue = given ?? (isFirst ? await readIssue(api, linearThreadOf(address).issueId) : undefined);
+  const start = issue && isFirst ? toThreadStart(heard, issue, bot) : heard.isMention ? {} : undefined;
+  const earlier = start?.earlier ?? [];
+  const files = await fetchUploads(linear, [heard.text, ...earlier.map(({ text }) => text)]);
+  // A fresh start leaves the old thread's comments behind, but not the issue.
+  const context = threadId && heard.isNew ? earlier.filter(({ sentAtMicros }) => sentAtMicros === 0) : undefined;
+  return { around: { handle: bot.handle, start, context, ...files } satisfies Surroundings, issue };
+}
+
+/** Wakes a conversation's thread with what someone said. `issue` spares a request where the caller has it. */
+export async function passOn(
+  linear: LinearConnection,
+  heard: Utterance,
+  address: Address,
+  known?: LinearIssue,
+): Promise<WakeOutcome> {
+  const objection = await findObjection(linear, heard.authorId);
+  if (objection) return objection;
+  const person = await linear.directory.person(heard.authorId);
+  const { around, issue } = await gather(linear, heard, address, known);
+
+  return inChange(linear.hub, async (change) => {
+    const { controlKey } = (await findLinearConversation(change.tx, address)) ?? {};
+    let outcome: WakeOutcome = { decision: "ignore", reason: "The hub has already answered this directive" };
+    for (const event of toLinearWakes(heard, address, person, around)) {
+      if (event.key === controlKey) continue;
+      outcome = await wakeWithin(change, event);
+      const isUnrecorded = event.type === "control" && !outcome.thread;
+      await saveLinearConversation(change.tx, address, isUnrecorded ? { controlKey: event.key } : {});
+    }
+    if (outcome.thread && issue) await addGuidance(change, outcome.thread.id, issue.team.id);
+    // The core releases what waits in a conversation's lane, and here the lane is the issue's.
+    if (outcome.decision !== "park") await releaseParked(change, issueLane(linearThreadOf(address).issueId));
+    return outcome;
+  });
+}

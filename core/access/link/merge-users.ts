@@ -1,0 +1,66 @@
+import { eq, inArray, type SQL, sql } from "drizzle-orm";
+import { Refusal } from "../../errors.ts";
+import { only, type Transaction } from "../../store/database.ts";
+import { type User, users } from "../tables.ts";
+import { FIRST_ADMIN_ID } from "../tokens.ts";
+
+const UNIQUE_VIOLATION = "23505";
+
+type Reference = { table: string; column: string; isList: boolean };
+
+/** Read from the catalog, so that a table added later cannot be forgotten: foreign keys to users, and lists of ids. */
+const REFERENCES = sql`
+  select relname as table, attname as column, atttypid = 'uuid[]'::regtype as "isList"
+  from pg_attribute join pg_class on pg_class.oid = attrelid
+  where relkind = 'r' and not attisdropped
+    and relnamespace = (select relnamespace from pg_class where oid = 'users'::regclass)
+    and (atttypid = 'uuid[]'::regtype or exists (
+      select from pg_constraint where confrelid = 'users'::regclass and conrelid = attrelid and conkey = array[attnum]))
+  order by 1, 2`;
+
+/** False, with nothing changed, if a unique index refuses the statement. */
+function attempt(tx: Transaction, statement: SQL): Promise<boolean> {
+  return tx
+    .transaction((savepoint) => savepoint.execute(statement))
+    .then(
+      () => true,
+      (error) => (error.cause?.code === UNIQUE_VIOLATION ? false : Promise.reject(error)),
+    );
+}
+
+async function repoint(tx: Transaction, reference: Reference, fromId: string, toId: string): Promise<void> {
+  const [table, column] = [sql.identifier(reference.table), sql.identifier(reference.column)];
+  if (reference.isList) {
+    const replaced = sql`array_replace(array_remove(${column}, ${toId}::uuid), ${fromId}::uuid, ${toId}::uuid)`;
+    await tx.execute(sql`update ${table} set ${column} = ${replaced} where ${fromId}::uuid = any(${column})`);
+    return;
+  }
+  const isTheirs = sql`${column} = ${fromId}`;
+  if (await attempt(tx, sql`update ${table} set ${column} = ${toId} where ${isTheirs}`)) return;
+  // Both have a row for the same thing, such as one personal variable. The user who stays keeps theirs.
+  const rows = await tx.execute<{ ctid: string }>(sql`select ctid::text from ${table} where ${isTheirs} for update`);
+  for (const { ctid } of rows)
+    await attempt(tx, sql`update ${table} set ${column} = ${toId} where ctid = ${ctid}::tid`);
+  await tx.execute(sql`delete from ${table} where ${isTheirs}`);
+}
+
+/** Makes two users one, who has all that either had. The caller must have proof that they are one person. */
+export async function mergeUsers(tx: Transaction, mainId: string, otherId: string): Promise<User> {
+  const both = await tx
+    .select()
+    .from(users)
+    .where(inArray(users.id, [mainId, otherId]))
+    .orderBy(users.id)
+    .for("update");
+  const [main, other] = [mainId, otherId].map((id) => both.find((user) => user.id === id));
+  if (!main || !other) throw new Refusal("NOT_FOUND", `There is no user ${main ? otherId : mainId}.`);
+  if (main === other) return main;
+
+  // The first admin's id is fixed, and until they have an address their name is only a placeholder.
+  const [stays, goes] = other.id === FIRST_ADMIN_ID ? [other, main] : [main, other];
+  const { name } = main.id === FIRST_ADMIN_ID && !main.email ? other : main;
+  for (const reference of await tx.execute<Reference>(REFERENCES)) await repoint(tx, reference, goes.id, stays.id);
+  await tx.delete(users).where(eq(users.id, goes.id));
+  const merged = { name, email: main.email ?? other.email, role: other.role === "admin" ? other.role : main.role };
+  return only(await tx.update(users).set(merged).where(eq(users.id, stays.id)).returning());
+}

@@ -1,0 +1,56 @@
+import type { Outgoing, Progress } from "../../core/outbox/outgoing.ts";
+
+export type Activity =
+  | { type: "thought" | "elicitation" | "response" | "error"; body: string }
+  | { type: "action"; action: string; parameter: string; result?: string };
+
+export type Words = Extract<Outgoing, { type: "reply" | "notice" | "hint" | "confirm_merge" }>;
+
+const VERBS: Record<string, string> = {
+  bash: "Running",
+  read_file: "Reading",
+  write_file: "Writing",
+  edit_file: "Editing",
+  fetch_page: "Fetching",
+  open_pull_request: "Opening a pull request",
+};
+
+/** At most a thought and one action for a whole batch, since each costs a request of the hourly allowance. */
+export function toProgressActivities({ state, thought, actions, waitingOn }: Progress): Activity[] {
+  if (state === "queued") return [{ type: "thought", body: waitingOn.join("\n") || "Queued" }];
+  if (state !== "working") return [];
+  const steps = actions.map(({ tool, summary }) => ({
+    action: VERBS[tool] ?? tool.replaceAll("_", " "),
+    parameter: summary,
+  }));
+  const last = steps.pop();
+  const before = steps.map(({ action, parameter }) => `    ${action} ${parameter.replace(/\s+/g, " ")}`).join("\n");
+  const activities: Activity[] = thought ? [{ type: "thought", body: thought }] : [];
+  if (last) activities.push({ type: "action", ...last, result: before ? `Before that:\n\n${before}` : undefined });
+  return activities;
+}
+
+/** A session's state is that of its last activity, so while a turn runs only its own ending may sound final. */
+export function toActivity(item: Words, isTurnRunning: boolean): Extract<Activity, { body: string }> {
+  const passing = isTurnRunning ? "thought" : "response";
+  switch (item.type) {
+    case "reply": {
+      const links = item.links.map(({ label, url }) => `Pull request: [${label}](${url})`);
+      return {
+        type: item.isQuestion ? "elicitation" : "response",
+        body: [item.markdown, ...links].join("\n\n").trim(),
+      };
+    }
+    case "confirm_merge": {
+      const name = `${item.repository}#${item.number}`;
+      return { type: "elicitation", body: `To merge [${name}](${item.url}), reply with only \`!merge ${name}\`.` };
+    }
+    case "hint":
+      return { type: passing, body: item.markdown };
+    case "notice": {
+      const endings = { finished: "response", stopped: "response", failed: "error", paused: "elicitation" } as const;
+      const isQuestion = "isQuestion" in item && item.isQuestion;
+      return { type: item.outcome ? endings[item.outcome] : isQuestion ? "elicitation" : passing, body: item.markdown };
+    }
+  }
+}
