@@ -1,3 +1,36 @@
+CREATE TABLE "linear_conversations" (
+	"id" text PRIMARY KEY NOT NULL,
+	"session_id" text,
+	"awaits_start" boolean DEFAULT false NOT NULL,
+	"has_commented" boolean DEFAULT false NOT NULL,
+	"linked_urls" text[] DEFAULT '{}' NOT NULL,
+	"control_key" text
+);
+--> statement-breakpoint
+CREATE TABLE "linear_grants" (
+	"client_id" text PRIMARY KEY NOT NULL,
+	"sealed_access_token" text NOT NULL,
+	"sealed_refresh_token" text,
+	"renew_at" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "linear_guidance" (
+	"team_id" text PRIMARY KEY NOT NULL,
+	"text" text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "linear_installs" (
+	"state" text PRIMARY KEY NOT NULL,
+	"redirect_uri" text NOT NULL,
+	"expires_at" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "linear_sessions" (
+	"id" text PRIMARY KEY NOT NULL,
+	"root_comment_id" text,
+	"conversation_id" text NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "slack_attempts" (
 	"marker" uuid PRIMARY KEY NOT NULL,
 	"sent_parts" integer DEFAULT 0 NOT NULL,
@@ -19,6 +52,22 @@ CREATE TABLE "slack_live_messages" (
 CREATE TABLE "slack_presence" (
 	"is_only_row" boolean PRIMARY KEY DEFAULT true NOT NULL,
 	"heard_until" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "link_secrets" (
+	"hash" text PRIMARY KEY NOT NULL,
+	"platform" text NOT NULL,
+	"external_id" text NOT NULL,
+	"account_name" text NOT NULL,
+	"claimant_id" uuid,
+	"expires_at" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "verified_addresses" (
+	"platform" text NOT NULL,
+	"external_id" text NOT NULL,
+	"address" text NOT NULL,
+	CONSTRAINT "verified_addresses_platform_external_id_pk" PRIMARY KEY("platform","external_id")
 );
 --> statement-breakpoint
 CREATE TABLE "accounts" (
@@ -306,6 +355,9 @@ CREATE TABLE "watches" (
 	"created_at" timestamp with time zone NOT NULL
 );
 --> statement-breakpoint
+ALTER TABLE "linear_sessions" ADD CONSTRAINT "linear_sessions_conversation_id_linear_conversations_id_fk" FOREIGN KEY ("conversation_id") REFERENCES "public"."linear_conversations"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "link_secrets" ADD CONSTRAINT "link_secrets_claimant_id_users_id_fk" FOREIGN KEY ("claimant_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "verified_addresses" ADD CONSTRAINT "verified_addresses_account" FOREIGN KEY ("platform","external_id") REFERENCES "public"."accounts"("platform","external_id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "accounts" ADD CONSTRAINT "accounts_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "api_tokens" ADD CONSTRAINT "api_tokens_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "sign_in_links" ADD CONSTRAINT "sign_in_links_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
@@ -327,7 +379,10 @@ ALTER TABLE "sightings" ADD CONSTRAINT "sightings_watch_id_watches_id_fk" FOREIG
 ALTER TABLE "watches" ADD CONSTRAINT "watches_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "watches" ADD CONSTRAINT "watches_owner_id_users_id_fk" FOREIGN KEY ("owner_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "watches" ADD CONSTRAINT "watches_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+CREATE INDEX "linear_sessions_root_comment_id_index" ON "linear_sessions" USING btree ("root_comment_id");--> statement-breakpoint
 CREATE INDEX "slack_live_messages_conversation_index" ON "slack_live_messages" USING btree ("conversation");--> statement-breakpoint
+CREATE INDEX "link_secrets_platform_external_id_index" ON "link_secrets" USING btree ("platform","external_id");--> statement-breakpoint
+CREATE INDEX "verified_addresses_address_index" ON "verified_addresses" USING btree ("address");--> statement-breakpoint
 CREATE INDEX "accounts_user_id_index" ON "accounts" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "api_tokens_user_id_index" ON "api_tokens" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "pull_requests_thread_id_index" ON "pull_requests" USING btree ("thread_id");--> statement-breakpoint

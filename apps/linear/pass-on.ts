@@ -24,8 +24,7 @@ export async function findObjection(
   userId: string,
 ): Promise<Verdict | undefined> {
   const person = await directory.person(userId);
-  if (person.standing === "member" || (await inChange(hub, (change) => findCommander(change, person))))
-    return undefined;
+  if (await inChange(hub, (change) => findCommander(change, person))) return undefined;
   return { decision: "ignore", reason: `The author (${person.standing}) has not been allowed by an admin` };
 }
 

@@ -56,8 +56,9 @@ export async function ensureUser({ hub, tx }: Change, person: Described): Promis
 /** The user for whom this person acts, if they may command the hub. */
 export async function findCommander(change: Change, person: PlatformPerson): Promise<User | undefined> {
   const known = await findAccount(change.tx, person);
+  if (known?.user.suspended) return undefined;
   if (person.standing !== "member") return known?.allowed ? known.user : undefined;
-  if (!known) return ensureUser(change, person);
+  if (!known) return ensureUser(change, person).then((user) => (user.suspended ? undefined : user));
   // An account never moves because its address changed, but its old address must stop drawing others to it.
   if (person.email && known.address !== addressOf(person)) await recordAddress(change.tx, person, addressOf(person));
   return known.user;

@@ -61,6 +61,11 @@ export async function mergeUsers(tx: Transaction, mainId: string, otherId: strin
   const { name } = main.id === FIRST_ADMIN_ID && !main.email ? other : main;
   for (const reference of await tx.execute<Reference>(REFERENCES)) await repoint(tx, reference, goes.id, stays.id);
   await tx.delete(users).where(eq(users.id, goes.id));
-  const merged = { name, email: main.email ?? other.email, role: other.role === "admin" ? other.role : main.role };
+  const merged = {
+    name,
+    suspended: stays.id !== FIRST_ADMIN_ID && (main.suspended || other.suspended),
+    email: main.email ?? other.email,
+    role: other.role === "admin" ? other.role : main.role,
+  };
   return only(await tx.update(users).set(merged).where(eq(users.id, stays.id)).returning());
 }

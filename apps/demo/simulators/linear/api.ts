@@ -59,7 +59,10 @@ export function linearApi({ workspace, root, oauth, faults, allowance }: Parts):
     .use(faults.middleware)
     .post("/oauth/token", oauth.tokenEndpoint)
     .post("/graphql/:operation", signedIn, allowance.middleware, async (context) => {
-      const { query, variables = {} } = await context.req.json();
+      const { query, variables = {} } = await context.req.json<{
+        query: string;
+        variables?: Record<string, unknown>;
+      }>();
       try {
         return context.json({ data: execute(query, variables, root) });
       } catch (error) {
