@@ -25,6 +25,7 @@ export function secretForms(value: string): string[] {
     strictUrl,
     strictUrl.replaceAll("%20", "+"),
     strictUrl.replaceAll("%2F", "/"),
+    new URLSearchParams({ v: secret }).toString().slice("v=".length),
   ];
   const forms = [
     secret,
