@@ -1,3 +1,5 @@
+import { linearOperations } from "../linear/operations.ts";
+import { accountOperations } from "./operations/accounts.ts";
 import { adminOperations } from "./operations/admin.ts";
 import { automationOperations } from "./operations/automations.ts";
 import { messageOperations } from "./operations/messages.ts";
@@ -12,6 +14,8 @@ export const operations = {
   ...threadActions,
   ...threadViews,
   ...userOperations,
+  ...accountOperations,
+  ...linearOperations,
   ...messageOperations,
   ...automationOperations,
   ...adminOperations,

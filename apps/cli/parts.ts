@@ -21,9 +21,10 @@ import { unwatch, watch } from "../../core/watches/watch-tools.ts";
 import { watchesJob } from "../../core/watches/watches-job.ts";
 import { watchWebhookRoute } from "../api/watch-webhooks.ts";
 import { github } from "../github/platform.ts";
+import { linear } from "../linear/platform.ts";
 import { slack } from "../slack/platform.ts";
 
-export const platforms: Platform[] = [slack, github];
+export const platforms: Platform[] = [slack, github, linear];
 
 export const tools: Tool[] = [...machineTools, setTimer, watch, unwatch, ...helperTools, ...otherThreadTools];
 

@@ -8,6 +8,7 @@ import type { Environment } from "../../core/config.ts";
 import { removeOwnedTree } from "../../core/machines/local/identity.ts";
 import { createLocalDriver } from "../../core/machines/local/local-driver.ts";
 import { startGitHubSimulator } from "./simulators/github/simulator.ts";
+import { startLinearSimulator } from "./simulators/linear/simulator.ts";
 import { startModelSimulator } from "./simulators/model/simulator.ts";
 import { startSlackSimulator } from "./simulators/slack/simulator.ts";
 
@@ -22,9 +23,10 @@ export type Stage = Awaited<ReturnType<typeof setStage>>;
 /** The simulated platforms and model, a scratch data folder, and the settings that point a hub at them and nowhere else. */
 export async function setStage(options: StageOptions = {}) {
   const folder = await mkdtemp(join(tmpdir(), "rouse-"));
-  const [slack, github, model] = await Promise.all([
+  const [slack, github, linear, model] = await Promise.all([
     startSlackSimulator(options),
     startGitHubSimulator(join(folder, "github"), options),
+    startLinearSimulator(options),
     startModelSimulator(options.model),
   ]);
   const token = `rouse_${randomBytes(16).toString("hex")}`;
@@ -37,6 +39,7 @@ export async function setStage(options: StageOptions = {}) {
     ROUSE_LOG_LEVEL: "error",
     ...slack.env,
     ...github.env,
+    ...linear.env,
     ...model.env,
   };
   return {
@@ -45,16 +48,18 @@ export async function setStage(options: StageOptions = {}) {
     env,
     slack,
     github,
+    linear,
     model,
     sendWebhooksTo(hubUrl: string): void {
       slack.webhook.url = `${hubUrl}/webhooks/slack`;
       github.webhook.url = `${hubUrl}/webhooks/github`;
+      linear.webhook.url = `${hubUrl}/webhooks/linear`;
     },
     /** Call once the hub has stopped. Machines outlive it, so they are ended here. */
     async strike(): Promise<void> {
       const driver = createLocalDriver({ ...places, allowedRanges: [] });
       const sleeping = (await driver.list()).map((id) => driver.sleep(id));
-      await Promise.all([...sleeping, slack.close(), github.close(), model.close()]);
+      await Promise.all([...sleeping, slack.close(), github.close(), linear.close(), model.close()]);
       await removeOwnedTree(folder);
     },
   };

@@ -43,7 +43,7 @@ export type Outgoing =
   /** The agent's words, with the links that the hub's own records vouch for. */
   | { type: "reply"; markdown: string; links: { label: string; url: string }[]; isQuestion: boolean }
   /** The hub's own words. `notify` is the platform id of someone to ping; `outcome` is set if they end a turn. */
-  | { type: "notice"; markdown: string; notify?: string; outcome?: TurnOutcome }
+  | { type: "notice"; markdown: string; notify?: string; outcome?: TurnOutcome; isQuestion?: boolean }
   /** For one person's eyes. A platform that cannot do that drops it if it `isSecret`, and otherwise shows it to all. */
   | { type: "hint"; markdown: string; externalId: string; isSecret?: boolean }
   | { type: "file"; attachment: Attachment; caption: string }

@@ -42,7 +42,9 @@ function toRow(
   { user, isHeld }: Sender,
   verdict: Verdict,
 ): typeof messages.$inferInsert {
-  const text = "text" in event ? event.text : "";
+  // What follows !link is a one-time code.
+  const isLink = event.type === "control" && event.action === "link";
+  const text = "text" in event && !isLink ? event.text : "";
   const attached = event.type === "message" && event.attachments?.length ? event.attachments : undefined;
   return {
     threadId: thread.id,

@@ -20,7 +20,7 @@ const HELP = `Mention me to start a thread. A reply reaches me at once, and inte
 - \`!new\` starts afresh here. \`!archive\` puts the thread away.
 - \`!merge\`, with nothing else, merges my pull request.
 - \`!link\` joins this account to your others.
-- \`project=KEY\`, \`model=provider/model\` and \`machine=size\` go in a first message.`;
+- \`project=KEY\`, \`model=provider/model\` and \`machine=size\` go in a first message. With \`thread=CODE\` it joins a thread from elsewhere.`;
 
 export async function postHint(change: Change, { replyTo, author }: PersonsAct, markdown: string): Promise<void> {
   if (replyTo && "person" in author)

@@ -5,7 +5,8 @@ import { post } from "../outbox/post.ts";
 import { findProject } from "../projects/find-project.ts";
 import type { Change } from "../store/change.ts";
 import { createThread } from "../threads/create-thread.ts";
-import type { Thread } from "../threads/tables.ts";
+import { selectVisibleThreads } from "../threads/find-thread.ts";
+import { type Thread, threads } from "../threads/tables.ts";
 import { lockThread } from "../threads/update-thread.ts";
 import { addContext } from "./apply-verdict.ts";
 import { chooseProject } from "./choose-project.ts";
@@ -30,6 +31,27 @@ async function takeAnswer(
   return { decision: "ignore", reason: `It chose project ${project.key} for the message before it` };
 }
 
+/** Makes the conversation one more way to an existing thread. A private one stays out of public places. */
+async function joinThread(
+  change: Change,
+  conversation: Conversation,
+  event: MessageEvent,
+  user: User,
+  code: string,
+): Promise<Thread | Verdict> {
+  const [thread] = await selectVisibleThreads(change.tx, user, eq(threads.code, code.toUpperCase()));
+  if (!thread || (thread.participants && !event.start?.isPrivate)) {
+    const markdown = `There is no thread ${code} that is open to you here.`;
+    if (event.replyTo && (await claimAnswer(change.tx, conversation, event.key)))
+      await post(change, event.replyTo, { type: "notice", markdown });
+    return { decision: "ignore", reason: markdown };
+  }
+  const locked = await lockThread(change.tx, thread.id);
+  if (user.id === locked.ownerId) await addContext(change, locked, event.source, event.start?.earlier ?? []);
+  await settleConversation(change, conversation.key, { threadId: locked.id });
+  return locked;
+}
+
 /** Starts a thread for a conversation that has none, or says why not. */
 export async function startConversation(
   change: Change,
@@ -47,13 +69,15 @@ export async function startConversation(
   const conversation = await claimConversation(tx, address, event.sentAtMicros);
   if (conversation.threadId) return lockThread(tx, conversation.threadId);
 
+  if (start.threadCode) return joinThread(change, conversation, event, user, start.threadCode);
+
   const projectKey = conversation.projectId ?? start.projectKey;
   const choice = await chooseProject(tx, user, address.platform, { ...start, projectKey });
   if (!("project" in choice)) {
     const markdown = "question" in choice ? choice.question : choice.refusal;
     // Each message gets one answer, however many copies of it arrive.
     if (replyTo && (await claimAnswer(tx, conversation, event.key)))
-      await post(change, replyTo, { type: "notice", markdown });
+      await post(change, replyTo, { type: "notice", markdown, isQuestion: "question" in choice });
     return { decision: "question" in choice ? "park" : "ignore", reason: markdown };
   }
 
@@ -66,7 +90,7 @@ export async function startConversation(
     checkout,
     projectId: choice.project.id,
     ownerId: user.id,
-    title: start.title ?? event.text.replace(/(^|\s)project=\w+/i, ""),
+    title: start.title ?? event.text,
     home: start.home ?? replyTo,
     participants: start.isPrivate ? [user.id] : null,
   });
@@ -94,7 +118,12 @@ export async function restartConversation(
   const { projectId, trust, checkout, participants } = old;
   const { model = old.model, machineSize = old.machineSize } = event.start ?? {};
   const settings = { projectId, trust, checkout, participants, model, machineSize };
-  const thread = await createThread(change, { ...settings, ownerId: user.id, title: event.text, home: event.replyTo });
+  const thread = await createThread(change, {
+    ...settings,
+    ownerId: user.id,
+    title: event.start?.title ?? event.text,
+    home: event.replyTo,
+  });
   await change.tx
     .update(conversations)
     .set({ threadId: thread.id, isMuted: false, sinceMicros: event.sentAtMicros })

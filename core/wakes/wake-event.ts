@@ -29,6 +29,8 @@ export interface ThreadStart
   places?: string[];
   /** A project's key or id. */
   projectKey?: string;
+  /** An existing thread to talk to, in place of a new one. */
+  threadCode?: string;
   earlier?: EarlierMessage[];
   /** Only those who speak in the conversation may see the thread. */
   isPrivate?: boolean;

@@ -1,4 +1,5 @@
 import { flakyTestScene } from "./flaky-test.ts";
+import { linearScene } from "./linear-delegation.ts";
 import type { Scene } from "./scene.ts";
 
-export const scenes: Scene[] = [flakyTestScene];
+export const scenes: Scene[] = [flakyTestScene, linearScene];
