@@ -23,7 +23,11 @@ const CHECKS = {
   passed: ":white_check_mark: Checks passed",
   failed: ":x: Checks failed",
 };
-const REVIEWS = { none: "No review", approved: ":+1: Approved", changes_requested: ":pencil2: Changes requested" };
+const REVIEWS = {
+  none: "No review",
+  approved: ":thumbsup: Approved",
+  changes_requested: ":pencil2: Changes requested",
+};
 
 function oneLine(text: string): string {
   const line = text.replace(/\s+/g, " ").trim();

@@ -1,5 +1,6 @@
 const ENTITIES: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">" };
-const TOKEN = /<([^<>|]+)(?:\|([^<>]*))?>/g;
+// Apps do not always escape their text, so `List<String>` must not be taken for a link.
+const TOKEN = /<((?:[@#!]|[a-zA-Z][\w+.-]*:)[^<>|]+)(?:\|([^<>]*))?>/g;
 const REFERENCE = /<([@#])([A-Z0-9]+)>/g;
 
 /** Text that Slack shows as it is, with no link or ping in it. */
@@ -25,5 +26,5 @@ export function plainText(mrkdwn: string): string {
 export const referencedIds = (text: string): string[] => [...text.matchAll(REFERENCE)].map(([, , id = ""]) => id);
 
 export function withNames(text: string, names: Map<string, string | undefined>): string {
-  return text.replace(REFERENCE, (_, sign, id) => sign + (names.get(id) ?? id));
+  return text.replace(REFERENCE, (_, sign, id) => sign + (names.get(id) ?? id).replace(/[<>]/g, ""));
 }
