@@ -1,7 +1,7 @@
 import type { EditEvent, MessageEvent, PersonsAct, Target, WakeEvent } from "../core/wakes/wake-event.ts";
 import type { Control, Directives } from "./directives.ts";
 
-const SETTING = /(^|\s)(project=\w+|model=[\w-]+\/\S+|machine=[\w-]+)/gi;
+const SETTING = /(^|\s)(project=\w+|model=[\w-]+\/\S+|(machine|thread)=[\w-]+)/gi;
 /** Words after these are a request. After the other controls they wait for the next turn. */
 const ALSO_SPEAKS: Control[] = ["unmute", "status", "help"];
 
@@ -17,7 +17,7 @@ const joined = (text: string, appended = ""): string => [text, appended].filter(
 
 /** What a person's message means, as events to wake with in order. An aside means none. */
 export function toWakeEvents(read: Directives, act: PersonsAct, around: Surroundings): WakeEvent[] {
-  const { control, merge, projectKey, model, machineSize } = read;
+  const { control, merge, projectKey, threadCode, model, machineSize } = read;
   const { context, attachments, appended } = around;
   if (read.isAside) return [];
   if (merge && !appended && !attachments?.length) {
@@ -40,6 +40,7 @@ export function toWakeEvents(read: Directives, act: PersonsAct, around: Surround
       title,
       ...around.start,
       projectKey: projectKey ?? around.start.projectKey,
+      threadCode,
       model,
       machineSize,
     },

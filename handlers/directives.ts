@@ -10,6 +10,7 @@ const BANG_WORD =
   /(?<=^|[\s\p{Cf}(,.;:])(?<!\b(?:if|while) ?\(|(?:&&|\|\|) )([*_]?)!([a-z]{2,12})\1(?![\p{L}\p{N}_/([-]|\.\w)[:,]?[ \t\u00a0]*/giu;
 const MERGE = /^!merge(?:[ \u00a0]+([\w.-]+(?:\/[\w.-]+)?)?#([1-9]\d{0,8}))?$/i;
 const PROJECT = /(?<=^|[\s(])project=([a-z][a-z0-9]*)(?![\w=/-])/i;
+const THREAD = /(?<=^|[\s(])thread=([a-z][a-z0-9]*-\d{1,9})(?![\w=/-])/i;
 const MODEL = /(?<=^|\s)model=([\w-]+\/[\w./:@-]{0,200}\w)/i;
 const BARE_MODEL = /(?<=^|\s)model=(?:claude|opus|sonnet|haiku|gpt|gemini)/i;
 const MACHINE = /(?<=^|\s)machine=([a-z0-9][\w-]{0,40})(?![\w=/-])/i;
@@ -30,6 +31,8 @@ export interface Directives {
   /** The last one given. */
   delivery: DeliveryMode | undefined;
   projectKey: string | undefined;
+  /** An existing thread for a first message to join. */
+  threadCode: string | undefined;
   model: string | undefined;
   machineSize: string | undefined;
   /** Markdown for the author alone, about something that looks like a directive and had no effect. */
@@ -75,6 +78,7 @@ export function readDirectives(message: string): Directives {
     merge: merge ? { repository: merge[1], number: merge[2] ? Number(merge[2]) : undefined } : undefined,
     delivery: undefined,
     projectKey: PROJECT.exec(ownWords)?.[1],
+    threadCode: THREAD.exec(ownWords)?.[1]?.toUpperCase(),
     model: MODEL.exec(ownWords)?.[1],
     machineSize: MACHINE.exec(ownWords)?.[1]?.toLowerCase(),
     hint: BARE_MODEL.test(ownWords) ? "`model=` takes `provider/model`, so it was read as text." : undefined,

@@ -47,9 +47,11 @@ export async function holdSocket(
     shutdown.addEventListener("abort", close);
     try {
       await Promise.race([socket.start(), closed.then(() => Promise.reject(new Error("Slack closed the connection")))]);
-      failures = 0;
+      const openedAt = performance.now();
       report(true);
       await closed;
+      // A connection that Slack closes at once, as when the app has too many, is a failure too.
+      if (performance.now() - openedAt > LONGEST_RETRY_MS) failures = 0;
       report(false);
     } catch (err) {
       if (!shutdown.aborted)

@@ -8,6 +8,7 @@ export interface SlackUser {
   team_id?: string;
   deleted?: boolean;
   is_bot?: boolean;
+  is_email_confirmed?: boolean;
   is_stranger?: boolean;
   is_restricted?: boolean;
   is_ultra_restricted?: boolean;
@@ -29,6 +30,7 @@ export function toPerson(id: string, user: SlackUser | undefined, bot: SlackBot)
     externalId: id,
     name: user?.profile?.real_name || user?.real_name || user?.name || id,
     email: user?.profile?.email,
+    isEmailVerified: user?.is_email_confirmed,
     standing: standingOf(id, user, bot),
   };
 }

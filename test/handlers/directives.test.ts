@@ -37,6 +37,7 @@ test.each([
   ["drop the !important rule", {}],
   ["project=web fix it", { projectKey: "web" }],
   ["model=openai/gpt-5.1. machine=Large", { model: "openai/gpt-5.1", machineSize: "large" }],
+  ["thread=web-12 go on", { threadCode: "WEB-12" }],
   ["model=opus go", { hint: hint("provider/model") }],
   ["the form has model=User, see `machine=x` and /a?project=b", {}],
   ["Aside: lunch?", { isAside: true }],

@@ -3,6 +3,8 @@ import type { SlackUser } from "../../../../handlers/slack/standing.ts";
 export const TEAM_ID = "T0SIM";
 export const BOT = { userId: "U0CAPY", botId: "B0CAPY", appId: "A0CAPY", name: "capy" };
 
+const MEMBER = { team_id: TEAM_ID, is_email_confirmed: true };
+
 export interface Block {
   type: string;
   text?: unknown;
@@ -48,8 +50,8 @@ export class Workspace {
   readonly agentStatuses = new Map<string, string[]>();
   hasAgentSessions = true;
   readonly users = new Map<string, SlackUser>([
-    ["U0MEMBER", { team_id: TEAM_ID, profile: { real_name: "Demo Member", email: "member@example.com" } }],
-    ["U0SECOND", { team_id: TEAM_ID, profile: { real_name: "Second Member", email: "second@example.com" } }],
+    ["U0MEMBER", { ...MEMBER, profile: { real_name: "Demo Member", email: "member@example.com" } }],
+    ["U0SECOND", { ...MEMBER, profile: { real_name: "Second Member", email: "second@example.com" } }],
     ["U0GUEST", { team_id: TEAM_ID, is_restricted: true, profile: { real_name: "Demo Guest" } }],
     ["U0OUTSIDER", { team_id: "T0OTHER", profile: { real_name: "Demo Outsider" } }],
     ["U0OTHERBOT", { team_id: TEAM_ID, is_bot: true, profile: { real_name: "Alert Bot" } }],
