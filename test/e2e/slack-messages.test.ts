@@ -164,6 +164,18 @@ describe("where a thread starts", () => {
     expect(world.slack.hints(later)).toEqual([expect.stringContaining("first message")]);
   });
 
+  test("thread= joins a thread, whose answers go only to where each message came from", async () => {
+    const { mention, cue } = await ask(["First.", "Second.", "Third."]);
+    await quiet();
+    const { code } = await threadOf(mention);
+    const joined = await world.slack.say({ channel: "C0ELSEWHERE", text: `${MENTION} thread=${code} and here?` });
+    await quiet();
+    await world.call("threads.continue", { threadId: code, text: "from the API" });
+    await quiet();
+    expect([mention, joined].map(world.slack.replies)).toEqual([["First."], ["Second."]]);
+    expect(world.model.requestsWith(cue)).toHaveLength(3);
+  });
+
   test("editing a forgotten mention in starts the thread", async () => {
     const cue = world.cue([]);
     const message = await write(cue);
