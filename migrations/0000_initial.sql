@@ -121,6 +121,16 @@ CREATE TABLE "audit_log" (
 	"at" timestamp with time zone NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "checkpoints" (
+	"machine_id" uuid NOT NULL,
+	"repository" text NOT NULL,
+	"object_key" text,
+	"sealed_key" text,
+	"fingerprint" text,
+	"saved_at" timestamp with time zone,
+	CONSTRAINT "checkpoints_machine_id_repository_pk" PRIMARY KEY("machine_id","repository")
+);
+--> statement-breakpoint
 CREATE TABLE "stored_settings" (
 	"name" text PRIMARY KEY NOT NULL,
 	"sealed" text NOT NULL,
@@ -145,6 +155,18 @@ CREATE TABLE "pull_requests" (
 	"base" text NOT NULL,
 	"created_at" timestamp with time zone NOT NULL,
 	CONSTRAINT "pull_requests_repository_number_pk" PRIMARY KEY("repository","number")
+);
+--> statement-breakpoint
+CREATE TABLE "hosts" (
+	"id" text PRIMARY KEY NOT NULL,
+	"name" text NOT NULL,
+	"seen_at" timestamp with time zone NOT NULL,
+	"steady_since" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "placements" (
+	"machine_id" uuid PRIMARY KEY NOT NULL,
+	"host_id" text NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "machines" (
@@ -386,6 +408,7 @@ CREATE INDEX "verified_addresses_address_index" ON "verified_addresses" USING bt
 CREATE INDEX "accounts_user_id_index" ON "accounts" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "api_tokens_user_id_index" ON "api_tokens" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "pull_requests_thread_id_index" ON "pull_requests" USING btree ("thread_id");--> statement-breakpoint
+CREATE INDEX "placements_host_id_index" ON "placements" USING btree ("host_id");--> statement-breakpoint
 CREATE INDEX "machines_awake" ON "machines" USING btree ("used_at") WHERE "machines"."is_awake";--> statement-breakpoint
 CREATE INDEX "outbox_pending" ON "outbox" USING btree ("lane","id") WHERE "outbox"."state" = 'pending';--> statement-breakpoint
 CREATE INDEX "project_routes_project_id_index" ON "project_routes" USING btree ("project_id");--> statement-breakpoint

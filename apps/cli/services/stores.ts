@@ -1,8 +1,7 @@
-import { once } from "node:events";
 import { join } from "node:path";
 import type { Config } from "../../../core/config.ts";
 import { Refusal } from "../../../core/errors.ts";
-import { startProgram } from "../../../core/run-program.ts";
+import { alone, holdLock } from "../../../core/hosts/file-lock.ts";
 import type { DatabaseAddress } from "../../../core/store/database.ts";
 import { postgresFolder, startPrivatePostgres } from "./private-postgres.ts";
 import { redisSocket, startPrivateRedis } from "./private-redis.ts";
@@ -22,21 +21,6 @@ export function storeAddresses(config: Config, dataDirectory: string): Stores {
   };
 }
 
-/** Holds a file's lock until `release` or this process's death, whichever comes first. */
-async function holdLock(
-  path: string,
-  how: "--shared" | "--exclusive",
-  wait: "wait" | "try",
-): Promise<(() => Promise<void>) | undefined> {
-  const holder = startProgram(
-    ["flock", how, ...(wait === "try" ? ["--nonblock"] : []), path, "sh", "-c", "echo; read -r _"],
-    { detached: true },
-  );
-  const closed = once(holder, "close");
-  const isHeld = await Promise.race([once(holder.stdout, "data").then(() => true), closed.then(() => false)]);
-  return isHeld ? async () => void (await Promise.all([holder.stdin.end(), closed])) : undefined;
-}
-
 /**
  * Starts the private PostgreSQL and Redis, where no URL names others. Processes on one data folder share them, and the
  * last to leave stops them.
@@ -54,20 +38,17 @@ export async function openStores(config: Config, dataDirectory: string): Promise
     );
   }
   const usersLock = join(dataDirectory, "stores-in-use.lock");
-  async function alone<Result>(work: () => Promise<Result>): Promise<Result> {
-    const release = await holdLock(join(dataDirectory, "stores.lock"), "--exclusive", "wait");
-    return work().finally(release);
-  }
+  const changeLock = join(dataDirectory, "stores.lock");
 
   const stops: (() => Promise<void>)[] = [];
   let stopUsing: (() => Promise<void>) | undefined;
   const leave = () =>
-    alone(async () => {
+    alone(changeLock, async () => {
       await stopUsing?.();
       const isLast = await holdLock(usersLock, "--exclusive", "try");
       if (isLast) await Promise.all([...stops.map((stop) => stop()), isLast()]);
     });
-  const results = await alone(async () => {
+  const results = await alone(changeLock, async () => {
     stopUsing = await holdLock(usersLock, "--shared", "wait");
     return Promise.allSettled(starters.map(async (start) => stops.push(await start(dataDirectory))));
   });

@@ -1,0 +1,19 @@
+import { pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
+import { instant } from "../store/columns.ts";
+
+/** The last saved state of one checkout on one machine. A row with no object says that nothing was saved in time. */
+export const checkpoints = pgTable(
+  "checkpoints",
+  {
+    machineId: uuid().notNull(),
+    repository: text().notNull(),
+    objectKey: text(),
+    /** The key that the object is encrypted with: an edit may hold a secret. */
+    sealedKey: text(),
+    fingerprint: text(),
+    savedAt: instant(),
+  },
+  (table) => [primaryKey({ columns: [table.machineId, table.repository] })],
+);
+
+export type Checkpoint = typeof checkpoints.$inferSelect;
