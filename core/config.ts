@@ -2,6 +2,7 @@ import ipaddr from "ipaddr.js";
 import { z } from "zod";
 import { environmentSettings } from "./environments/settings.ts";
 import { Refusal } from "./errors.ts";
+import { operatingSettings } from "./hosts/settings.ts";
 
 const count = z.coerce.number().int().positive();
 const httpUrl = z.url({ protocol: /^https?$/ }).transform((url) => url.replace(/\/+$/, ""));
@@ -40,6 +41,7 @@ const variables = z.object({
   ROUSE_GUARD_TOKENS: count.default(20_000_000),
   ROUSE_LEASE_SECONDS: z.coerce.number().min(0.5).default(10),
   ...environmentSettings,
+  ...operatingSettings,
   DATABASE_URL: z.url({ protocol: /^postgres(ql)?$/, error: "must be a postgres:// URL" }).optional(),
   REDIS_URL: z.url({ protocol: /^rediss?$/, error: "must be a redis:// URL" }).optional(),
   ANTHROPIC_BASE_URL: httpUrl.optional(),

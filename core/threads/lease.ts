@@ -20,7 +20,7 @@ export class LeaseLost extends Error {
 
 export const leaseMs = (hub: Hub): number => hub.config.ROUSE_LEASE_SECONDS * SECOND_MS;
 
-function needsWorker(hub: Hub): SQL | undefined {
+export function needsWorker(hub: Hub): SQL | undefined {
   return and(
     sql`(${threads.isDue} or ${threads.openTurn} is not null)`,
     isNull(threads.queueReason),
