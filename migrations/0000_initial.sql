@@ -131,10 +131,31 @@ CREATE TABLE "checkpoints" (
 	CONSTRAINT "checkpoints_machine_id_repository_pk" PRIMARY KEY("machine_id","repository")
 );
 --> statement-breakpoint
+CREATE TABLE "confirmations" (
+	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
+	"thread_id" uuid NOT NULL,
+	"tool" text NOT NULL,
+	"input" json NOT NULL,
+	"summary" text NOT NULL,
+	"state" text DEFAULT 'pending' NOT NULL,
+	"decided_by" uuid,
+	"created_at" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "stored_settings" (
 	"name" text PRIMARY KEY NOT NULL,
 	"sealed" text NOT NULL,
 	"saved_at" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "setup_versions" (
+	"project_id" uuid NOT NULL,
+	"version" integer NOT NULL,
+	"setup" json NOT NULL,
+	"author_id" uuid NOT NULL,
+	"thread_code" text,
+	"created_at" timestamp with time zone NOT NULL,
+	CONSTRAINT "setup_versions_project_id_version_pk" PRIMARY KEY("project_id","version")
 );
 --> statement-breakpoint
 CREATE TABLE "branches" (
@@ -169,10 +190,47 @@ CREATE TABLE "placements" (
 	"host_id" text NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "image_builds" (
+	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
+	"position" bigint GENERATED ALWAYS AS IDENTITY (sequence name "image_builds_position_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1),
+	"project_id" uuid NOT NULL,
+	"status" text DEFAULT 'queued' NOT NULL,
+	"fence" integer DEFAULT 0 NOT NULL,
+	"available_at" timestamp with time zone,
+	"log" text DEFAULT '' NOT NULL,
+	"error" text,
+	"layer" text,
+	"created_at" timestamp with time zone NOT NULL,
+	"finished_at" timestamp with time zone,
+	"packages" text[] NOT NULL,
+	"services" jsonb NOT NULL,
+	"specs" text[] NOT NULL,
+	"resolved" jsonb NOT NULL,
+	"summary" text[] NOT NULL,
+	"key" text NOT NULL,
+	"variables" jsonb DEFAULT '{}'::jsonb NOT NULL,
+	"reason" text,
+	"fault" text,
+	"failures" integer DEFAULT 0 NOT NULL,
+	"builder_version" integer
+);
+--> statement-breakpoint
+CREATE TABLE "layers" (
+	"id" text PRIMARY KEY NOT NULL,
+	"check_at" timestamp with time zone NOT NULL,
+	"was_unused" boolean DEFAULT false NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "machines" (
 	"id" uuid PRIMARY KEY NOT NULL,
 	"is_awake" boolean NOT NULL,
-	"used_at" timestamp with time zone NOT NULL
+	"used_at" timestamp with time zone NOT NULL,
+	"is_scratch" boolean DEFAULT false NOT NULL,
+	"snapshot" text,
+	"caches" jsonb DEFAULT '[]'::jsonb NOT NULL,
+	"cache_versions" jsonb DEFAULT '{}'::jsonb NOT NULL,
+	"image" jsonb,
+	"turn" text
 );
 --> statement-breakpoint
 CREATE TABLE "outbox" (
@@ -204,9 +262,36 @@ CREATE TABLE "projects" (
 	"repositories" jsonb NOT NULL,
 	"members" uuid[],
 	"is_default" boolean DEFAULT false NOT NULL,
+	"tool_cache_paths" text[] NOT NULL,
 	"last_thread_number" integer DEFAULT 0 NOT NULL,
 	"created_at" timestamp with time zone NOT NULL,
 	CONSTRAINT "projects_key_unique" UNIQUE("key")
+);
+--> statement-breakpoint
+CREATE TABLE "snapshot_builds" (
+	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
+	"position" bigint GENERATED ALWAYS AS IDENTITY (sequence name "snapshot_builds_position_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1),
+	"project_id" uuid NOT NULL,
+	"status" text DEFAULT 'queued' NOT NULL,
+	"fence" integer DEFAULT 0 NOT NULL,
+	"available_at" timestamp with time zone,
+	"log" text DEFAULT '' NOT NULL,
+	"error" text,
+	"layer" text,
+	"created_at" timestamp with time zone NOT NULL,
+	"finished_at" timestamp with time zone,
+	"size" text NOT NULL,
+	"is_test" boolean NOT NULL,
+	"input" jsonb,
+	"timings" jsonb DEFAULT '{}'::jsonb NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "snapshot_settings" (
+	"project_id" uuid PRIMARY KEY NOT NULL,
+	"enabled" boolean NOT NULL,
+	"repositories" text[] NOT NULL,
+	"smaller_sizes" boolean NOT NULL,
+	"check_at" timestamp with time zone NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "entries" (
@@ -288,6 +373,15 @@ CREATE TABLE "waits" (
 	CONSTRAINT "waits_thread_id_kind_key_pk" PRIMARY KEY("thread_id","kind","key")
 );
 --> statement-breakpoint
+CREATE TABLE "tool_caches" (
+	"project_id" uuid NOT NULL,
+	"path" text NOT NULL,
+	"layer" text NOT NULL,
+	"bytes" bigint NOT NULL,
+	"saved_at" timestamp with time zone NOT NULL,
+	CONSTRAINT "tool_caches_project_id_path_pk" PRIMARY KEY("project_id","path")
+);
+--> statement-breakpoint
 CREATE TABLE "spending_caps" (
 	"subject" text PRIMARY KEY NOT NULL,
 	"scope" text NOT NULL,
@@ -303,6 +397,20 @@ CREATE TABLE "usage" (
 	"dollars" double precision NOT NULL,
 	"tokens" bigint NOT NULL,
 	CONSTRAINT "usage_day_thread_id_pk" PRIMARY KEY("day","thread_id")
+);
+--> statement-breakpoint
+CREATE TABLE "variables" (
+	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
+	"project_id" uuid NOT NULL,
+	"scope" text NOT NULL,
+	"user_id" uuid,
+	"thread_id" uuid,
+	"name" text NOT NULL,
+	"sealed_value" text,
+	"is_sensitive" boolean NOT NULL,
+	"is_setup_only" boolean NOT NULL,
+	"updated_at" timestamp with time zone NOT NULL,
+	CONSTRAINT "variables_projectId_threadId_userId_name_unique" UNIQUE NULLS NOT DISTINCT("project_id","thread_id","user_id","name")
 );
 --> statement-breakpoint
 CREATE TABLE "background_commands" (
@@ -383,16 +491,27 @@ ALTER TABLE "verified_addresses" ADD CONSTRAINT "verified_addresses_account" FOR
 ALTER TABLE "accounts" ADD CONSTRAINT "accounts_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "api_tokens" ADD CONSTRAINT "api_tokens_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "sign_in_links" ADD CONSTRAINT "sign_in_links_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "confirmations" ADD CONSTRAINT "confirmations_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "confirmations" ADD CONSTRAINT "confirmations_decided_by_users_id_fk" FOREIGN KEY ("decided_by") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "setup_versions" ADD CONSTRAINT "setup_versions_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "setup_versions" ADD CONSTRAINT "setup_versions_author_id_users_id_fk" FOREIGN KEY ("author_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "branches" ADD CONSTRAINT "branches_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "pull_requests" ADD CONSTRAINT "pull_requests_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "image_builds" ADD CONSTRAINT "image_builds_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "project_routes" ADD CONSTRAINT "project_routes_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "snapshot_builds" ADD CONSTRAINT "snapshot_builds_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "snapshot_settings" ADD CONSTRAINT "snapshot_settings_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "entries" ADD CONSTRAINT "entries_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "messages" ADD CONSTRAINT "messages_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "messages" ADD CONSTRAINT "messages_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "threads" ADD CONSTRAINT "threads_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "threads" ADD CONSTRAINT "threads_owner_id_users_id_fk" FOREIGN KEY ("owner_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "waits" ADD CONSTRAINT "waits_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "tool_caches" ADD CONSTRAINT "tool_caches_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "usage" ADD CONSTRAINT "usage_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "variables" ADD CONSTRAINT "variables_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "variables" ADD CONSTRAINT "variables_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "variables" ADD CONSTRAINT "variables_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "background_commands" ADD CONSTRAINT "background_commands_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "timers" ADD CONSTRAINT "timers_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "conversations" ADD CONSTRAINT "conversations_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
@@ -407,11 +526,21 @@ CREATE INDEX "link_secrets_platform_external_id_index" ON "link_secrets" USING b
 CREATE INDEX "verified_addresses_address_index" ON "verified_addresses" USING btree ("address");--> statement-breakpoint
 CREATE INDEX "accounts_user_id_index" ON "accounts" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "api_tokens_user_id_index" ON "api_tokens" USING btree ("user_id");--> statement-breakpoint
+CREATE INDEX "confirmations_thread_id_index" ON "confirmations" USING btree ("thread_id");--> statement-breakpoint
 CREATE INDEX "pull_requests_thread_id_index" ON "pull_requests" USING btree ("thread_id");--> statement-breakpoint
 CREATE INDEX "placements_host_id_index" ON "placements" USING btree ("host_id");--> statement-breakpoint
+CREATE INDEX "image_builds_project_id_position_index" ON "image_builds" USING btree ("project_id","position");--> statement-breakpoint
+CREATE INDEX "image_builds_available_at_index" ON "image_builds" USING btree ("available_at");--> statement-breakpoint
+CREATE INDEX "image_builds_key_index" ON "image_builds" USING btree ("key");--> statement-breakpoint
+CREATE INDEX "image_builds_failed" ON "image_builds" USING btree ("project_id") WHERE "image_builds"."status" = 'failed';--> statement-breakpoint
 CREATE INDEX "machines_awake" ON "machines" USING btree ("used_at") WHERE "machines"."is_awake";--> statement-breakpoint
+CREATE INDEX "machines_snapshot_index" ON "machines" USING btree ("snapshot");--> statement-breakpoint
 CREATE INDEX "outbox_pending" ON "outbox" USING btree ("lane","id") WHERE "outbox"."state" = 'pending';--> statement-breakpoint
 CREATE INDEX "project_routes_project_id_index" ON "project_routes" USING btree ("project_id");--> statement-breakpoint
+CREATE INDEX "snapshot_builds_project_id_position_index" ON "snapshot_builds" USING btree ("project_id","position");--> statement-breakpoint
+CREATE INDEX "snapshot_builds_available_at_index" ON "snapshot_builds" USING btree ("available_at");--> statement-breakpoint
+CREATE INDEX "snapshot_builds_layer_index" ON "snapshot_builds" USING btree ("layer");--> statement-breakpoint
+CREATE INDEX "snapshot_settings_check_at_index" ON "snapshot_settings" USING btree ("check_at") WHERE "snapshot_settings"."enabled";--> statement-breakpoint
 CREATE INDEX "entries_landmarks" ON "entries" USING btree ("thread_id","seq") WHERE "entries"."type" in ('compaction', 'continued_from');--> statement-breakpoint
 CREATE UNIQUE INDEX "messages_thread_id_key_index" ON "messages" USING btree ("thread_id","key");--> statement-breakpoint
 CREATE INDEX "messages_unread" ON "messages" USING btree ("thread_id") WHERE "messages"."state" = 'unread';--> statement-breakpoint

@@ -1,11 +1,17 @@
 import { eq } from "drizzle-orm";
 import { type User, users } from "../access/tables.ts";
+import { type MachinePlan, planMachine } from "../environments/machine-plan.ts";
+import { environmentPrompt } from "../environments/prompt-sections.ts";
+import type { Setup } from "../environments/setup.ts";
+import { findSetup } from "../environments/versions.ts";
 import type { Hub } from "../hub.ts";
+import { findUsableImage } from "../images/image-state.ts";
 import { machines } from "../machines/tables.ts";
 import { type Project, projects } from "../projects/tables.ts";
 import type { Masker } from "../secrets/masker.ts";
 import { only } from "../store/database.ts";
 import type { Thread } from "../threads/tables.ts";
+import { loadThreadVariables, type MachineVariables } from "../variables/thread-variables.ts";
 
 /** What stays the same for the length of a turn. */
 export interface TurnSetting {
@@ -17,16 +23,27 @@ export interface TurnSetting {
   /** Knows every secret that the thread's machine may hold. */
   masker: Masker;
   hasMachine: boolean;
+  setup: Setup;
+  variables: MachineVariables;
+  plan: MachinePlan;
+  /** What the system prompt says of the project's environment. */
+  promptSections: string[];
 }
 
 export async function loadTurnSetting(hub: Hub, thread: Thread): Promise<TurnSetting> {
-  const { project, owner, machineId } = only(
-    await hub.db
-      .select({ project: projects, owner: users, machineId: machines.id })
+  const [rows, { setup }, { variables, masker }, imageState] = await Promise.all([
+    hub.db
+      .select({ project: projects, owner: users, machine: machines })
       .from(projects)
       .innerJoin(users, eq(users.id, thread.ownerId))
       .leftJoin(machines, eq(machines.id, thread.machineId))
       .where(eq(projects.id, thread.projectId)),
-  );
-  return { hub, thread, project, owner, masker: hub.masker, hasMachine: machineId !== null };
+    findSetup(hub.db, thread.projectId),
+    loadThreadVariables(hub, thread),
+    findUsableImage(hub, thread.projectId),
+  ]);
+  const { project, owner, machine } = only(rows);
+  const plan = await planMachine(hub, thread, project, setup, imageState.image, machine);
+  const promptSections = environmentPrompt(thread, project, setup, plan, imageState);
+  return { hub, thread, project, owner, masker, hasMachine: machine !== null, setup, variables, plan, promptSections };
 }

@@ -1,48 +1,76 @@
-import { prepareMachine } from "../environments/prepare-machine.ts";
-import { describeError } from "../errors.ts";
-import { gitGateway } from "../git/gateway.ts";
-import { type RunningMachine, startMachine } from "../machines/running-machine.ts";
+import { setTimeout as delay } from "node:timers/promises";
+import { type Preparation, prepareMachine } from "../environments/prepare-machine.ts";
+import { openTimeline } from "../environments/timeline.ts";
+import { describeError, TurnFailure } from "../errors.ts";
+import type { RunningMachine } from "../machines/running-machine.ts";
+import type { TurnOutcome } from "../threads/entry.ts";
 import { LeaseLost } from "../threads/lease.ts";
-import { recordEntry } from "../threads/record-entry.ts";
+import { saveCaches } from "../tool-caches/save-caches.ts";
 import type { TurnSetting } from "./turn-setting.ts";
 
-const SIZE = { cpus: 4, memoryBytes: 16 * 2 ** 30 };
+/** How long saving tool caches may hold a reply up. The rest of it happens afterwards. */
+const SAVE_PATIENCE_MS = 500;
 
 /** A turn's machine, started when it is first needed. */
 export interface Workspace {
-  machine(): Promise<RunningMachine>;
+  /** `callText` is the tool call's input. A repository that it names is cloned, if that has been put off. */
+  machine(callText?: string): Promise<RunningMachine>;
   /** What setting the machine up had to report since the last call. */
   takeNews(): string[];
+  /** Call just before the turn ends. Throws a TurnFailure that no tool call has met, unless the turn has failed or stopped. */
+  finish(outcome: TurnOutcome): Promise<void>;
 }
 
-export function openWorkspace(setting: TurnSetting): Workspace {
-  const { hub, thread } = setting;
+export function openWorkspace(setting: TurnSetting, handedOver?: AbortSignal): Workspace {
+  const { hub, thread, plan } = setting;
+  const timeline = openTimeline(setting);
   const news: string[] = [];
-  let ready: Promise<RunningMachine> | undefined;
+  let preparation: Preparation | undefined;
+  let isReady = false;
 
-  async function start(): Promise<RunningMachine> {
-    try {
-      const machine = await startMachine(hub, {
-        spec: { id: thread.machineId, ...SIZE },
-        fence: { holder: thread.id, number: thread.fence },
-        variables: {},
-        gateway: gitGateway(hub, thread.id, setting.masker),
-      });
-      news.push(...(await prepareMachine(setting, machine)));
-      return machine;
-    } catch (error) {
-      ready = undefined;
-      if (!(error instanceof LeaseLost))
-        await recordEntry(hub, thread.id, { type: "warning", text: describeError(error) });
-      throw error;
-    }
+  function prepare(): Preparation {
+    if (preparation) return preparation;
+    preparation = prepareMachine(setting, timeline, (text) => news.push(text), handedOver);
+    preparation.ready.then(
+      () => {
+        isReady = true;
+      },
+      (error) => {
+        if (error instanceof TurnFailure) return;
+        // The next tool call tries again.
+        preparation = undefined;
+        if (!(error instanceof LeaseLost) && !handedOver?.aborted)
+          timeline.report({ type: "warning", text: describeError(error) });
+      },
+    );
+    return preparation;
   }
 
-  const machine = () => {
-    ready ??= start();
-    return ready;
-  };
+  async function machine(callText = ""): Promise<RunningMachine> {
+    const prepared = await prepare().ready;
+    await prepared.setUpNamed(callText);
+    return prepared.machine;
+  }
+
+  async function requireSoundStart(): Promise<void> {
+    if (thread.checkout?.commit) await prepare().ready;
+    else if (plan.image?.services.length) await preparation?.servicesReady;
+  }
+
+  async function finish(outcome: TurnOutcome): Promise<void> {
+    if (outcome === "finished") await requireSoundStart();
+    if (isReady && outcome !== "stopped" && thread.trust === "ordinary") {
+      const saving = saveCaches(setting, () => hub.machines.openShell(thread.machineId), timeline.report).catch((err) =>
+        hub.log.warn({ err }, "Tool caches could not be looked at"),
+      );
+      await Promise.race([saving, delay(SAVE_PATIENCE_MS, undefined, { ref: false })]);
+    }
+    await timeline.stored();
+  }
+
+  if (!setting.hasMachine && (thread.openTurn ?? 0) > 1)
+    news.push("This is a new machine. Of any earlier one, only what was pushed is left.");
   // A new machine is made while the model thinks. One that is asleep stays so until a tool needs it.
-  if (!setting.hasMachine) machine().catch(() => {});
-  return { machine, takeNews: () => news.splice(0) };
+  if (!setting.hasMachine) prepare();
+  return { machine, takeNews: () => news.splice(0), finish };
 }

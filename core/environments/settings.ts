@@ -4,7 +4,6 @@ const count = z.coerce.number().int().positive();
 
 /** The hub's settings for machines, workspace images and tool caches. */
 export const environmentSettings = {
-  ROUSE_CACHE: z.string().optional(),
   ROUSE_MACHINE_KEEP_DAYS: count.default(14),
   ROUSE_TOOL_CACHE_MAX_MB: count.default(5000),
   ROUSE_PACKAGE_CHANNEL: z.string().default("conda-forge"),

@@ -5,7 +5,7 @@ import { storableText } from "../secrets/storable.ts";
 import type { CommandResult } from "./commands.ts";
 
 /** More than the longest secret in its longest form. */
-const EDGE_CHARACTERS = 32 * 1024;
+const EDGE_CHARACTERS = 64 * 1024;
 
 /** A command's output as it may be shown. Masking comes before cutting, since half a secret is not recognized. */
 export function describeCommandOutput(masker: Masker, result: CommandResult, maxCharacters: number): string {

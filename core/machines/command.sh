@@ -1,5 +1,5 @@
 # Runs one command at most once, apart from the connection that asked, and keeps its output and exit code on disk.
-# Given: record (path without ending), fence_file, fence, sample_bytes, directory, and script (unset: only look).
+# Given: record (path without ending), fence_file, fence, sample_bytes, directory, exports, and script (unset: only look).
 # Prints a line (the exit code, "unknown" or "fenced") and then the start of the output.
 newest=0
 [[ -e $fence_file ]] && read -r newest <"$fence_file"
@@ -21,7 +21,13 @@ set -m
   }
   exec 7<&"${sink[0]}" 8>&"${sink[1]}" {sink[0]}<&- {sink[1]}>&-
   set -m
-  (cd "$directory" 2>/dev/null || cd /workspace; ROUSE_COMMAND=$record exec bash -c "$script") >&8 2>&1 3>&- 4>&- 7<&- 8>&- 9>&- &
+  (
+    cd "$directory" 2>/dev/null || cd /workspace
+    # A project's variables come last, since they may have any name.
+    set -- "$record" "$script"
+    eval "$exports"
+    ROUSE_COMMAND=$1 exec bash -c "$2"
+  ) >&8 2>&1 3>&- 4>&- 7<&- 8>&- 9>&- &
   set +m
   echo $! >&9
   [[ -e $record.killed ]] && kill -KILL -- -$!
@@ -36,7 +42,10 @@ set +m
 wait $! 2>/dev/null
 
 read -r runner <"$record.pid"
-while [[ ! -s $record.exit && /proc/$runner/fd/9 -ef $record.pid ]]; do sleep 0.05; done
+for ((round = 0; ; round++)); do
+  [[ ! -s $record.exit && /proc/$runner/fd/9 -ef $record.pid ]] || break
+  if ((round < 40)); then sleep 0.05; else sleep 0.5; fi
+done
 code=unknown
 [[ -s $record.exit ]] && read -r code <"$record.exit"
 echo "$code"

@@ -1,13 +1,13 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { LeaseLost } from "../threads/lease.ts";
-import { type OpenShell, quote, runScript, scriptOutput } from "./shell.ts";
+import { STATE_PATH } from "./driver.ts";
+import { assignments, type OpenShell, quote, runScript, scriptOutput } from "./shell.ts";
 
-const RECORDS = "/var/lib/rouse/commands";
+const RECORDS = `${STATE_PATH}/commands`;
 /** How much of each end of a long output is fetched: far more than is shown, so that no cut falls inside a secret. */
 const SAMPLE_BYTES = 256 * 1024;
-// Bash reads a socket one byte at a time, so comments and indentation are not sent.
-const RUNNER = readFileSync(join(import.meta.dirname, "command.sh"), "utf8").replace(/^\s*(#.*\n\s*)*/gm, "");
+const RUNNER = readFileSync(join(import.meta.dirname, "command.sh"), "utf8");
 
 export interface Command {
   /** Letters, digits and dashes. A machine runs each id once. */
@@ -18,6 +18,8 @@ export interface Command {
   script?: string;
   directory: string;
   variables: Record<string, string>;
+  /** The directory for its records, if not a machine's usual one. */
+  records?: string;
 }
 
 export interface CommandResult {
@@ -30,20 +32,21 @@ export interface CommandResult {
   outputPath: string;
 }
 
+/** The files of a command's record have this path, with an ending such as .out or .exit. */
+export const recordPath = (id: string, records = RECORDS): string => `${records}/${id}`;
+
 /** Runs a command, or joins it if it has been started. Aborting stops the waiting and leaves the command running. */
 export async function runCommand(openShell: OpenShell, command: Command, signal?: AbortSignal): Promise<CommandResult> {
   const given = {
-    record: `${RECORDS}/${command.id}`,
-    fence_file: `${RECORDS}/${command.fence.holder}.fence`,
+    record: recordPath(command.id, command.records),
+    fence_file: `${recordPath(command.fence.holder, command.records)}.fence`,
     fence: String(command.fence.number),
     sample_bytes: String(SAMPLE_BYTES),
     directory: command.directory,
+    exports: assignments(command.variables, "export "),
     ...(command.script === undefined ? {} : { script: command.script }),
   };
-  const assign = (values: Record<string, string>) =>
-    Object.entries(values).map(([name, value]) => `${name}=${quote(value)}`);
-  const exports = assign(command.variables).map((assignment) => `export ${assignment}`);
-  const { output } = await runScript(openShell, [...exports, ...assign(given), RUNNER].join("\n"), { signal });
+  const { output } = await runScript(openShell, `${assignments(given)}\n${RUNNER}`, { signal });
 
   const endOfStatus = output.indexOf("\n");
   const status = output.subarray(0, endOfStatus).toString();
@@ -60,14 +63,14 @@ export async function runCommand(openShell: OpenShell, command: Command, signal?
   if (head.length < SAMPLE_BYTES) return result;
 
   const end = (
-    await scriptOutput(openShell, `stat -c %s ${outputPath}; tail -c ${SAMPLE_BYTES} ${outputPath}`)
+    await scriptOutput(openShell, `wc -c <${quote(outputPath)}; tail -c ${SAMPLE_BYTES} ${quote(outputPath)}`)
   ).toString();
   return { ...result, totalBytes: Number.parseInt(end, 10), tail: end.slice(end.indexOf("\n") + 1) };
 }
 
 /** Ends a command's process group at once, then those of its children that left the group or became root. */
-export async function killCommand(openShell: OpenShell, id: string): Promise<void> {
-  const record = `${RECORDS}/${id}`;
+export async function killCommand(openShell: OpenShell, id: string, records?: string): Promise<void> {
+  const record = quote(recordPath(id, records));
   const killStragglers = `for round in 1 2 3 4 5; do
     pids=$(grep -lsxzF ROUSE_COMMAND=${record} /proc/[0-9]*/environ | cut -d/ -f3)
     [ -n "$pids" ] && kill -KILL $pids || break

@@ -5,6 +5,9 @@ export const MACHINE_USER = { name: "agent", uid: 1000, home: "/home/agent" };
 /** Inside a machine: a program that connects its standard input and output to the git gateway. */
 export const GIT_PROXY_PATH = "/run/rouse/host/git-proxy";
 
+/** Inside a machine: where the hub keeps its records. */
+export const STATE_PATH = "/var/lib/rouse";
+
 /** Inside a machine: where workspace packages are installed, and later mounted. */
 export const PACKAGES_PATH = "/opt/rouse";
 

@@ -1,16 +1,14 @@
-import { addAbortListener } from "node:events";
-import { SECOND_MS } from "../clock.ts";
 import type { Hub } from "../hub.ts";
-import { type Command, type CommandResult, killCommand, runCommand } from "./commands.ts";
-import { MACHINE_USER, type MachineSpec } from "./driver.ts";
+import { commandRunner, type Run, type RunResult } from "./command-runner.ts";
+import type { Command } from "./commands.ts";
+import { MACHINE_USER, type MachineSpec, PACKAGES_PATH } from "./driver.ts";
 import type { OpenShell } from "./shell.ts";
-import { machines } from "./tables.ts";
+import { type Machine, machines } from "./tables.ts";
 
-/** A machine that cannot end a command in this time is put to sleep, which ends everything. */
-const KILL_GRACE_MS = 5 * SECOND_MS;
+export type { Run, RunResult };
 
-const USUAL_VARIABLES = {
-  PATH: `${MACHINE_USER.home}/.local/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin`,
+export const USUAL_VARIABLES = {
+  PATH: `${MACHINE_USER.home}/.local/bin:${PACKAGES_PATH}/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin`,
   LANG: "C.UTF-8",
   DEBIAN_FRONTEND: "noninteractive",
   GIT_TERMINAL_PROMPT: "0",
@@ -18,20 +16,10 @@ const USUAL_VARIABLES = {
   PAGER: "cat",
 };
 
-export interface Run extends Pick<Command, "id" | "script" | "directory"> {
-  timeoutMs: number;
-  /** Ends the command. Its output so far still comes back. */
-  kill?: AbortSignal;
-  /** Stops the waiting, and leaves the command to whoever takes over. */
-  leave?: AbortSignal;
-}
-
-export interface RunResult extends CommandResult {
-  endedBy?: "kill" | "timeout";
-}
-
 export interface RunningMachine {
   openShell: OpenShell;
+  /** All that a command gets, PATH included. */
+  variables: Record<string, string>;
   run(run: Run): Promise<RunResult>;
 }
 
@@ -40,14 +28,19 @@ export interface MachineUse {
   fence: Command["fence"];
   variables: Record<string, string>;
   gateway: Parameters<Hub["machines"]["serveGateway"]>[1];
+  /** What else the machine's row should say. */
+  notes?: Partial<Pick<Machine, "image" | "turn" | "isScratch">>;
 }
 
 /** Makes, wakes or adopts a machine. */
-export async function startMachine(hub: Hub, { spec, fence, variables, gateway }: MachineUse): Promise<RunningMachine> {
-  const awake = { isAwake: true, usedAt: hub.clock.now() };
+export async function startMachine(hub: Hub, use: MachineUse): Promise<RunningMachine> {
+  const { spec, fence, variables, gateway } = use;
+  const { snapshot, caches = [] } = spec;
+  const cacheVersions = Object.fromEntries(caches.map(({ path, layer }) => [path, layer]));
+  const awake = { ...use.notes, isAwake: true, usedAt: hub.clock.now() };
   await hub.db
     .insert(machines)
-    .values({ id: spec.id, ...awake })
+    .values({ id: spec.id, snapshot, caches, cacheVersions, ...awake })
     .onConflictDoUpdate({ target: machines.id, set: awake });
   const start = async () => {
     await hub.machines.start(spec);
@@ -59,26 +52,8 @@ export async function startMachine(hub: Hub, { spec, fence, variables, gateway }
   const openShell = () =>
     hub.machines.openShell(spec.id).catch(() => start().then(() => hub.machines.openShell(spec.id)));
 
-  async function run({ timeoutMs, kill, leave, ...command }: Run): Promise<RunResult> {
-    let endedBy: RunResult["endedBy"];
-    let killing: Promise<void> | undefined;
-    using cleanUp = new DisposableStack();
-    const end = (cause: RunResult["endedBy"]) => {
-      if (endedBy) return;
-      endedBy = cause;
-      killing = killCommand(openShell, command.id).catch(() => {});
-      cleanUp.use(setTimeout(() => hub.machines.sleep(spec.id).catch(() => {}), KILL_GRACE_MS));
-    };
-    cleanUp.use(setTimeout(end, timeoutMs, "timeout"));
-    if (kill) cleanUp.use(addAbortListener(kill, () => end("kill")));
-    const result = await runCommand(
-      openShell,
-      { ...command, fence, variables: { ...USUAL_VARIABLES, ...variables } },
-      leave,
-    );
-    await killing;
-    return { ...result, endedBy };
-  }
-
-  return { openShell, run };
+  const all = { ...USUAL_VARIABLES, ...variables };
+  // Sleep ends everything.
+  const onStuck = () => hub.machines.sleep(spec.id).catch(() => {});
+  return { openShell, variables: all, run: commandRunner({ openShell, fence, variables: all, onStuck }) };
 }

@@ -25,6 +25,13 @@ export function quote(text: string): string {
   return `'${text.replaceAll("\0", "").replaceAll("'", "'\\''")}'`;
 }
 
+/** Lines of bash that give each name its value. */
+export function assignments(values: Record<string, string>, prefix: "" | "export " = ""): string {
+  return Object.entries(values)
+    .map(([name, value]) => `${prefix}${name}=${quote(value)}`)
+    .join("\n");
+}
+
 /** Runs one of the hub's own short scripts. Anything that must survive the hub, or be killed, is a command. */
 export async function runScript(
   openShell: OpenShell,
@@ -35,9 +42,10 @@ export async function runScript(
   signal?.throwIfAborted();
   const shell = await openShell();
   if (signal) addAbortSignal(signal, shell);
-  // Bash reads no further than the end of the line that it runs, which leaves the rest for `head`.
-  const body = input ? `head -c ${input.length} | (\n${script}\n)` : `(\n${script}\n) </dev/null`;
-  shell.write(`${body} 2>&1; printf '\\0exit:%03d' $?; exit\n`);
+  // Bash reads its commands one byte at a time, and no further than the line that it runs. `read -N` takes blocks.
+  const body = input ? `head -c ${input.length} | (eval "$REPLY")` : `(eval "$REPLY") </dev/null`;
+  const receive = `LC_ALL=C read -r -N ${Buffer.byteLength(script)}`;
+  shell.write(`${receive} && ${body} 2>&1; printf '\\0exit:%03d' $?; exit\n${script}`);
   if (input) shell.write(input);
 
   const chunks: Buffer[] = [];

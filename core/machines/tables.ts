@@ -1,6 +1,8 @@
 import { sql } from "drizzle-orm";
-import { boolean, index, pgTable, uuid } from "drizzle-orm/pg-core";
+import { boolean, index, jsonb, pgTable, text, uuid } from "drizzle-orm/pg-core";
+import type { MountedImage } from "../images/mounted-image.ts";
 import { instant } from "../store/columns.ts";
+import type { StoredDirectory } from "./driver.ts";
 
 /** Written before a machine is made, so that one which a crash left half made is still found. */
 export const machines = pgTable(
@@ -9,6 +11,25 @@ export const machines = pgTable(
     id: uuid().primaryKey(),
     isAwake: boolean().notNull(),
     usedAt: instant().notNull(),
+    /** A build's machine, which is of no use once its worker has gone. */
+    isScratch: boolean().notNull().default(false),
+    /** The layers that its disk rests on. */
+    snapshot: text(),
+    caches: jsonb().$type<StoredDirectory[]>().notNull().default([]),
+    /** By path, the copy that it last restored or saved. */
+    cacheVersions: jsonb().$type<Record<string, string>>().notNull().default({}),
+    image: jsonb().$type<MountedImage>(),
+    /** The turn that last started it. */
+    turn: text(),
   },
-  (table) => [index("machines_awake").on(table.usedAt).where(sql`${table.isAwake}`)],
+  (table) => [index("machines_awake").on(table.usedAt).where(sql`${table.isAwake}`), index().on(table.snapshot)],
 );
+
+/** Written before a layer is made, for the same reason. */
+export const layers = pgTable("layers", {
+  id: text().primaryKey(),
+  checkAt: instant().notNull(),
+  wasUnused: boolean().notNull().default(false),
+});
+
+export type Machine = typeof machines.$inferSelect;

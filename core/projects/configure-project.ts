@@ -2,9 +2,12 @@ import { and, eq, inArray, ne } from "drizzle-orm";
 import { users } from "../access/tables.ts";
 import { Refusal } from "../errors.ts";
 import { only, type Transaction } from "../store/database.ts";
+import { deleteCopiesExcept } from "../tool-caches/copies.ts";
+import { toCachePaths } from "../tool-caches/paths.ts";
 import { type Project, projectRoutes, projects } from "./tables.ts";
 
-export interface ProjectChanges extends Partial<Pick<Project, "name" | "repositories" | "members" | "isDefault">> {
+export interface ProjectChanges
+  extends Partial<Pick<Project, "name" | "repositories" | "members" | "isDefault" | "toolCachePaths">> {
   /** By platform, the places whose work goes to this project. */
   routes: Record<string, string[] | undefined>;
 }
@@ -44,11 +47,14 @@ export async function configureProject(
   for (const [platform, places] of Object.entries(routes)) {
     if (places) await replaceRoutes(tx, id, platform, places);
   }
-  return only(
+  const toolCachePaths = changes.toolCachePaths && toCachePaths(changes.toolCachePaths);
+  const project = only(
     await tx
       .update(projects)
-      .set({ ...changes, id })
+      .set({ ...changes, toolCachePaths, id })
       .where(eq(projects.id, id))
       .returning(),
   );
+  if (toolCachePaths) await deleteCopiesExcept(tx, id, toolCachePaths);
+  return project;
 }

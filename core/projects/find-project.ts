@@ -2,7 +2,7 @@ import { and, eq, getTableColumns, inArray, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { User } from "../access/tables.ts";
 import { Refusal } from "../errors.ts";
-import type { Queryable } from "../store/database.ts";
+import { only, type Queryable, type Transaction } from "../store/database.ts";
 import { type Project, projectRoutes, projects } from "./tables.ts";
 
 export const isUuid = (text: string): boolean => z.regexes.guid.test(text);
@@ -20,6 +20,16 @@ export function openTo(user: User): SQL | undefined {
 
 export function listProjects(db: Queryable, user: User): Promise<Project[]> {
   return db.select().from(projects).where(openTo(user)).orderBy(projects.key);
+}
+
+/** For the hub's own work, which needs nobody's leave. */
+export async function getProject(db: Queryable, id: string): Promise<Project> {
+  return only(await db.select().from(projects).where(eq(projects.id, id)));
+}
+
+/** Puts changes to a project's setup, builds and caches in one order. */
+export async function lockProject(tx: Transaction, id: string): Promise<Project> {
+  return only(await tx.select().from(projects).where(eq(projects.id, id)).for("no key update"));
 }
 
 export async function findProject(db: Queryable, user: User, idOrKey: string): Promise<Project | undefined> {

@@ -1,5 +1,6 @@
 import { boolean, index, jsonb, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
 import { counter, instant, randomId } from "../store/columns.ts";
+import { USUAL_CACHE_PATHS } from "../tool-caches/paths.ts";
 
 export interface Repository {
   /** owner/repo */
@@ -20,6 +21,11 @@ export const projects = pgTable("projects", {
   /** Null: open to all users. */
   members: uuid().array(),
   isDefault: boolean().notNull().default(false),
+  /** Relative to home. */
+  toolCachePaths: text()
+    .array()
+    .notNull()
+    .$defaultFn(() => USUAL_CACHE_PATHS),
   lastThreadNumber: counter(),
   createdAt: instant().notNull(),
 });

@@ -15,8 +15,7 @@ export function baseImagePath(cacheDirectory: string): string {
 }
 
 /** Builds the base image unless it is there, with progress on standard error. */
-export async function ensureBaseImage(cacheDirectory: string): Promise<void> {
-  const image = baseImagePath(cacheDirectory);
+export async function ensureBaseImage(cacheDirectory: string, image = baseImagePath(cacheDirectory)): Promise<void> {
   if (existsSync(image)) return;
   await mkdir(dirname(image), { recursive: true, mode: 0o700 });
   console.error(`Building the base image of machines in ${image} (once, about a minute)`);

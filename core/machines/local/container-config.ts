@@ -20,7 +20,9 @@ const CA_VARIABLES = ["SSL_CERT_FILE", "GIT_SSL_CAINFO", "NODE_EXTRA_CA_CERTS", 
 
 // socat ignores SIGPIPE, which commands must not inherit.
 const SERVE_SHELLS =
-  "read -r -n 1 && exec socat UNIX-LISTEN:/run/rouse/shell/socket,fork,unlink-early,mode=666,backlog=128 " +
+  // Standard input closes when the supervisor dies, and the network with it: the machine must then end too.
+  "read -r -n 1 || exit; { read -r _; kill $$; } <&0 & " +
+  "exec socat UNIX-LISTEN:/run/rouse/shell/socket,fork,unlink-early,mode=666,backlog=128 " +
   `EXEC:'env --default-signal bash',nofork,su=${MACHINE_USER.name} </dev/null &>/dev/null`;
 
 function resourceLimits(spec: MachineSpec): object {

@@ -4,10 +4,10 @@ import { readdir } from "node:fs/promises";
 import type { Server } from "node:net";
 import { basename, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import { currentBaseImage } from "../../hosts/base-image-link.ts";
 import { programEnvironment, runProgram } from "../../run-program.ts";
 import { findPackageMirrors } from "../closed-addresses.ts";
 import type { MachineDriver, MachineSpec } from "../driver.ts";
-import { baseImagePath } from "./base-image.ts";
 import { asOwner, FIRST_ID, isRootless, removeOwnedTree } from "./identity.ts";
 import { GATEWAY_SOCKET, layOutMachine } from "./lay-out-machine.ts";
 import { createLayerStore } from "./layer-store.ts";
@@ -30,7 +30,6 @@ export interface LocalDriverOptions {
 export function createLocalDriver(options: LocalDriverOptions): MachineDriver {
   const root = join(options.dataDirectory, "machines");
   mkdirSync(root, { recursive: true, mode: 0o700 });
-  const baseImage = baseImagePath(options.cacheDirectory);
   const { adoptLayer, ...layers } = createLayerStore(join(options.dataDirectory, "layers"));
   const mirrors = findPackageMirrors();
   const gateways = new Map<string, Server>();
@@ -57,7 +56,7 @@ export function createLocalDriver(options: LocalDriverOptions): MachineDriver {
     if (await isRunning(spec.id)) return;
     const folder = join(root, spec.id);
     const rules = networkRules(options.allowedRanges, await mirrors);
-    layOutMachine(folder, spec, baseImage, rules);
+    layOutMachine(folder, spec, currentBaseImage(options), rules);
 
     const logPath = join(folder, "supervisor.log");
     const log = openSync(logPath, "w");
@@ -90,12 +89,15 @@ export function createLocalDriver(options: LocalDriverOptions): MachineDriver {
       flock --wait 0.5 lock true && exit
     done
     echo "The machine did not stop" >&2; exit 1`;
-    await runProgram(asOwner(["bash", "-c", stop, "bash", id]), { cwd });
+    // Not `asOwner`: a user namespace may not signal into the one beside it, while the user who made them may.
+    await runProgram(["bash", "--norc", "-c", stop, "bash", id], { cwd });
   }
 
   return {
     ...layers,
-    baseImage: basename(baseImage),
+    get baseImage() {
+      return basename(currentBaseImage(options));
+    },
     async capture(id, layer) {
       await sleep(id);
       await adoptLayer(layer, join(root, id, "upper"));

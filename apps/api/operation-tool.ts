@@ -1,0 +1,72 @@
+import { type AnyProcedure, call } from "@orpc/server";
+import { z } from "zod";
+import type { Tool } from "../../core/agent/tool.ts";
+import { askConfirmation } from "../../core/confirmations/confirmations.ts";
+import { Refusal } from "../../core/errors.ts";
+import type { Caller } from "./operation.ts";
+
+type Input = Record<string, unknown>;
+
+export interface OperationTool extends Tool<Input> {
+  /** Calls the operation for `thread`'s project, with no question asked. */
+  perform(input: Input, caller: Required<Pick<Caller, "hub" | "user" | "thread">>): Promise<unknown>;
+}
+
+export interface ToolTerms {
+  /** The tool's name. */
+  name: string;
+  /** What the model is told, after the operation's own summary. */
+  guidance?: string;
+  /**
+   * `reads` is for any thread. `changes` and `outlasts` are for ordinary ones, and `outlasts` needs a person's
+   * confirmation in a turn that no person started.
+   */
+  effect: "reads" | "changes" | "outlasts";
+}
+
+/** Offers one operation to the agent, which calls it as its thread's owner, on its own project and thread alone. */
+export function operationTool<Operations extends Record<string, AnyProcedure>>(
+  operations: Operations,
+  operationName: keyof Operations & string,
+  { name, guidance, effect }: ToolTerms,
+): OperationTool {
+  const procedure = operations[operationName] as AnyProcedure;
+  const { route, inputSchema } = procedure["~orpc"];
+  const { projectId, threadId, organizationId: _, ...shape } = (inputSchema as z.ZodObject).shape;
+  const summary = route.summary ?? operationName;
+
+  const perform: OperationTool["perform"] = (input, context) => {
+    const own = {
+      ...(projectId && { projectId: context.thread.projectId }),
+      ...(threadId && { threadId: context.thread.id }),
+    };
+    return call(procedure, { ...input, ...own }, { context, path: [operationName] });
+  };
+
+  const run: Tool<Input>["run"] = async ({ projectId: named, ...input }, context) => {
+    const { hub, thread, owner, project, masker } = context;
+    if (named && ![project.id, project.key].includes(String(named)))
+      throw new Refusal("FORBIDDEN", `This thread works on the project ${project.key} alone.`);
+    const given = JSON.stringify(input);
+    if (masker.mask(given) !== given)
+      throw new Refusal("BAD_REQUEST", "The input contains a secret. Write $NAME in its place.");
+    if (effect !== "outlasts" || context.isPersonsTurn)
+      return { content: JSON.stringify(await perform(input, { hub, user: owner, thread })) };
+    await askConfirmation(hub, thread, { tool: name, input, summary });
+    return {
+      content:
+        "Not done yet: this outlasts the thread, and no person started this turn. People have been asked to confirm it, and their answer will wake you.",
+    };
+  };
+
+  return {
+    name,
+    description: [`${summary}.`, guidance].filter(Boolean).join(" "),
+    input: z.strictObject({ ...shape, projectId: z.string().optional().describe("May be left out") }),
+    runsAlone: effect !== "reads",
+    isOffered: ({ thread }) => effect === "reads" || thread.trust === "ordinary",
+    perform,
+    run,
+    recover: effect === "reads" ? run : undefined,
+  };
+}

@@ -1,0 +1,97 @@
+import { and, desc, eq, ne } from "drizzle-orm";
+import type { z } from "zod";
+import { Refusal } from "../errors.ts";
+import type { Hub } from "../hub.ts";
+import { KNOWN_SERVICES } from "../services/known-services.ts";
+import { inChange } from "../store/change.ts";
+import { type Advisory, findAdvisories, loadAdvisories } from "./advisories.ts";
+import { solve } from "./channel.ts";
+import { findPackages } from "./find-packages.ts";
+import { type Reading, toSpec } from "./package-names.ts";
+import { queueBuild } from "./queue-build.ts";
+import { readServices, type serviceInput } from "./read-services.ts";
+import { imageBuilds, type ResolvedPackage } from "./tables.ts";
+
+const UNFREE_LICENSE =
+  /proprietary|commercial|unfree|non-?free|EULA|End-User|NVIDIA|Intel.*Software|BUSL|Business.Source|Elastic|SSPL|RSAL|-NC\b|Commons.Clause/i;
+
+/** One free choice is enough. Redis and MongoDB forbid only offering them as a service, and are let through by name. */
+export function isUnfree({ name, license }: Pick<ResolvedPackage, "name" | "license">): boolean {
+  const isKnownService = Object.values(KNOWN_SERVICES).some((service) => service.package === name);
+  return !isKnownService && license.split(" OR ").every((choice) => UNFREE_LICENSE.test(choice));
+}
+
+function refuse(faults: string[]): void {
+  if (faults.length > 0) throw new Refusal("BAD_REQUEST", `The image was not changed. ${faults.join(".\n")}.`);
+}
+
+async function solveOrExplain(hub: Hub, wanted: Map<string, Reading>, specs: string[]): Promise<ResolvedPackage[]> {
+  const solution = await solve(hub, specs);
+  if (Array.isArray(solution)) return solution;
+  const broken: string[] = [];
+  for (const [given, reading] of wanted) {
+    const alone = await solve(hub, [toSpec(reading)]);
+    if (!Array.isArray(alone)) broken.push(`${given} is broken, and cannot be installed: ${alone.problem}`);
+  }
+  refuse(broken);
+  throw new Refusal(
+    "BAD_REQUEST",
+    `The image was not changed. These packages cannot be installed together: ${solution.problem}`,
+  );
+}
+
+function findFaults(wanted: Map<string, Reading>, resolved: ResolvedPackage[], advisories: Advisory[]): string[] {
+  return [...wanted].flatMap(([given, { name }]) => {
+    const build = resolved.find((candidate) => candidate.name === name);
+    if (!build) return [];
+    const insecure = findAdvisories(advisories, build).map(
+      ({ id, summary, fixed }) =>
+        `${given} is insecure: ${id}${summary ? ` (${summary})` : ""} affects ${build.version}, ${fixed ? `and is fixed in ${fixed}` : "and names no fix"}`,
+    );
+    return isUnfree(build) ? [`${given} has an unfree licence (${build.license})`] : insecure;
+  });
+}
+
+/** The builds that another project got for the same list, so that both share one layer. */
+async function findShared(
+  hub: Hub,
+  projectId: string,
+  specs: string[],
+  advisories: Advisory[],
+): Promise<ResolvedPackage[] | undefined> {
+  if (specs.length === 0) return undefined;
+  const [shared] = await hub.db
+    .select({ resolved: imageBuilds.resolved })
+    .from(imageBuilds)
+    .where(and(eq(imageBuilds.specs, specs), ne(imageBuilds.projectId, projectId), ne(imageBuilds.status, "failed")))
+    .orderBy(desc(imageBuilds.position))
+    .limit(1);
+  return shared?.resolved.some((build) => findAdvisories(advisories, build).length > 0) ? undefined : shared?.resolved;
+}
+
+/** Checks and resolves the whole list, and then starts a build of it. */
+export async function configureImage(
+  hub: Hub,
+  projectId: string,
+  packages: string[],
+  givenServices: z.infer<typeof serviceInput>[],
+): Promise<string> {
+  const services = readServices(givenServices);
+  const clients = services.flatMap(({ kind }) => (kind && KNOWN_SERVICES[kind].client) || []);
+  const names = [...packages, ...services.flatMap((service) => service.package ?? [])];
+  const [{ found, faults }, advisories] = await Promise.all([findPackages(hub, names, clients), loadAdvisories(hub)]);
+  refuse(faults);
+
+  const specs = [...new Set([...found.values()].map(toSpec))].sort();
+  const resolved = (await findShared(hub, projectId, specs, advisories)) ?? (await solveOrExplain(hub, found, specs));
+  refuse(findFaults(found, resolved, advisories));
+
+  const majorOf = (given = "") => resolved.find(({ name }) => name === found.get(given)?.name)?.version.split(".")[0];
+  const recipe = {
+    packages,
+    specs,
+    resolved,
+    services: services.map((service) => ({ ...service, major: majorOf(service.package) })),
+  };
+  return inChange(hub, (change) => queueBuild(change, projectId, recipe));
+}

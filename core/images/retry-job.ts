@@ -1,0 +1,30 @@
+import { eq } from "drizzle-orm";
+import { SECOND_MS } from "../clock.ts";
+import { seldom } from "../environments/seldom.ts";
+import type { Hub } from "../hub.ts";
+import { inChange } from "../store/change.ts";
+import type { Job } from "../store/jobs.ts";
+import { judgeImage } from "./image-rules.ts";
+import { findImageState } from "./image-state.ts";
+import { requeueBuild } from "./queue-build.ts";
+import { imageBuilds } from "./tables.ts";
+
+async function retryIfDue(hub: Hub, projectId: string): Promise<void> {
+  const state = await findImageState(hub.db, projectId);
+  const { latest } = state;
+  const { retryAt } = judgeImage(state);
+  if (latest && retryAt && retryAt <= hub.clock.now())
+    await inChange(hub, (change) => requeueBuild(change, latest.id, "failed"));
+}
+
+export const imageRetryJob: Job = {
+  queue: "image-retries",
+  concurrency: 1,
+  run: retryIfDue,
+  findDue: seldom(20 * SECOND_MS, (hub) =>
+    hub.db
+      .select({ id: imageBuilds.projectId, version: imageBuilds.fence })
+      .from(imageBuilds)
+      .where(eq(imageBuilds.status, "failed")),
+  ),
+};

@@ -1,0 +1,34 @@
+import { and, eq, lte, not, or, type SQL, sql } from "drizzle-orm";
+import { DAY_MS, fromNow, MINUTE_MS } from "../clock.ts";
+import { seldom } from "../environments/seldom.ts";
+import type { Hub } from "../hub.ts";
+import { type Job, SWEEP_LIMIT } from "../store/jobs.ts";
+import { machines } from "./tables.ts";
+
+function isAbandoned(hub: Hub): SQL | undefined {
+  const keptSince = fromNow(hub.clock, -hub.config.ROUSE_MACHINE_KEEP_DAYS * DAY_MS);
+  return and(not(machines.isAwake), or(machines.isScratch, lte(machines.usedAt, keptSince)));
+}
+
+/** The row stays locked meanwhile, so a turn that wants the machine waits and then makes a new one. */
+async function removeIfAbandoned(hub: Hub, id: string): Promise<void> {
+  await hub.db.transaction(async (tx) => {
+    // A large disk takes longer to delete than a transaction may usually idle.
+    await tx.execute(sql`set local idle_in_transaction_session_timeout = '10min'`);
+    const claimed = await tx.delete(machines).where(and(eq(machines.id, id), isAbandoned(hub)));
+    if (claimed.count > 0) await hub.machines.remove(id);
+  });
+}
+
+export const removalJob: Job = {
+  queue: "machine-removal",
+  concurrency: 1,
+  run: removeIfAbandoned,
+  findDue: seldom(MINUTE_MS, (hub) =>
+    hub.db
+      .select({ id: machines.id, version: sql<number>`0` })
+      .from(machines)
+      .where(isAbandoned(hub))
+      .limit(SWEEP_LIMIT),
+  ),
+};

@@ -1,0 +1,67 @@
+import { isDeepStrictEqual } from "node:util";
+import { and, desc, eq, lte, not, type SQL, sql } from "drizzle-orm";
+import { fromNow, HOUR_MS, SECOND_MS } from "../clock.ts";
+import { seldom } from "../environments/seldom.ts";
+import { type MachineSize, sizesToBuild } from "../environments/sizes.ts";
+import type { Hub } from "../hub.ts";
+import { getProject } from "../projects/find-project.ts";
+import { type Job, SWEEP_LIMIT } from "../store/jobs.ts";
+import { findCurrentSnapshots } from "./choose-snapshot.ts";
+import { freezeInput } from "./freeze-input.ts";
+import { queueBuilds } from "./queue-builds.ts";
+import { checkSnapshotSoon } from "./schedule.ts";
+import { type SnapshotInput, snapshotBuilds, snapshotSettings } from "./tables.ts";
+
+const isDue = (hub: Hub): SQL | undefined =>
+  and(snapshotSettings.enabled, lte(snapshotSettings.checkAt, hub.clock.now()));
+
+async function needsBuild(hub: Hub, projectId: string, size: MachineSize, input: SnapshotInput): Promise<boolean> {
+  const current = (await findCurrentSnapshots(hub.db, projectId)).find((snapshot) => snapshot.size === size);
+  if (current?.layer && isDeepStrictEqual(current.input, input) && (await hub.machines.hasLayer(current.layer)))
+    return false;
+
+  const [latest] = await hub.db
+    .select()
+    .from(snapshotBuilds)
+    .where(and(eq(snapshotBuilds.projectId, projectId), eq(snapshotBuilds.size, size), not(snapshotBuilds.isTest)))
+    .orderBy(desc(snapshotBuilds.position))
+    .limit(1);
+  if (latest?.status === "building") {
+    await checkSnapshotSoon(hub, hub.db, [projectId]);
+    return false;
+  }
+  // What has failed is tried once an hour, however often other branches are pushed to.
+  const retryAt = new Date((latest?.createdAt.getTime() ?? 0) + HOUR_MS);
+  if (latest?.status !== "failed" || !isDeepStrictEqual(latest.input, input) || retryAt <= hub.clock.now()) return true;
+  const checkAt = sql`least(${snapshotSettings.checkAt}, ${retryAt.toISOString()})`;
+  await hub.db.update(snapshotSettings).set({ checkAt }).where(eq(snapshotSettings.projectId, projectId));
+  return false;
+}
+
+async function check(hub: Hub, projectId: string): Promise<void> {
+  const claimed = await hub.db
+    .update(snapshotSettings)
+    .set({ checkAt: fromNow(hub.clock, HOUR_MS) })
+    .where(and(eq(snapshotSettings.projectId, projectId), isDue(hub)));
+  if (claimed.count === 0) return;
+  const { input, setup, settings } = await freezeInput(hub, await getProject(hub.db, projectId));
+  const sizes: MachineSize[] = [];
+  for (const size of sizesToBuild(setup.machineSize, settings.smallerSizes)) {
+    if (await needsBuild(hub, projectId, size, input)) sizes.push(size);
+  }
+  if (sizes.length > 0) await queueBuilds(hub, projectId, sizes, false);
+}
+
+/** Builds a project's snapshots if what they are made from has moved. */
+export const snapshotCheckJob: Job = {
+  queue: "snapshot-checks",
+  concurrency: 4,
+  run: check,
+  findDue: seldom(10 * SECOND_MS, (hub) =>
+    hub.db
+      .select({ id: snapshotSettings.projectId, version: sql<number>`0` })
+      .from(snapshotSettings)
+      .where(isDue(hub))
+      .limit(SWEEP_LIMIT),
+  ),
+};

@@ -1,0 +1,109 @@
+import { and, eq, isNotNull, isNull, or, type SQL } from "drizzle-orm";
+import { LRUCache } from "lru-cache";
+import { describeError, Refusal } from "../errors.ts";
+import type { Hub } from "../hub.ts";
+import type { Masker } from "../secrets/masker.ts";
+import type { Queryable } from "../store/database.ts";
+import type { Thread, Trust } from "../threads/tables.ts";
+import { SCOPES, type Scope, type Variable, variables } from "./tables.ts";
+
+export const SCOPES_BY_TRUST: Record<Trust, readonly Scope[]> = { ordinary: SCOPES, review: ["shared"], outsider: [] };
+
+type ThreadFacts = Pick<Thread, "id" | "projectId" | "ownerId" | "trust">;
+
+/** The values that a machine is given. */
+export interface MachineVariables {
+  /** For the agent's shell. */
+  shell: Record<string, string>;
+  /** For setup scripts. */
+  setup: Record<string, string>;
+  /** The sensitive values that the machine may hold, those that a narrower scope now hides among them. */
+  secrets: string[];
+}
+
+/** The shared variables, and those of one person and one thread. */
+export function isWithinReach(projectId: string, userId?: string, threadId?: string): SQL | undefined {
+  const isOrIsUnset = (column: typeof variables.userId | typeof variables.threadId, id?: string) =>
+    or(isNull(column), id ? eq(column, id) : undefined);
+  return and(
+    eq(variables.projectId, projectId),
+    isOrIsUnset(variables.threadId, threadId),
+    isOrIsUnset(variables.userId, userId),
+  );
+}
+
+function findFilled(db: Queryable, condition: SQL | undefined): Promise<Variable[]> {
+  return db
+    .select()
+    .from(variables)
+    .where(and(condition, isNotNull(variables.sealedValue)))
+    .execute();
+}
+
+const findForThread = (db: Queryable, thread: ThreadFacts) =>
+  findFilled(db, isWithinReach(thread.projectId, thread.ownerId, thread.id));
+
+function decrypt(hub: Hub, { name, sealedValue }: Variable): string {
+  try {
+    return hub.cipher.decrypt(sealedValue ?? "");
+  } catch (error) {
+    const advice = `Put that key back, or set ${name} again.`;
+    throw new Refusal("CONFLICT", `No machine starts without the variable ${name}. ${describeError(error)} ${advice}`);
+  }
+}
+
+function toMachineVariables(hub: Hub, rows: Variable[]): MachineVariables {
+  const all = rows
+    .toSorted((left, right) => SCOPES.indexOf(left.scope) - SCOPES.indexOf(right.scope))
+    .map((row) => ({ ...row, value: decrypt(hub, row) }));
+  const winners = [...new Map(all.map((variable) => [variable.name, variable])).values()];
+  const toRecord = (chosen: typeof all) => Object.fromEntries(chosen.map(({ name, value }) => [name, value]));
+  return {
+    shell: toRecord(winners.filter(({ isSetupOnly }) => !isSetupOnly)),
+    setup: toRecord(winners),
+    secrets: all.filter(({ isSensitive }) => isSensitive).map(({ value }) => value),
+  };
+}
+
+// Working a secret's forms out takes longer than the query does. A sealed value is never the same twice.
+const maskers = new LRUCache<string, { parent: Masker; masker: Masker }>({ max: 200 });
+
+/** Never throws: a message must be stored even when a value cannot be decrypted. */
+function maskerFor(hub: Hub, rows: Variable[]): Masker {
+  const sensitive = rows.filter(({ isSensitive }) => isSensitive);
+  if (sensitive.length === 0) return hub.masker;
+  const key = sensitive.map(({ sealedValue }) => sealedValue?.slice(0, 16)).join();
+  const readable = (row: Variable) => {
+    try {
+      return [decrypt(hub, row)];
+    } catch {
+      return [];
+    }
+  };
+  const known = maskers.get(key);
+  const masker = known?.parent === hub.masker ? known.masker : hub.masker.including(sensitive.flatMap(readable));
+  maskers.set(key, { parent: hub.masker, masker });
+  return masker;
+}
+
+/** Hides the hub's own secrets and every sensitive value within the thread's reach. */
+export async function threadMasker(hub: Hub, db: Queryable, thread: ThreadFacts): Promise<Masker> {
+  return maskerFor(hub, await findForThread(db, thread));
+}
+
+export async function loadThreadVariables(
+  hub: Hub,
+  thread: ThreadFacts,
+): Promise<{ variables: MachineVariables; masker: Masker }> {
+  const rows = await findForThread(hub.db, thread);
+  const given = rows.filter(({ scope }) => SCOPES_BY_TRUST[thread.trust].includes(scope));
+  return { variables: toMachineVariables(hub, given), masker: maskerFor(hub, rows) };
+}
+
+export async function loadSharedVariables(hub: Hub, projectId: string): Promise<MachineVariables> {
+  return toMachineVariables(hub, await findFilled(hub.db, isWithinReach(projectId)));
+}
+
+export async function hasPersonalVariables(db: Queryable, projectId: string, userId: string): Promise<boolean> {
+  return (await findFilled(db, and(eq(variables.projectId, projectId), eq(variables.userId, userId)))).length > 0;
+}
