@@ -1,0 +1,49 @@
+import { and, eq } from "drizzle-orm";
+import { MINUTE_MS } from "../clock.ts";
+import type { Hub } from "../hub.ts";
+import { type OpenShell, scriptOutput } from "../machines/shell.ts";
+import type { Repository } from "../projects/tables.ts";
+import { checkpointScript } from "./scripts.ts";
+import { putSealed } from "./sealed-objects.ts";
+import { checkpoints } from "./tables.ts";
+
+const MAX_CHECKPOINT_BYTES = 100 * 2 ** 20;
+/** An untracked file this large is taken for a download or a build's output. */
+const MAX_UNTRACKED_BYTES = 20 * 2 ** 20;
+const TIMEOUT_MS = 2 * MINUTE_MS;
+
+/** Stores a checkout's branches, stashes and edits, unless they are as they were last time. */
+export async function saveCheckpoint(
+  hub: Hub,
+  openShell: OpenShell,
+  machineId: string,
+  repository: Repository,
+): Promise<void> {
+  const savedAt = hub.clock.now();
+  const identity = { machineId, repository: repository.name };
+  const isThis = and(eq(checkpoints.machineId, machineId), eq(checkpoints.repository, repository.name));
+  const [last] = await hub.db.select().from(checkpoints).where(isThis);
+  const script = checkpointScript("save", repository, {
+    known: last?.fingerprint ?? "",
+    base: repository.baseBranch ?? "",
+    max_file_bytes: String(MAX_UNTRACKED_BYTES),
+  });
+  const limits = { maxBytes: MAX_CHECKPOINT_BYTES, signal: AbortSignal.timeout(TIMEOUT_MS) };
+  const output = await scriptOutput(openShell, script, limits);
+  const fingerprint = /^([0-9a-f]+)\n./.exec(output.toString("latin1", 0, 80))?.[1];
+  if (!fingerprint) return;
+
+  const stored = await putSealed(hub, output.subarray(fingerprint.length + 1));
+  const unwantedKey = await hub.db.transaction(async (tx) => {
+    await tx.insert(checkpoints).values(identity).onConflictDoNothing();
+    const [current] = await tx.select().from(checkpoints).where(isThis).for("update");
+    // Threads share machines, and a slow save must not replace a later one.
+    if (current?.savedAt && current.savedAt > savedAt) return stored.objectKey;
+    await tx
+      .update(checkpoints)
+      .set({ ...stored, fingerprint, savedAt })
+      .where(isThis);
+    return current?.objectKey;
+  });
+  if (unwantedKey) await hub.objects.remove(unwantedKey);
+}
