@@ -1,0 +1,45 @@
+import { statfs } from "node:fs/promises";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
+import { dataDirectory } from "../../bin/places.js";
+import type { User } from "../../core/access/tables.ts";
+import { Refusal } from "../../core/errors.ts";
+import type { Hub } from "../../core/hub.ts";
+import { metricsOf } from "../../core/metrics/metrics.ts";
+import { readStoredFigures } from "../../core/metrics/stored-figures.ts";
+import type { Route } from "./route.ts";
+
+/** `route` is the prefix that matched, never the path: each distinct label is a series for good. */
+export function measureRequest(hub: Hub, route: string, response: ServerResponse): void {
+  const stop = metricsOf(hub).requestSeconds.startTimer();
+  response.once("finish", () => stop({ route, status: response.statusCode }));
+}
+
+/** Begun at the first scrape, since watching the event loop costs an idle hub some processor time. */
+function watchProcess(hub: Hub): Registry {
+  const register = new Registry();
+  collectDefaultMetrics({ register });
+  new Gauge({
+    name: "rouse_disk_free_bytes",
+    help: "Free space under ROUSE_DATA",
+    registers: [register],
+    async collect() {
+      const { bavail, bsize } = await statfs(dataDirectory(hub.env));
+      this.set(bavail * bsize);
+    },
+  });
+  return register;
+}
+
+/** GET /metrics, for Prometheus. */
+export function metricsRoute(hub: Hub, authenticate: (hub: Hub, request: IncomingMessage) => Promise<User>): Route {
+  let ofProcess: Registry | undefined;
+  return async (request, response) => {
+    const { role } = await authenticate(hub, request);
+    if (role !== "admin") throw new Refusal("FORBIDDEN", "Metrics need an admin's token.");
+    ofProcess ??= watchProcess(hub);
+    const all = Registry.merge([metricsOf(hub).registry, ofProcess, await readStoredFigures(hub)]);
+    const text = await all.metrics();
+    response.writeHead(200, { "content-type": all.contentType }).end(text);
+  };
+}
