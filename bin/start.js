@@ -3,6 +3,7 @@ import module from "node:module";
 import { fileURLToPath } from "node:url";
 import { installDependencies } from "./dependencies.js";
 import { loadEnvFile } from "./env-file.js";
+import { allowPackagedSources } from "./packaged-sources.js";
 import { handOver, isRecentNode, recentNode } from "./recent-node.js";
 
 try {
@@ -10,6 +11,7 @@ try {
     loadEnvFile();
     installDependencies();
     module.enableCompileCache();
+    allowPackagedSources();
   } else {
     // Only the cache's place is taken from .env here: the newer Node reads the file better.
     loadEnvFile(["ROUSE_CACHE"]);
