@@ -49,8 +49,19 @@ export async function startDaemon(
   }
 }
 
-export async function stopDaemon(pidFile: string, program: string, signal: NodeJS.Signals): Promise<void> {
-  const pid = livePid(pidFile, program);
-  if (pid) process.kill(pid, signal);
-  while (livePid(pidFile, program)) await delay(POLL_MS);
+export interface Daemon {
+  isAlive(): boolean;
+  stop(): Promise<void>;
+}
+
+export function daemonAt(pidFile: string, program: string, stopSignal: NodeJS.Signals): Daemon {
+  const isAlive = () => livePid(pidFile, program) !== undefined;
+  return {
+    isAlive,
+    async stop() {
+      const pid = livePid(pidFile, program);
+      if (pid) process.kill(pid, stopSignal);
+      while (isAlive()) await delay(POLL_MS);
+    },
+  };
 }

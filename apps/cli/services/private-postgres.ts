@@ -5,7 +5,7 @@ import { isRoot } from "../../../bin/places.js";
 import { Refusal } from "../../../core/errors.ts";
 import { runProgram } from "../../../core/run-program.ts";
 import { postgresDirectories } from "../setup/requirements.ts";
-import { isListening, livePid, readIfThere, startDaemon, stopDaemon } from "./daemon.ts";
+import { type Daemon, daemonAt, isListening, livePid, readIfThere, startDaemon } from "./daemon.ts";
 
 /** PostgreSQL refuses to run as root. */
 const SYSTEM_USER = "rouse-postgres";
@@ -80,7 +80,7 @@ async function launch(folder: string, isReady: () => Promise<boolean>): Promise<
 }
 
 /** Starts PostgreSQL on a socket in a private folder, or adopts the one that a killed hub left. */
-export async function startPrivatePostgres(dataDirectory: string): Promise<() => Promise<void>> {
+export async function startPrivatePostgres(dataDirectory: string): Promise<Daemon> {
   const folder = postgresFolder(dataDirectory);
   const pidFile = join(folder, "data/postmaster.pid");
   const socket = join(folder, ".s.PGSQL.5432");
@@ -107,5 +107,5 @@ export async function startPrivatePostgres(dataDirectory: string): Promise<() =>
       await delay(200);
     });
   }
-  return () => stopDaemon(pidFile, "postgres", "SIGINT");
+  return daemonAt(pidFile, "postgres", "SIGINT");
 }

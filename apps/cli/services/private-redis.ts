@@ -1,12 +1,12 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { redisProgram } from "../setup/requirements.ts";
-import { isListening, startDaemon, stopDaemon } from "./daemon.ts";
+import { type Daemon, daemonAt, isListening, startDaemon } from "./daemon.ts";
 
 export const redisSocket = (dataDirectory: string): string => join(dataDirectory, "redis/socket");
 
 /** Starts Redis, or adopts the one that a killed hub left. It saves nothing: PostgreSQL has the truth. */
-export async function startPrivateRedis(dataDirectory: string): Promise<() => Promise<void>> {
+export async function startPrivateRedis(dataDirectory: string): Promise<Daemon> {
   const folder = join(dataDirectory, "redis");
   const socket = redisSocket(dataDirectory);
   const pidFile = join(folder, "pid");
@@ -16,5 +16,5 @@ export async function startPrivateRedis(dataDirectory: string): Promise<() => Pr
     const args = Object.entries(settings).flatMap(([name, value]) => [`--${name}`, value]);
     await startDaemon("Redis", [redisProgram(), ...args], join(folder, "log"), () => isListening(socket));
   }
-  return () => stopDaemon(pidFile, "redis-server", "SIGTERM");
+  return daemonAt(pidFile, "redis-server", "SIGTERM");
 }

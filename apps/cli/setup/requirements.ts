@@ -33,10 +33,12 @@ export function requirementsFor(env: Environment, hasMachines: boolean): Require
   ];
 }
 
-/** Every folder with a PostgreSQL server in it, newest first. Distributions keep theirs off PATH. */
-export function postgresDirectories(): string[] {
-  const system = globSync(["/usr/lib/postgresql/*/bin/initdb", "/usr/pgsql-*/bin/initdb"]).sort().reverse();
-  const found = [...system, findProgram("initdb")].flatMap((path) => (path ? [dirname(path)] : []));
+/** Every folder with one of PostgreSQL's programs in it, newest first. Distributions keep theirs off PATH. */
+export function postgresDirectories(program = POSTGRES.program): string[] {
+  const system = globSync([`/usr/lib/postgresql/*/bin/${program}`, `/usr/pgsql-*/bin/${program}`])
+    .sort()
+    .reverse();
+  const found = [...system, findProgram(program)].flatMap((path) => (path ? [dirname(path)] : []));
   return [...condaPrograms(POSTGRES.conda ?? ""), ...found];
 }
 

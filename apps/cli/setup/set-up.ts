@@ -1,10 +1,11 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { cacheDirectory, isRoot } from "../../../bin/places.js";
+import { cacheDirectory, dataDirectory, isRoot } from "../../../bin/places.js";
 import { findConda, findProgram, installFromConda } from "../../../bin/programs.js";
-import type { Environment } from "../../../core/config.ts";
+import { type Environment, readConfig } from "../../../core/config.ts";
 import { Refusal } from "../../../core/errors.ts";
-import { ensureBaseImage } from "../../../core/machines/local/base-image.ts";
+import { settleBaseImage } from "../../../core/hosts/base-images.ts";
 import { findHostFault } from "../../../core/machines/local/host-faults.ts";
+import { createDataFolder } from "../data-folder.ts";
 import { locate, type Requirement, requirementsFor } from "./requirements.ts";
 
 export function installCommand(missing: Requirement[]): string {
@@ -28,8 +29,7 @@ export function installFromSystem(missing: Requirement[]): void {
   }
 }
 
-/** Gets whatever the hub needs and this host lacks. */
-export async function setUp(env: Environment, hasMachines: boolean): Promise<void> {
+export function installPrograms(env: Environment, hasMachines: boolean): void {
   const missing = requirementsFor(env, hasMachines).filter((requirement) => !locate(requirement));
   // conda-forge's servers come first: they need no root, and start no system-wide service.
   const conda = findConda();
@@ -38,8 +38,14 @@ export async function setUp(env: Environment, hasMachines: boolean): Promise<voi
   for (const requirement of missing) {
     if (conda && requirement.conda) installFromConda(conda, requirement.conda);
   }
+}
+
+/** Gets whatever the hub needs and this host lacks. */
+export async function setUp(env: Environment, hasMachines: boolean): Promise<void> {
+  installPrograms(env, hasMachines);
   if (!hasMachines) return;
   const fault = await findHostFault();
   if (fault) throw new Refusal("CONFLICT", fault);
-  await ensureBaseImage(cacheDirectory(env));
+  if (env.ROUSE_BASE_ROOTFS) createDataFolder(dataDirectory(env));
+  await settleBaseImage(readConfig(env), { dataDirectory: dataDirectory(env), cacheDirectory: cacheDirectory(env) });
 }

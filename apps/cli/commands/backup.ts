@@ -1,0 +1,25 @@
+import { existsSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { writeBackup } from "../../../core/backup/write-backup.ts";
+import { Refusal } from "../../../core/errors.ts";
+import { openObjectStore } from "../services/objects.ts";
+import { openOffline } from "../services/open-offline.ts";
+import { backupSecrets } from "../services/storage.ts";
+
+export async function backup(given: string | undefined, options: { secrets: boolean }): Promise<void> {
+  const file = resolve(given ?? `rouse-${new Date().toISOString().slice(0, 19).replaceAll(":", "")}.tar.gz`);
+  if (existsSync(file)) throw new Refusal("CONFLICT", `${file} exists already. Name a new file.`);
+  if (!existsSync(dirname(file))) throw new Refusal("NOT_FOUND", `There is no folder ${dirname(file)}.`);
+  await using resources = new AsyncDisposableStack();
+  const { config, data, ...storage } = await openOffline(process.env, resources);
+  const secrets = { ...backupSecrets(config, data), ...(options.secrets ? {} : { kept: {} }) };
+  const counts = await writeBackup(storage, file, secrets, await openObjectStore(config, data));
+
+  console.log(`Backed up the database and ${counts?.objects} attachments and checkpoints to ${file}`);
+  if (counts?.missingObjects) console.error(`${counts.missingObjects} more were missing from the object store.`);
+  console.log(
+    secrets.kept["secret-key"]
+      ? "It holds the key to the stored secrets, so keep it as private as they are."
+      : "It does not hold the secret key, which a restore needs as ROUSE_SECRET_KEY.",
+  );
+}

@@ -1,0 +1,37 @@
+import { randomBytes } from "node:crypto";
+import { renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { readSchemaVersion, requireStoppedHub } from "../../../core/backup/database-state.ts";
+import { rotateKey } from "../../../core/backup/rotate-key.ts";
+import { readVariables } from "../../../core/config.ts";
+import { Refusal } from "../../../core/errors.ts";
+import { keepSecret, readKept } from "../data-folder.ts";
+import { openOffline } from "../services/open-offline.ts";
+
+const variables = z.object({
+  ROUSE_NEW_SECRET_KEY: z.hex().length(64, "must be 64 hex digits (openssl rand -hex 32)").optional(),
+});
+
+export async function rotateSecretKey(): Promise<void> {
+  const { ROUSE_NEW_SECRET_KEY: given } = readVariables(variables, process.env);
+  await using resources = new AsyncDisposableStack();
+  const { config, data, sql } = await openOffline(process.env, resources);
+  await requireStoppedHub(sql, "rotate the key");
+  const oldKey = config.ROUSE_SECRET_KEY ?? readKept(data, "secret-key");
+  if (!oldKey || !(await readSchemaVersion(sql)))
+    throw new Refusal(
+      "NOT_FOUND",
+      "There is no hub with a key here. Check ROUSE_DATA, DATABASE_URL and ROUSE_SECRET_KEY.",
+    );
+  if (config.ROUSE_SECRET_KEY && !given)
+    throw new Refusal("BAD_REQUEST", "Set ROUSE_NEW_SECRET_KEY to the new key (openssl rand -hex 32).");
+
+  // On disk before it is used, so that a run which is cut off is finished by the next.
+  const newKey = given ?? keepSecret(data, "secret-key.next", () => randomBytes(32).toString("hex"));
+  const count = await rotateKey(sql, oldKey, newKey);
+  if (given) rmSync(join(data, "secret-key"), { force: true });
+  else renameSync(join(data, "secret-key.next"), join(data, "secret-key"));
+  console.log(`${count} stored secrets are now encrypted with the new key. Earlier backups still need the old one.`);
+  if (given) console.log("Set ROUSE_SECRET_KEY to the new key for every process before you start it.");
+}

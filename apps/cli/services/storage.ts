@@ -1,0 +1,64 @@
+import { mkdir, mkdtempDisposable, readdir, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { keyCheckOf, type Manifest } from "../../../core/backup/archive.ts";
+import { latestSchemaVersion, readSchemaVersion } from "../../../core/backup/database-state.ts";
+import { postgresTool } from "../../../core/backup/postgres-tools.ts";
+import { type Storage, writeBackup } from "../../../core/backup/write-backup.ts";
+import type { Config } from "../../../core/config.ts";
+import { Refusal } from "../../../core/errors.ts";
+import { connectDatabase } from "../../../core/store/database.ts";
+import { readKept } from "../data-folder.ts";
+import { postgresDirectories } from "../setup/requirements.ts";
+import { databaseAddress } from "./addresses.ts";
+
+const SAFETY_COPIES_KEPT = 3;
+
+function locateClient(program: string): string {
+  const [newest] = postgresDirectories(program);
+  if (newest) return join(newest, program);
+  throw new Refusal("CONFLICT", `${program} is needed. Install PostgreSQL's client programs (postgresql-client).`);
+}
+
+export const connectOnce = (config: Config, data: string) => connectDatabase(databaseAddress(config, data), 1).$client;
+
+/** The stores must be running. */
+export async function openStorage(config: Config, data: string, resources: AsyncDisposableStack): Promise<Storage> {
+  return {
+    sql: resources.adopt(connectOnce(config, data), (sql) => sql.end()),
+    tool: postgresTool(databaseAddress(config, data), locateClient),
+    scratch: resources.use(await mkdtempDisposable(join(data, ".backup-"))).path,
+  };
+}
+
+/** What goes into a backup of the key and the token: only those that the operator does not hold already. */
+export function backupSecrets(config: Config, data: string): Pick<Manifest, "keyCheck" | "kept"> {
+  const kept = {
+    "secret-key": config.ROUSE_SECRET_KEY ? undefined : readKept(data, "secret-key"),
+    token: config.ROUSE_TOKEN ? undefined : readKept(data, "token"),
+  };
+  const key = config.ROUSE_SECRET_KEY ?? kept["secret-key"];
+  return { keyCheck: key && keyCheckOf(key), kept };
+}
+
+/** Saves the database under `backups/` in the data folder, and gives the file's path. */
+export async function saveSafetyCopy(config: Config, data: string, before: string): Promise<string> {
+  await using resources = new AsyncDisposableStack();
+  const folder = join(data, "backups");
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  const ending = `-before-${before}.tar.gz`;
+  const file = join(folder, new Date().toISOString().replaceAll(":", "") + ending);
+  await writeBackup(await openStorage(config, data, resources), file, backupSecrets(config, data));
+  const copies = (await readdir(folder)).filter((name) => name.endsWith(ending)).sort();
+  for (const name of copies.slice(0, -SAFETY_COPIES_KEPT)) await rm(join(folder, name));
+  return file;
+}
+
+export async function backUpBeforeMigration(config: Config, data: string): Promise<void> {
+  const sql = connectOnce(config, data);
+  const version = await readSchemaVersion(sql).finally(() => sql.end());
+  if (!version || version >= latestSchemaVersion()) return;
+  const file = await saveSafetyCopy(config, data, "migration").catch((cause) => {
+    throw new Error("The database is due a migration, and could not be backed up first", { cause });
+  });
+  console.error(`The database is due a migration. It has been backed up to ${file}`);
+}
