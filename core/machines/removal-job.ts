@@ -3,6 +3,7 @@ import { DAY_MS, fromNow, MINUTE_MS } from "../clock.ts";
 import { seldom } from "../environments/seldom.ts";
 import type { Hub } from "../hub.ts";
 import { type Job, SWEEP_LIMIT } from "../store/jobs.ts";
+import { WAIT_FOR_DRIVER } from "./sleep-job.ts";
 import { machines } from "./tables.ts";
 
 function isAbandoned(hub: Hub): SQL | undefined {
@@ -13,8 +14,7 @@ function isAbandoned(hub: Hub): SQL | undefined {
 /** The row stays locked meanwhile, so a turn that wants the machine waits and then makes a new one. */
 async function removeIfAbandoned(hub: Hub, id: string): Promise<void> {
   await hub.db.transaction(async (tx) => {
-    // A large disk takes longer to delete than a transaction may usually idle.
-    await tx.execute(sql`set local idle_in_transaction_session_timeout = '10min'`);
+    await tx.execute(WAIT_FOR_DRIVER);
     const claimed = await tx.delete(machines).where(and(eq(machines.id, id), isAbandoned(hub)));
     if (claimed.count > 0) await hub.machines.remove(id);
   });

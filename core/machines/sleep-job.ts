@@ -5,6 +5,9 @@ import { type Job, SWEEP_LIMIT } from "../store/jobs.ts";
 import { threads } from "../threads/tables.ts";
 import { machines } from "./tables.ts";
 
+/** A driver may take longer over a machine than a transaction may usually idle. */
+export const WAIT_FOR_DRIVER = sql`set local idle_in_transaction_session_timeout = '10min'`;
+
 function isIdleFor(hub: Hub, idleMs: number): SQL | undefined {
   const openTurns = hub.db
     .select()
@@ -20,6 +23,7 @@ function findIdle(hub: Hub, idleMs: number): Promise<{ id: string }[]> {
 /** The row stays locked meanwhile, so a turn that wants the machine waits and then wakes it. */
 async function sleepIfIdle(hub: Hub, id: string, idleMs: number): Promise<void> {
   await hub.db.transaction(async (tx) => {
+    await tx.execute(WAIT_FOR_DRIVER);
     const claimed = await tx
       .update(machines)
       .set({ isAwake: false })

@@ -1,11 +1,14 @@
 import { Refusal } from "../errors.ts";
-import { MACHINE_USER, STATE_PATH } from "../machines/driver.ts";
+import { MACHINE_USER, PACKAGES_PATH, STATE_PATH } from "../machines/driver.ts";
 import { findFilesWithSecrets } from "../machines/find-secrets.ts";
 import { type OpenShell, quote, runScript } from "../machines/shell.ts";
 
 /** Whatever has changed since this file was made is the build's own. */
 const BUILD_MARK = `${STATE_PATH}/build-began`;
 export const MARK_BUILD_SCRIPT = `: >${BUILD_MARK}`;
+
+/** By name, since with some drivers the disk is several mounts. */
+const NOT_CAPTURED = ["/proc", "/sys", "/dev", "/run", PACKAGES_PATH];
 
 const REGISTRY_LOGINS = [
   ".npmrc",
@@ -47,7 +50,11 @@ for path in ${SCRUBBED_PATHS}; do [[ -e $path || -L $path ]] && echo "$path is s
 }
 
 export async function requireNoSecrets(openShell: OpenShell, secrets: string[]): Promise<void> {
-  const files = await findFilesWithSecrets(openShell, `/ -xdev -cnewer ${BUILD_MARK}`, secrets);
+  const files = await findFilesWithSecrets(
+    openShell,
+    `/ -regex "${NOT_CAPTURED.join("\\|")}" -prune -o -cnewer ${BUILD_MARK}`,
+    secrets,
+  );
   if (files.length === 0) return;
   throw new Refusal(
     "CONFLICT",

@@ -1,14 +1,14 @@
 import { spawn } from "node:child_process";
-import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { programEnvironment } from "../../run-program.ts";
+import { hashRecipe } from "../base-system/recipe.ts";
 import { asOwner, FIRST_ID } from "./identity.ts";
 
 const RECIPE = join(import.meta.dirname, "build-base-image.sh");
-const recipeHash = createHash("sha256").update(readFileSync(RECIPE)).digest("hex").slice(0, 12);
+const recipeHash = hashRecipe(readFileSync(RECIPE));
 
 export function baseImagePath(cacheDirectory: string): string {
   return join(cacheDirectory, "images", `base-${recipeHash}-${FIRST_ID}`);

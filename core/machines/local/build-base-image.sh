@@ -1,5 +1,5 @@
 # Usage: build-base-image.sh IMAGE FIRST_ID AS_OWNER...
-# The image is named after this file's hash, so any change here builds a new one.
+# The image is named after the hash of this file and of the recipe, so any change builds a new one.
 set -euo pipefail
 image=$1 first_id=$2
 shift 2
@@ -15,12 +15,9 @@ if [[ $ID == debian && -n ${VERSION_CODENAME-} ]]; then
   done
 fi
 
-customize='
-  useradd --uid 1000 --create-home --shell /bin/bash agent
-  install -d -o agent -g agent /workspace /var/lib/rouse /var/lib/rouse/commands
-  printf "%s\n" "agent ALL=(ALL) NOPASSWD:ALL" "Defaults !use_pty" \
-    "Defaults env_keep += \"ROUSE_COMMAND DEBIAN_FRONTEND SSL_CERT_FILE GIT_SSL_CAINFO NODE_EXTRA_CA_CERTS\"" \
-    >/etc/sudoers.d/agent
+recipe=$(dirname "$0")/../base-system
+# Passed as text, because a hook may be unable to read the hub's files.
+export CUSTOMIZE=$(<"$recipe/customize.sh")'
   printf "#!/bin/sh\nexit 101\n" >/etc/rouse-policy-rc.d
   chmod +x /etc/rouse-policy-rc.d
   echo "127.0.0.1 localhost machine" >/etc/hosts
@@ -29,9 +26,9 @@ customize='
 "$@" rm -rf "$image.partial"
 mkdir "$image.partial"
 mmdebstrap --variant=apt --format=tar \
-  --include=bash,ca-certificates,curl,git,jq,patch,procps,ripgrep,socat,sudo,tini,unzip,xz-utils,zstd \
+  --include="$(paste -sd, "$recipe/packages")" \
   --dpkgopt='path-exclude=/usr/share/doc/*' --dpkgopt='path-exclude=/usr/share/locale/*' \
-  --customize-hook="chroot \"\$1\" sh -ec '$customize'" \
+  --customize-hook='chroot "$1" sh -c "$CUSTOMIZE"' \
   "$suite" - "${sources[@]}" |
   mmtarfilter --idshift="$first_id" --path-exclude='/dev/*' |
   "$@" tar --extract --numeric-owner --preserve-permissions --directory="$image.partial"

@@ -1,22 +1,15 @@
 import { availableParallelism, totalmem } from "node:os";
+import { CAPABILITIES, MACHINE_ENVIRONMENT, OOM_SCORE, PROCESS_LIMIT } from "../base-system/process.ts";
 import { MACHINE_USER, type MachineSpec, PACKAGES_PATH } from "../driver.ts";
 import { FIRST_ID, ID_COUNT, isRootless } from "./identity.ts";
 
 const CPU_PERIOD_MICROSECONDS = 100_000;
-const PROCESS_LIMIT = 4096;
-
-// Enough for sudo and apt. NET_RAW and NET_ADMIN would get around the closed addresses.
-const CAPABILITIES = "CHOWN DAC_OVERRIDE FOWNER FSETID KILL SETGID SETUID SETPCAP SYS_CHROOT AUDIT_WRITE SETFCAP"
-  .split(" ")
-  .map((name) => `CAP_${name}`);
+const capabilities = CAPABILITIES.map((name) => `CAP_${name}`);
 
 const DENIED_SYSTEM_CALLS = (
   "add_key bpf finit_module init_module io_uring_setup kexec_load keyctl open_by_handle_at perf_event_open " +
   "request_key syslog userfaultfd"
 ).split(" ");
-
-const CA_BUNDLE = "/run/rouse/host/ca.pem";
-const CA_VARIABLES = ["SSL_CERT_FILE", "GIT_SSL_CAINFO", "NODE_EXTRA_CA_CERTS", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE"];
 
 // socat ignores SIGPIPE, which commands must not inherit.
 const SERVE_SHELLS =
@@ -50,16 +43,10 @@ export function containerConfig(spec: MachineSpec): object {
       user: { uid: 0, gid: 0 },
       args: ["tini", "--", "bash", "-c", SERVE_SHELLS],
       cwd: "/",
-      env: [
-        "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
-        `HOME=${MACHINE_USER.home}`,
-        `USER=${MACHINE_USER.name}`,
-        ...CA_VARIABLES.map((name) => `${name}=${CA_BUNDLE}`),
-      ],
-      capabilities: { bounding: CAPABILITIES, effective: CAPABILITIES, permitted: CAPABILITIES },
+      env: MACHINE_ENVIRONMENT,
+      capabilities: { bounding: capabilities, effective: capabilities, permitted: capabilities },
       noNewPrivileges: false,
-      // When the host runs out of memory, machines go before the hub and its database.
-      oomScoreAdj: 500,
+      oomScoreAdj: OOM_SCORE,
     },
     mounts: [
       { destination: "/proc", type: "proc", source: "proc" },

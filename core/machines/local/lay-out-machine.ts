@@ -4,13 +4,12 @@ import {
   mkdirSync,
   mkdtempSync,
   readdirSync,
-  readFileSync,
   renameSync,
   symlinkSync,
   writeFileSync,
 } from "node:fs";
 import { basename, join } from "node:path";
-import { getCACertificates } from "node:tls";
+import { hostCertificates } from "../base-system/certificates.ts";
 import { GIT_PROXY_PATH, type MachineSpec, PACKAGES_PATH } from "../driver.ts";
 import { containerConfig } from "./container-config.ts";
 import { isRootless } from "./identity.ts";
@@ -48,24 +47,17 @@ function fstab(lowerLayers: string[], { packages }: MachineSpec): string {
   ].join("");
 }
 
-const HOST_BUNDLE = process.env.SSL_CERT_FILE ?? "/etc/ssl/certs/ca-certificates.crt";
-let certificates: string | undefined;
-
 /** Writes what the supervisor reads. These are a few small files, for which the thread pool would only add delay. */
 export function layOutMachine(folder: string, spec: MachineSpec, baseImage: string, networkRules: string): void {
   for (const name of ["", "upper", "work", "rootfs", "sys", "host", "shell", "packages"]) {
     if (mkdirSync(join(folder, name), { recursive: true })) chmodSync(join(folder, name), 0o755);
   }
 
-  certificates ??= [
-    ...(existsSync(HOST_BUNDLE) ? [readFileSync(HOST_BUNDLE, "utf8")] : getCACertificates("bundled")),
-    ...(process.env.NODE_EXTRA_CA_CERTS === HOST_BUNDLE ? [] : getCACertificates("extra")),
-  ].join("\n");
   const files = {
     "config.json": JSON.stringify(containerConfig(spec)),
     fstab: fstab(linkLowerLayers(folder, spec, baseImage), spec),
     "network-rules": networkRules,
-    "host/ca.pem": certificates,
+    "host/ca.pem": hostCertificates(),
     [`host/${basename(GIT_PROXY_PATH)}`]: GIT_PROXY,
   };
   for (const [name, content] of Object.entries(files)) {
