@@ -1,4 +1,5 @@
-import { type Directives, ownWordsOf, readDirectives } from "../directives.ts";
+import { type Directives, readDirectives } from "../directives.ts";
+import { findMention } from "../github/find-mention.ts";
 
 /** The hub's own app in the connected workspace. */
 export interface LinearBot {
@@ -20,11 +21,12 @@ const OPENING_MENTIONS = /^(?:[\s,:]*@[\w.-]+)+[\s,:]*/;
 /** A comment's directives, and its words with people by name. */
 export function readLinearText(markdown: string, bot: LinearBot): LinearText {
   const text = markdown.replace(PROFILE_LINK, (_, linked, bare) => `@${linked ?? bare}`);
-  const mention = `@(?:${[bot.handle, bot.displayName].map(RegExp.escape).join("|")})(?![\\w/-]|\\.\\w)`;
-  const read = readDirectives(text.replace(new RegExp(`^\\s*${mention}[\\s,:]*`, "i"), ""));
+  const byHandle = findMention(text, bot.handle);
+  const byName = findMention(byHandle.text, bot.displayName);
+  const read = readDirectives(byName.text);
   return {
     ...read,
     isAside: read.isAside || readDirectives(text.replace(OPENING_MENTIONS, "")).isAside,
-    isMention: new RegExp(`(?<![\\w/@.-])${mention}`, "i").test(ownWordsOf(text)),
+    isMention: byHandle.isMentioned || byName.isMentioned,
   };
 }

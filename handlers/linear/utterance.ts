@@ -77,7 +77,7 @@ export function toThreadStart(heard: Utterance, issue: LinearIssue, bot: LinearB
   return {
     title: issue.title,
     places: [issue.team.id, issue.team.key],
-    isPrivate: issue.team.visibility === "private",
+    isPrivate: ["private", "restricted"].includes(issue.team.visibility ?? ""),
     earlier: toEarlierMessages(issue, { sentAtMicros, isDelegation }, bot),
   };
 }
