@@ -49,8 +49,7 @@ export function toActivity(item: Words, isTurnRunning: boolean): Extract<Activit
       return { type: passing, body: item.markdown };
     case "notice": {
       const endings = { finished: "response", stopped: "response", failed: "error", paused: "elicitation" } as const;
-      const isQuestion = "isQuestion" in item && item.isQuestion;
-      return { type: item.outcome ? endings[item.outcome] : isQuestion ? "elicitation" : passing, body: item.markdown };
+      return { type: item.outcome ? endings[item.outcome] : item.isQuestion ? "elicitation" : passing, body: item.markdown };
     }
   }
 }

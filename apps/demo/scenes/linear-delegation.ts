@@ -23,8 +23,7 @@ async function tellAnswer(linear: LinearSimulator, session: Session, index: numb
   return type;
 }
 
-export const linearScene: Scene = async (stage, hub) => {
-  const { linear, github, model } = stage as typeof stage & { linear: LinearSimulator };
+export const linearScene: Scene = async ({ linear, github, model }, hub) => {
   const repository = await github.createRepository("acme/till", RECEIPT_REPOSITORY);
   await call(hub, "projects.create", { key: "TILL", repositories: [{ name: repository.name }], linearTeams: ["PAY"] });
   model.script("Receipts do not name the currency", showCurrency);

@@ -8,13 +8,16 @@ const UNIQUE_VIOLATION = "23505";
 
 type Reference = { table: string; column: string; isList: boolean };
 
+/** Columns that may hold a user's id and have no foreign key to say so. */
+const UNMARKED = ["threads.turn_asker_id", "spending_caps.subject", "settings.scope"];
+
 /** Read from the catalog, so that a table added later cannot be forgotten: foreign keys to users, and lists of ids. */
 const REFERENCES = sql`
   select relname as table, attname as column, atttypid = 'uuid[]'::regtype as "isList"
   from pg_attribute join pg_class on pg_class.oid = attrelid
   where relkind = 'r' and not attisdropped
     and relnamespace = (select relnamespace from pg_class where oid = 'users'::regclass)
-    and (atttypid = 'uuid[]'::regtype or exists (
+    and (atttypid = 'uuid[]'::regtype or relname || '.' || attname in ${UNMARKED} or exists (
       select from pg_constraint where confrelid = 'users'::regclass and conrelid = attrelid and conkey = array[attnum]))
   order by 1, 2`;
 
