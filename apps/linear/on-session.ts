@@ -18,12 +18,8 @@ import { findObjection, passOn } from "./pass-on.ts";
 import { linearGuidance, linearSessions } from "./tables.ts";
 
 /** A session that hears nothing more looks busy, and then broken. */
-async function endSession({ hub }: LinearConnection, address: Address, markdown: string): Promise<void> {
-  await inChange(hub, (change) => post(change, address, { type: "notice", markdown }));
-}
-
 async function turnDown({ api }: LinearConnection, sessionId: string, verdict: Verdict): Promise<Verdict> {
-  const body = `${verdict.reason}, so nothing was started.`;
+  const body = `Nothing was started: ${verdict.reason}`;
   await createActivity(api, sessionId, `${sessionId}:refusal`, { type: "error", body });
   return verdict;
 }
@@ -48,7 +44,7 @@ function attachSession(
   });
 }
 
-export async function onSessionCreated(linear: LinearConnection, event: SessionEvent): Promise<WakeOutcome> {
+async function takeUp(linear: LinearConnection, event: SessionEvent): Promise<WakeOutcome> {
   const { hub, api, directory } = linear;
   const { id, creatorId = event.agentSession.creator?.id } = event.agentSession;
   const issueId = issueIdOf(event);
@@ -61,7 +57,7 @@ export async function onSessionCreated(linear: LinearConnection, event: SessionE
   const greeted = createActivity(api, id, id, { type: "thought", body: "On it." }).catch((error) => {
     if (!(error instanceof Refusal)) throw error;
   });
-  const [bot, issue] = await Promise.all([directory.bot(), readIssue(api, issueId), greeted]);
+  const [bot, issue] = await Promise.all([directory.bot(), readIssue(api, issueId), greeted]).finally(() => greeted);
   const request = findRequest(event, issue.comments, bot);
   const heard = hearRequest(event, request, issue, bot);
   if ("decision" in heard) return turnDown(linear, id, heard);
@@ -71,11 +67,18 @@ export async function onSessionCreated(linear: LinearConnection, event: SessionE
   await attachSession(linear, event, address, issue, heard.isDelegation ?? false);
   const outcome = await passOn(linear, heard, address, issue);
   const { hasCommented } = (await findLinearConversation(hub.db, address)) ?? {};
-  if (hasCommented && !(await isTurnRunning(hub.db, address))) {
+  if (hasCommented && ["ignore", "park"].includes(outcome.decision) && !(await isTurnRunning(hub.db, address))) {
     await saveLinearConversation(hub.db, address, { hasCommented: false });
-    await endSession(linear, address, "Answered in a comment.");
+    await inChange(hub, (change) => post(change, address, { type: "notice", markdown: "Answered in a comment." }));
   }
   return outcome;
+}
+
+export function onSessionCreated(linear: LinearConnection, event: SessionEvent): Promise<WakeOutcome> {
+  return takeUp(linear, event).catch((error) => {
+    if (!(error instanceof Refusal)) throw error;
+    return turnDown(linear, event.agentSession.id, { decision: "ignore", reason: error.message });
+  });
 }
 
 export async function onSessionPrompted(linear: LinearConnection, event: SessionEvent): Promise<WakeOutcome> {
@@ -92,10 +95,5 @@ export async function onSessionPrompted(linear: LinearConnection, event: Session
   await saveLinearConversation(hub.db, address, { sessionId: session.id });
   // Whatever is said in a session is meant for the agent, so it may start the thread that is not there yet.
   const isMention = heard.isMention || !(await findConversation(hub.db, address))?.threadId;
-  const outcome = await passOn(linear, { ...heard, isMention }, address);
-  // A turn says for itself that it has stopped.
-  const hadNoTurn = outcome.decision === "park" || (outcome.decision === "stop" && outcome.thread?.openTurn === null);
-  if (!isStop || !hadNoTurn) return outcome;
-  await endSession(linear, address, "Stopped.");
-  return { ...outcome, decision: "stop" };
+  return passOn(linear, { ...heard, isMention }, address);
 }

@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import { and, eq } from "drizzle-orm";
 import { findCommander } from "../../core/access/people.ts";
 import type { Address } from "../../core/outbox/outgoing.ts";
+import { post } from "../../core/outbox/post.ts";
 import { type Change, inChange } from "../../core/store/change.ts";
 import { messages } from "../../core/threads/tables.ts";
 import { findConversation, releaseParked } from "../../core/wakes/conversations.ts";
@@ -74,13 +75,19 @@ export async function passOn(
   const { around, issue } = await gather(linear, heard, address, known);
 
   return inChange(linear.hub, async (change) => {
-    const { controlKey } = (await findLinearConversation(change.tx, address)) ?? {};
-    let outcome: WakeOutcome = { decision: "ignore", reason: "The hub has already answered this directive" };
+    const { handledKey, sessionId } = (await findLinearConversation(change.tx, address)) ?? {};
+    let outcome: WakeOutcome = { decision: "ignore", reason: "The hub has already dealt with this message" };
     for (const event of toLinearWakes(heard, address, person, around)) {
-      if (event.key === controlKey) continue;
+      if (event.key === handledKey) continue;
       outcome = await wakeWithin(change, event);
-      const isUnrecorded = event.type === "control" && !outcome.thread;
-      await saveLinearConversation(change.tx, address, isUnrecorded ? { controlKey: event.key } : {});
+      const isUnrecorded = outcome.decision !== "park" && !outcome.thread;
+      await saveLinearConversation(change.tx, address, isUnrecorded ? { handledKey: event.key } : {});
+    }
+    // A turn says for itself that it has stopped. With none, the session would wait for a word for ever.
+    const hadNoTurn = outcome.decision === "park" || (outcome.decision === "stop" && outcome.thread?.openTurn === null);
+    if (sessionId && heard.control === "stop" && hadNoTurn) {
+      await post(change, address, { type: "notice", outcome: "stopped", markdown: "Stopped." });
+      return { ...outcome, decision: "stop" };
     }
     if (outcome.thread && issue) await addGuidance(change, outcome.thread.id, issue.team.id);
     // The core releases what waits in a conversation's lane, and here the lane is the issue's.

@@ -21,8 +21,8 @@ export const linearConversations = pgTable("linear_conversations", {
   hasCommented: boolean().notNull().default(false),
   /** What the issue and the session already link to. */
   linkedUrls: text().array().notNull().default([]),
-  /** The last directive that was answered with no thread whose inbox could tell its two copies apart. */
-  controlKey: text(),
+  /** The last message that was dealt with while there was no thread, whose inbox would have known its second copy. */
+  handledKey: text(),
 });
 
 export const linearSessions = pgTable(

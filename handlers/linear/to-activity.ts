@@ -16,9 +16,11 @@ const VERBS: Record<string, string> = {
 };
 
 /** At most a thought and one action for a whole batch, since each costs a request of the hourly allowance. */
-export function toProgressActivities({ state, thought, actions, waitingOn }: Progress): Activity[] {
+export function toProgressActivities({ turn, state, thought, actions, waitingOn }: Progress): Activity[] {
   if (state === "queued") return [{ type: "thought", body: waitingOn.join("\n") || "Queued" }];
   if (state !== "working") return [];
+  // A later turn must reopen the session, or it would look finished and have no Stop button.
+  if (turn > 1 && !thought && actions.length === 0) return [{ type: "thought", body: "On it." }];
   const steps = actions.map(({ tool, summary }) => ({
     action: VERBS[tool] ?? tool.replaceAll("_", " "),
     parameter: summary,
@@ -49,7 +51,10 @@ export function toActivity(item: Words, isTurnRunning: boolean): Extract<Activit
       return { type: passing, body: item.markdown };
     case "notice": {
       const endings = { finished: "response", stopped: "response", failed: "error", paused: "elicitation" } as const;
-      return { type: item.outcome ? endings[item.outcome] : item.isQuestion ? "elicitation" : passing, body: item.markdown };
+      return {
+        type: item.outcome ? endings[item.outcome] : item.isQuestion ? "elicitation" : passing,
+        body: item.markdown,
+      };
     }
   }
 }

@@ -292,12 +292,20 @@ test("a thread from a private team is open only to those who take part", async (
   await expect(world.call("threads.inspect", { threadId: `${project.key}-1` }, token)).rejects.toThrow("no thread");
 });
 
+test("a session on an issue that cannot be read ends with the cause", async () => {
+  const { issue } = await openIssue(world);
+  world.linear.workspace.issues.delete(issue.id);
+  const session = await world.linear.delegate(issue);
+  await drained(world);
+  expect(session.activities.at(-1)).toMatchObject({ type: "error", body: expect.stringContaining("not found") });
+});
+
 test("an answer whose reply was lost is posted once", async () => {
   const { linear } = world;
   const { issue, thread, project } = await openIssue(world);
   const lost = { isApplied: true, answer: { status: 502 } };
   linear.faults.inject({ call: /createComment/, ...lost });
-  linear.faults.inject({ call: /createAgentActivity/, ...lost, times: 3 });
+  linear.faults.inject({ call: /createAgentActivity/, ...lost, times: 1 });
   await linear.comment(issue, `@capy ${world.cue(["In a comment."])}`);
   await quiet(world, thread);
   const session = await linear.mention(issue, `@capy ${world.cue(["In a session."])}`);

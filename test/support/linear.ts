@@ -6,8 +6,7 @@ import { useWorld } from "./world.ts";
 
 export const HUB_URL = "https://rouse.example";
 
-export const useLinearWorld = (options = {}) =>
-  useWorld({ env: { ROUSE_URL: HUB_URL }, ...options });
+export const useLinearWorld = (options = {}) => useWorld({ env: { ROUSE_URL: HUB_URL }, ...options });
 
 /** A new project that a Linear team of the same key is routed to, an issue of that team, and its first thread. */
 export async function openIssue(world, details = {}, settings = {}) {

@@ -7,7 +7,7 @@ import { findAccount, findCommander } from "../../../core/access/people.ts";
 import { FIRST_ADMIN_ID } from "../../../core/access/tokens.ts";
 import { MINUTE_MS } from "../../../core/clock.ts";
 import { inChange } from "../../../core/store/change.ts";
-import { drained, openIssue, quiet, useLinearWorld } from "../../support/linear.ts";
+import { drained, openIssue, useLinearWorld } from "../../support/linear.ts";
 
 const world = useLinearWorld();
 
@@ -87,8 +87,8 @@ test("a link and its code make one user, with the threads, projects, settings an
   const [mainToken, otherToken] = [await tokenOf(main), await tokenOf(other)];
   const { project, issue, thread } = await openIssue(world, {}, { members: [other.id] });
   issue.team.visibility = "private";
-  await world.linear.delegate(issue, { creator: account });
-  await quiet(world, thread);
+  const session = await world.linear.delegate(issue, { creator: account });
+  await waitFor("the answer", () => world.linear.answers(session)[0]);
   const shared = await world.project({ members: [main.id, other.id] });
   const setVariable = (name, token) =>
     world.call(

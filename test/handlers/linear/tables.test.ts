@@ -63,5 +63,6 @@ test("a batch of steps is one thought and one action, and a turn's last report i
       result: "Before that:\n\n    Reading a.ts\n    set timer later",
     },
   ]);
+  expect([1, 2].map((turn) => toProgressActivities({ turn, state: "working", actions: [] }).length)).toEqual([0, 1]);
   expect(toProgressActivities({ state: "finished", thought: "Hm.", actions })).toEqual([]);
 });
