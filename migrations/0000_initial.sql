@@ -4,7 +4,7 @@ CREATE TABLE "linear_conversations" (
 	"awaits_start" boolean DEFAULT false NOT NULL,
 	"has_commented" boolean DEFAULT false NOT NULL,
 	"linked_urls" text[] DEFAULT '{}' NOT NULL,
-	"control_key" text
+	"handled_key" text
 );
 --> statement-breakpoint
 CREATE TABLE "linear_grants" (
