@@ -4,7 +4,11 @@ import { commentEvent, sessionEvent } from "../../apps/demo/simulators/linear/ev
 import { STATES } from "../../apps/demo/simulators/linear/workspace.ts";
 import { runBash } from "../../apps/demo/simulators/model/simulator.ts";
 import { waitFor } from "../../apps/demo/wait-for.ts";
+import { storeAttachment } from "../../core/attachments/attachments.ts";
 import { HOUR_MS } from "../../core/clock.ts";
+import { post } from "../../core/outbox/post.ts";
+import { inChange } from "../../core/store/change.ts";
+import { linearConversation } from "../../handlers/linear/names.ts";
 import { drained, HUB_URL, openIssue, quiet, reasonFor, threadsOf, useLinearWorld } from "../support/linear.ts";
 import { gate } from "../support/world.ts";
 
@@ -279,6 +283,51 @@ test("uploads reach the model and the machine, and one that fails is named", asy
   expect(JSON.stringify(first.body)).toContain(PNG.toString("base64"));
   expect(first.text).toContain('"lost.txt" could not be fetched');
   expect((await world.results(thread))[0].text).toContain("a,b");
+});
+
+test("a file, a pull request's state and a merge to confirm each reach the issue", async () => {
+  const { linear, hub } = world;
+  const { issue, thread } = await openIssue(world);
+  const session = await linear.delegate(issue);
+  await quiet(world, thread);
+  const pull = { repository: "acme/api", number: 7, url: "https://git.example/pull/7", headSha: "abc" };
+  const card = { type: "pull_request", ...pull, title: "Speed up", state: "open", checks: "running", review: "none" };
+  const items = [
+    { type: "file", attachment: await storeAttachment(hub, "after.png", PNG), caption: "It looks like this." },
+    card,
+    { ...card, checks: "passed", review: "changes_requested" },
+    { type: "confirm_merge", ...pull },
+    { type: "hint", markdown: "For one person", externalId: "someone", isSecret: true },
+  ];
+  for (const item of items)
+    await inChange(hub, (change) => post(change, linearConversation(issue.id, session.comment.id), item));
+  await drained(world);
+
+  const [, file, confirmation, ...more] = linear.answers(session);
+  expect(linear.workspace.files.get(/!\[after\.png\]\(.*\/(.+)\)$/.exec(file.body)[1])).toEqual(PNG);
+  expect(confirmation).toEqual({ type: "elicitation", body: expect.stringContaining("`!merge acme/api#7`") });
+  expect(more).toEqual([]);
+  expect(issue.attachments.slice(1)).toEqual([
+    { url: pull.url, title: "acme/api#7 Speed up", subtitle: "open · checks passed · changes requested" },
+  ]);
+  expect(session.externalUrls).toHaveLength(2);
+});
+
+test("!new gives the session a fresh thread that knows the issue, and !mute lets only mentions through", async () => {
+  const { linear, model } = world;
+  const { project, issue, thread } = await openIssue(world);
+  const session = await linear.mention(issue, "@capy the old request");
+  await quiet(world, thread);
+  const cue = world.cue(() => "Fresh.");
+  await linear.prompt(session, `!new ${cue}`);
+  const fresh = { code: `${project.key}-2` };
+  await quiet(world, fresh);
+  for (const text of ["!mute", "chatter", "@capy one more"]) await linear.prompt(session, text);
+  await quiet(world, fresh);
+  const { text } = model.requestsWith(cue).at(-1);
+  expect(text).toMatch(/export is slow.*one more/s);
+  expect(text).not.toMatch(/old request|chatter/);
+  expect(await threadsOf(world, project)).toHaveLength(2);
 });
 
 test("a thread from a private team is open only to those who take part", async () => {
