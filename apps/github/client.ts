@@ -1,14 +1,19 @@
 import { createAppAuth } from "@octokit/auth-app";
 import { Octokit } from "@octokit/rest";
-import { type Clock, SECOND_MS } from "../../core/clock.ts";
+import type { Clock } from "../../core/clock.ts";
+import { type Fetch, timedFetch } from "./conditional-fetch.ts";
 import { translateGitHubError } from "./errors.ts";
 import type { GitHubSettings } from "./settings.ts";
 
-const TIMEOUT_MS = 30 * SECOND_MS;
 const silent = () => {};
 
 /** Acts with an installation's token, or without one as the app. It never retries, since a repeated write may post twice. */
-export function createGitHubClient(settings: GitHubSettings, clock: Clock, token?: string): Octokit {
+export function createGitHubClient(
+  settings: GitHubSettings,
+  clock: Clock,
+  token?: string,
+  fetch: Fetch = timedFetch,
+): Octokit {
   const asApp = {
     authStrategy: createAppAuth,
     auth: { appId: settings.GITHUB_APP_ID, privateKey: settings.GITHUB_PRIVATE_KEY },
@@ -17,9 +22,7 @@ export function createGitHubClient(settings: GitHubSettings, clock: Clock, token
     baseUrl: settings.GITHUB_API_URL,
     userAgent: "rouse",
     log: { debug: silent, info: silent, warn: silent, error: silent },
-    request: {
-      fetch: (url: string, init: RequestInit) => fetch(url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) }),
-    },
+    request: { fetch },
     ...(token ? { auth: token } : asApp),
   });
   octokit.hook.error("request", (error) => {

@@ -1,10 +1,16 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { LRUCache } from "lru-cache";
+import { and, eq } from "drizzle-orm";
+import { accounts, type User } from "../../core/access/tables.ts";
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
 import { Refusal, RetryLater } from "../../core/errors.ts";
-import type { CodeHost, OpenedPullRequest, PullRequestDraft } from "../../core/git/code-host.ts";
+import type { CodeHost, PullRequestDraft } from "../../core/git/code-host.ts";
+import { PLATFORM } from "../../handlers/github/address.ts";
+import { type PullObject, pullObject, toSnapshot } from "../../handlers/github/objects.ts";
+import type { GitHub } from "./connection.ts";
 import { isMissing } from "./errors.ts";
-import type { Installations } from "./installations.ts";
+import { mergePull } from "./merge.ts";
+import { readPull } from "./read-pull.ts";
+import { remember } from "./remember.ts";
 
 const MAX_ATTEMPTS = 4;
 
@@ -21,43 +27,63 @@ async function withRetries<Result>(call: () => Promise<Result>): Promise<Result>
   }
 }
 
-async function openOrUpdate(
-  installations: Installations,
-  { repository, head, base, title, body, draft }: PullRequestDraft,
-): Promise<OpenedPullRequest> {
-  const { octokit, owner, repo } = await installations(repository, "pull_requests");
-  const { data: open } = await octokit.pulls.list({ owner, repo, state: "open", head: `${owner}:${head}` });
-  const existing = open.find((pull) => pull.head.ref === head);
-  if (existing && (existing.title !== title || (existing.body ?? "") !== body)) {
-    await octokit.pulls.update({ owner, repo, pull_number: existing.number, title, body });
-  }
-  const pull = existing ?? (await octokit.pulls.create({ owner, repo, head, base, title, body, draft })).data;
-  return { number: pull.number, url: pull.html_url, isNew: !existing };
+async function findOpen(github: GitHub, repository: string, branch: string): Promise<PullObject | undefined> {
+  const { octokit, owner, repo } = await github.access(repository, "pull_requests");
+  const { data: open } = await octokit.pulls.list({ owner, repo, state: "open", head: `${owner}:${branch}` });
+  return open.map((pull) => pullObject.parse(pull)).find((pull) => pull.head.ref === branch);
 }
 
-export function createCodeHost(installations: Installations): CodeHost {
-  const cloneUrls = new LRUCache<string, string>({
-    max: 5000,
-    ttl: HOUR_MS,
-    async fetchMethod(repository) {
-      const { octokit, owner, repo } = await installations(repository, "read");
-      return (await octokit.repos.get({ owner, repo })).data.clone_url;
-    },
+async function openOrUpdate(github: GitHub, { repository, head, base, title, body, draft }: PullRequestDraft) {
+  const { octokit, owner, repo } = await github.access(repository, "pull_requests");
+  const existing = await findOpen(github, repository, head);
+  if (existing && (existing.title !== title || existing.body !== body)) {
+    await octokit.pulls.update({ owner, repo, pull_number: existing.number, title, body });
+  }
+  const pull =
+    existing ?? pullObject.parse((await octokit.pulls.create({ owner, repo, head, base, title, body, draft })).data);
+  return { pull: toSnapshot(repository, { ...pull, title }, github.hub.clock.now()), isNew: !existing };
+}
+
+async function hasWriteAccess(github: GitHub, repository: string, user: User): Promise<boolean> {
+  const linked = await github.hub.db
+    .select()
+    .from(accounts)
+    .where(and(eq(accounts.userId, user.id), eq(accounts.platform, PLATFORM)));
+  for (const { externalId } of linked) {
+    const { login } = await github.profile(repository, externalId);
+    if (login && (await github.canWrite(repository, login))) return true;
+  }
+  return false;
+}
+
+export function createCodeHost(github: GitHub): CodeHost {
+  const { clock } = github.hub;
+  const describe = remember(clock, HOUR_MS, async (repository: string, _currentName: string) => {
+    const { octokit, owner, repo } = await github.access(repository, "read");
+    return (await octokit.repos.get({ owner, repo })).data;
   });
   return {
-    remote: (repository, access) =>
+    remote: (repository, purpose) =>
       withRetries(async () => {
-        const [url, { token }] = await Promise.all([
-          cloneUrls.forceFetch(repository),
-          installations(repository, access),
-        ]);
-        return { url, credentials: `x-access-token:${token}` };
+        const { token, owner, repo } = await github.access(repository, purpose);
+        return {
+          url: (await describe(repository, `${owner}/${repo}`)).clone_url,
+          credentials: `x-access-token:${token}`,
+        };
       }),
+    repositoryBytes: (repository) => withRetries(async () => (await describe(repository, "")).size * 1024),
     isProtected: (repository, branch) =>
       withRetries(async () => {
-        const { octokit, owner, repo } = await installations(repository, "read");
+        const { octokit, owner, repo } = await github.access(repository, "read");
         return (await octokit.repos.getBranch({ owner, repo, branch })).data.protected;
       }).catch((error) => (isMissing(error) ? false : Promise.reject(error))),
-    openPullRequest: (draft) => withRetries(() => openOrUpdate(installations, draft)),
+    hasWriteAccess: (repository, user) => withRetries(() => hasWriteAccess(github, repository, user)),
+    openPullRequest: (draft) => withRetries(() => openOrUpdate(github, draft)),
+    readPullRequest: (repository, number) => withRetries(() => readPull(github, { repository, number })),
+    findOpenPullRequest: (repository, branch) =>
+      withRetries(() => findOpen(github, repository, branch)).then(
+        (pull) => pull && toSnapshot(repository, pull, clock.now()),
+      ),
+    merge: (pull) => mergePull(github, pull),
   };
 }

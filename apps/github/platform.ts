@@ -1,5 +1,6 @@
 import { systemClock } from "../../core/clock.ts";
 import type { Platform } from "../../core/platform.ts";
+import { APP_PERMISSIONS } from "./manifest.ts";
 import { readGitHubSettings } from "./settings.ts";
 
 export const github: Platform = {
@@ -8,11 +9,7 @@ export const github: Platform = {
     const settings = readGitHubSettings(env);
     if (!settings) return {};
     hub.masker.add(settings.GITHUB_PRIVATE_KEY);
-    const [{ createCodeHost }, { createInstallations }] = await Promise.all([
-      import("./code-host.ts"),
-      import("./installations.ts"),
-    ]);
-    return { codeHost: createCodeHost(createInstallations(hub, settings)) };
+    return (await import("./assemble.ts")).assembleGitHub(hub, settings);
   },
   async check(env) {
     const settings = readGitHubSettings(env);
@@ -21,8 +18,12 @@ export const github: Platform = {
     const { data: app } = await createGitHubClient(settings, systemClock)
       .apps.getAuthenticated()
       .catch((cause) => Promise.reject(new Error("Check GITHUB_APP_ID and GITHUB_PRIVATE_KEY", { cause })));
-    const missing = ["contents", "pull_requests"].filter((permission) => app?.permissions[permission] !== "write");
-    if (missing.length > 0) throw new Error(`Give the app write permission on: ${missing.join(", ")}`);
+    const granted: Record<string, string | undefined> = app?.permissions ?? {};
+    const missing = Object.entries(APP_PERMISSIONS)
+      // Without this one, only a push that changes a workflow is refused.
+      .filter(([name, level]) => name !== "workflows" && granted[name] !== "write" && granted[name] !== level)
+      .map(([name, level]) => `${name} (${level})`);
+    if (missing.length > 0) throw new Error(`Give the app permission on: ${missing.join(", ")}`);
     if (app?.installations_count === 0)
       throw new Error(`Install the app on your repositories: ${app.html_url}/installations/new`);
     return `the app ${app?.slug}`;

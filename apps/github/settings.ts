@@ -18,6 +18,7 @@ const variables = z.object({
   GITHUB_APP_ID: z.string(),
   GITHUB_PRIVATE_KEY: privateKey,
   GITHUB_WEBHOOK_SECRET: z.string().optional(),
+  GITHUB_POLL_SECONDS: z.coerce.number().min(1).max(3600).default(15),
   GITHUB_API_URL: z
     .url()
     .transform((url) => url.replace(/\/+$/, ""))

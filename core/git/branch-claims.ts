@@ -1,22 +1,26 @@
-import { and, eq, type SQL } from "drizzle-orm";
+import { and, eq, getTableColumns, type SQL } from "drizzle-orm";
 import type { Queryable } from "../store/database.ts";
+import { type Thread, threads } from "../threads/tables.ts";
 import { branches } from "./tables.ts";
 
-type Claim = typeof branches.$inferSelect;
+export type Claim = typeof branches.$inferSelect;
 
-const isBranch = (threadId: string, repository: string, name: string): SQL | undefined =>
-  and(eq(branches.threadId, threadId), eq(branches.repository, repository), eq(branches.name, name));
+const isBranch = (repository: string, name: string): SQL | undefined =>
+  and(eq(branches.repository, repository), eq(branches.name, name));
 
+/** Threads that share a machine share its checkouts, and so their branches. */
 export async function findClaim(
   db: Queryable,
-  threadId: string,
+  { machineId }: Thread,
   repository: string,
   name: string,
 ): Promise<Claim | undefined> {
   const [claim] = await db
-    .select()
+    .select(getTableColumns(branches))
     .from(branches)
-    .where(isBranch(threadId, repository, name));
+    .innerJoin(threads, eq(threads.id, branches.threadId))
+    .where(and(eq(threads.machineId, machineId), isBranch(repository, name)))
+    .orderBy(threads.position);
   return claim;
 }
 
@@ -29,6 +33,13 @@ export async function saveClaim(db: Queryable, claim: Claim): Promise<void> {
     .onConflictDoUpdate({ target, set: { commits: claim.commits } });
 }
 
+/** Lets a thread push a branch that someone else made. */
+export async function pointAtBranch(db: Queryable, threadId: string, repository: string, name: string): Promise<Claim> {
+  const claim = { threadId, repository, name, isCreator: false, commits: [] };
+  await db.insert(branches).values(claim).onConflictDoNothing();
+  return claim;
+}
+
 export async function dropClaim(db: Queryable, threadId: string, repository: string, name: string): Promise<void> {
-  await db.delete(branches).where(isBranch(threadId, repository, name));
+  await db.delete(branches).where(and(eq(branches.threadId, threadId), isBranch(repository, name)));
 }

@@ -1,3 +1,5 @@
+import type { User } from "../access/tables.ts";
+
 export interface Remote {
   url: string;
   /** `user:password`, for HTTP. */
@@ -13,18 +15,35 @@ export interface PullRequestDraft {
   draft: boolean;
 }
 
-export interface OpenedPullRequest {
+/** A pull request as the code host describes it. */
+export interface PullSnapshot {
+  repository: string;
   number: number;
   url: string;
-  /** False if the branch already had one, which was given the new title and body. */
-  isNew: boolean;
+  title: string;
+  head: string;
+  base: string;
+  headSha: string;
+  state: "open" | "merged" | "closed";
+  isDraft: boolean;
+  isFork: boolean;
+  /** Unset until the code host has worked it out. */
+  hasConflict: boolean | undefined;
+  updatedAt: Date;
 }
 
 /** Where repositories without a URL of their own live. Repositories are named `owner/repo`. */
 export interface CodeHost {
   /** Asked at each use, since credentials expire. */
   remote(repository: string, access: "read" | "write"): Promise<Remote>;
+  repositoryBytes(repository: string): Promise<number>;
   isProtected(repository: string, branch: string): Promise<boolean>;
-  /** A branch gets one pull request, however often this is called. */
-  openPullRequest(draft: PullRequestDraft): Promise<OpenedPullRequest>;
+  /** By way of the user's linked account, if there is one. */
+  hasWriteAccess(repository: string, user: User): Promise<boolean>;
+  /** A branch gets one pull request, however often this is called. One that it had gets the new title and body. */
+  openPullRequest(draft: PullRequestDraft): Promise<{ pull: PullSnapshot; isNew: boolean }>;
+  readPullRequest(repository: string, number: number): Promise<PullSnapshot>;
+  findOpenPullRequest(repository: string, branch: string): Promise<PullSnapshot | undefined>;
+  /** Merges exactly `headSha`, or refuses with the cause. */
+  merge(pull: PullSnapshot): Promise<"merged" | "queued">;
 }

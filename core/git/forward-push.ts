@@ -1,4 +1,6 @@
 import type { Hub } from "../hub.ts";
+import { notePush } from "../pull-requests/ownership.ts";
+import { claimIfPointedAt } from "../pull-requests/pointed-at.ts";
 import { runProgram, startProgram, succeeded } from "../run-program.ts";
 import { dropClaim, findClaim, saveClaim } from "./branch-claims.ts";
 import type { GitAccess } from "./git-access.ts";
@@ -22,7 +24,7 @@ export type Quarantine = Record<string, string>;
 async function containsSecret({ masker }: GitAccess, env: NodeJS.ProcessEnv, commit: string): Promise<boolean> {
   const listObjects =
     'set -o pipefail; git rev-list --objects --no-object-names "$1" --not --branches --tags | git cat-file --batch';
-  const objects = startProgram(["bash", "-c", listObjects, "bash", commit], { env });
+  const objects = startProgram(["bash", "--norc", "-c", listObjects, "bash", commit], { env });
   const finished = succeeded(objects);
   finished.catch(() => {});
   if (await masker.isFoundIn(objects.stdout.setEncoding("utf8"))) return true;
@@ -47,7 +49,9 @@ export async function forwardPush(
   if (isBranch && from !== mirror.branches.get(name)) throw new Error("the branch has moved: fetch first");
 
   const [claim, isProtected, dropped, brought, hasSecret] = await Promise.all([
-    findClaim(hub.db, thread.id, repository.name, name),
+    findClaim(hub.db, thread, repository.name, name).then(
+      (known) => known ?? (isBranch && from ? claimIfPointedAt(hub, thread, repository, name) : undefined),
+    ),
     isBranch && from !== undefined && !repository.url && hub.codeHost?.isProtected(repository.name, name),
     isBranch && from ? listCommits(from, "--not", ...(to ? [to] : []), `--exclude=${name}`, "--branches") : [],
     isBranch && to ? listCommits(to, "--not", "--branches") : [],
@@ -69,7 +73,8 @@ export async function forwardPush(
 
   // Recorded first: after a crash, a branch that reached the remote must still be this thread's.
   const commits = [...own.union(new Set(brought))];
-  await saveClaim(hub.db, { threadId: thread.id, repository: repository.name, name, isCreator: true, commits });
+  const threadId = claim?.threadId ?? thread.id;
+  await saveClaim(hub.db, { threadId, repository: repository.name, name, isCreator: true, commits });
   const remote = await findRemote(hub, repository, "write");
   const push = [
     "git",
@@ -84,9 +89,15 @@ export async function forwardPush(
     await runProgram(push, { env: { ...gitEnvironment(mirror.directory, remote), ...quarantine } });
   } catch (error) {
     const now = (await hub.mirrors.refresh(remote)).branches.get(name);
-    if (now === to) return;
-    if (!claim) await dropClaim(hub.db, thread.id, repository.name, name);
-    throw error;
+    if (now !== to) {
+      if (!claim) await dropClaim(hub.db, threadId, repository.name, name);
+      throw error;
+    }
   }
-  if (!to) await dropClaim(hub.db, thread.id, repository.name, name);
+  if (!to) await dropClaim(hub.db, threadId, repository.name, name);
+  else if (from && !repository.url) {
+    await notePush(hub, thread, repository.name, name, to).catch((err) =>
+      hub.log.warn({ err, threadId: thread.id }, "A push was not matched to its pull request"),
+    );
+  }
 }

@@ -18,6 +18,8 @@ export interface Mirror {
 export interface Mirrors {
   /** Always asks the remote, with the caller's credentials, and fetches only if a ref has moved. */
   refresh(remote: Remote): Promise<Mirror>;
+  /** Adds refs that a refresh leaves out, such as a pull request's head, to a mirror that has been refreshed. */
+  fetchRefs(mirror: Mirror, remote: Remote, refs: string[]): Promise<void>;
 }
 
 const FETCH = `set -e
@@ -44,6 +46,13 @@ async function update(directory: string, remote: Remote): Promise<Mirror> {
   }
   const heads = listing.matchAll(/^([0-9a-f]+)\trefs\/heads\/(.+)$/gm);
   return { directory, defaultBranch, branches: new Map(heads.map(([, commit = "", name = ""]) => [name, commit])) };
+}
+
+async function fetchRefs({ directory }: Mirror, remote: Remote, refs: string[]): Promise<void> {
+  const fetch = ["git", "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--", remote.url];
+  await runProgram(["flock", "--close", `${directory}.lock`, ...fetch, ...refs.map((ref) => `+${ref}:${ref}`)], {
+    env: gitEnvironment(directory, remote),
+  });
 }
 
 export function createMirrors(dataDirectory: string): Mirrors {
@@ -73,5 +82,5 @@ export function createMirrors(dataDirectory: string): Mirrors {
     return next;
   }
 
-  return { refresh };
+  return { refresh, fetchRefs };
 }

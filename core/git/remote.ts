@@ -3,6 +3,8 @@ import type { Hub } from "../hub.ts";
 import type { Repository } from "../projects/tables.ts";
 import type { CodeHost, Remote } from "./code-host.ts";
 
+const MIN_TOKEN_LENGTH = 20;
+
 export function requireCodeHost(hub: Hub, repository: Repository): CodeHost {
   if (repository.url)
     throw new Refusal("BAD_REQUEST", `${repository.name} is a plain git remote, which has no pull requests.`);
@@ -16,7 +18,8 @@ export async function findRemote(hub: Hub, repository: Repository, access: "read
   if (!sealedCredentials) return { url };
   const credentials = hub.cipher.decrypt(sealedCredentials);
   const [user = "", ...password] = credentials.split(":");
-  // Some hosts take the token as the user name.
-  hub.masker.add(password.join(":") || user);
+  // Some hosts take the token as the user name, with no password or a well-known one. A short name is only a name.
+  if (user.length >= MIN_TOKEN_LENGTH) hub.masker.add(user);
+  hub.masker.add(password.join(":"));
   return { url, credentials };
 }

@@ -2,12 +2,11 @@ import { z } from "zod";
 import { Refusal } from "../../errors.ts";
 import { findClaim } from "../../git/branch-claims.ts";
 import { findRemote, requireCodeHost } from "../../git/remote.ts";
-import { pullRequests } from "../../git/tables.ts";
 import { quote, scriptOutput } from "../../machines/shell.ts";
 import { checkoutPath, pickRepository } from "../../projects/repositories.ts";
+import { adoptPull } from "../../pull-requests/ownership.ts";
 import { storable } from "../../secrets/storable.ts";
 import { underLease } from "../../threads/lease.ts";
-import { appendEntries } from "../../threads/transcript.ts";
 import { defineTool, repositoryField, type ToolContext, type ToolOutput } from "../tool.ts";
 import { commandToolOutput, runForTool } from "./run-for-tool.ts";
 
@@ -52,25 +51,13 @@ async function open(given: z.infer<typeof input>, context: ToolContext): Promise
   );
   if (push.exitCode !== 0) return commandToolOutput(context, push);
   // Pushing a branch that is already up to date passes no rule, so it proves nothing about whose the branch is.
-  if (!(await findClaim(hub.db, thread.id, repository.name, head)))
+  if (!(await findClaim(hub.db, thread, repository.name, head)))
     throw new Refusal("FORBIDDEN", `This thread did not create the branch ${head}.`);
 
   const draft = storable(context.masker, { ...given, repository: repository.name, head, base });
-  const { number, url, isNew } = await codeHost.openPullRequest(draft);
-  await underLease(hub, thread, async (change, locked) => {
-    const row = {
-      repository: repository.name,
-      number,
-      threadId: thread.id,
-      url,
-      head,
-      base,
-      createdAt: hub.clock.now(),
-    };
-    const added = await change.tx.insert(pullRequests).values(row).onConflictDoNothing();
-    if (added.count > 0)
-      await appendEntries(change, locked, [{ type: "pull_request", repository: repository.name, number, url }]);
-  });
+  const { pull, isNew } = await codeHost.openPullRequest(draft);
+  const { number, url } = pull;
+  await underLease(hub, thread, (change, locked) => adoptPull(change, locked, pull, "pushed"));
   const left =
     uncommitted.length > 0
       ? `\nThese changes are not committed, so they are not in it:\n${uncommitted.join("\n")}`

@@ -1,0 +1,74 @@
+import { post } from "../../core/outbox/post.ts";
+import { fullLabel, type PullName } from "../../core/pull-requests/names.ts";
+import { lockPull, savePull } from "../../core/pull-requests/records.ts";
+import { chooseReaction } from "../../core/settings/reactions.ts";
+import { findSettings } from "../../core/settings/store-settings.ts";
+import type { Change } from "../../core/store/change.ts";
+import { GUARD_RESET } from "../../core/threads/guard.ts";
+import { lockThread, updateThread } from "../../core/threads/update-thread.ts";
+import { wakeWithin } from "../../core/wakes/wake.ts";
+import type { NewsEvent, WakeOutcome } from "../../core/wakes/wake-event.ts";
+import { githubAddress, PLATFORM } from "../../handlers/github/address.ts";
+import { type Heard, saysSomething } from "../../handlers/github/hear-remark.ts";
+import { isBot } from "../../handlers/github/objects.ts";
+import { describeRemark, type Remark, remarkKey } from "../../handlers/github/remarks.ts";
+import type { Venue } from "./venue.ts";
+
+/** Records whether a person approves, if the remark is a review that says. */
+export async function noteVerdict(change: Change, name: PullName, { author, verdict }: Remark): Promise<void> {
+  if (verdict !== "approved" && verdict !== "changes_requested" && verdict !== "dismissed") return;
+  const { pull } = (await lockPull(change, name)) ?? {};
+  if (!pull) return;
+  const { [author.login]: _, ...others } = pull.reviewers;
+  await savePull(change, {
+    ...pull,
+    reviewers: verdict === "dismissed" ? others : { ...others, [author.login]: verdict },
+  });
+}
+
+/**
+ * Gives a thread, as data and in one piece, what one author said without addressing it. `asks` are mentions from
+ * someone who may not see the thread: they arrive the same way, and are answered where they were made.
+ */
+export async function giveFeedback(
+  change: Change,
+  venue: Venue & { threadId: string },
+  heard: Heard[],
+  asks: Heard[],
+): Promise<WakeOutcome[]> {
+  const { name, subject, conversation, threadId } = venue;
+  const said = [...heard, ...asks].filter(saysSomething).map(({ remark }) => remark);
+  const [first] = said;
+  if (!first) return [];
+  const { author, reviewId } = first;
+  const thread = await lockThread(change.tx, threadId);
+  const setting = chooseReaction(
+    isBot(author) ? { bot: author.login } : "humanFeedback",
+    await findSettings(change.tx, thread.ownerId),
+  );
+  const table: [applies: boolean, reaction: NewsEvent["reaction"]][] = [
+    [asks.length > 0, { mode: "react", reason: "A mention from outside a private thread" }],
+    [setting.mode !== "react", setting],
+    [conversation?.isMuted === true, { mode: "context", reason: "The conversation is muted" }],
+    [!subject.isPull, { mode: "context", reason: "A comment on an issue that does not mention the agent" }],
+  ];
+  const reaction = table.find(([applies]) => applies)?.[1] ?? setting;
+  const replyTo = asks[0] && githubAddress(name, asks[0].remark.place?.topId);
+  const outcome = await wakeWithin(change, {
+    type: "news",
+    key: `${remarkKey(name.repository, reviewId ? { kind: "review", id: reviewId } : first)}:feedback`,
+    target: { threadId },
+    source: PLATFORM,
+    authorName: author.login,
+    text: [`On ${fullLabel(name)} (${first.url}):`, ...said.map(describeRemark)].join("\n\n"),
+    reaction,
+    replyTo,
+  });
+  if (outcome.decision === "ignore") return [outcome];
+  for (const { remark } of asks)
+    await post(change, githubAddress(name), { type: "acknowledge", messageRef: remark.reactionRef }, threadId);
+  // A reviewer's word shows that a person is still there, as a message does.
+  const attended = { ...(outcome.decision === "steer" && GUARD_RESET), lastPersonAt: change.hub.clock.now() };
+  if (!isBot(author) && outcome.thread) await updateThread(change.tx, outcome.thread, attended);
+  return [outcome];
+}

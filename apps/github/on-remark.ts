@@ -1,0 +1,97 @@
+import { fullLabel } from "../../core/pull-requests/names.ts";
+import { findPull } from "../../core/pull-requests/records.ts";
+import { inChange } from "../../core/store/change.ts";
+import { findConversation } from "../../core/wakes/conversations.ts";
+import type { Delivery } from "../../core/wakes/tables.ts";
+import { wake } from "../../core/wakes/wake.ts";
+import type { WakeOutcome } from "../../core/wakes/wake-event.ts";
+import { toEditEvent } from "../../handlers/directives-to-wakes.ts";
+import { githubAddress } from "../../handlers/github/address.ts";
+import { hearRemark, isAddressed } from "../../handlers/github/hear-remark.ts";
+import { isBot } from "../../handlers/github/objects.ts";
+import type { GitHubEvent } from "../../handlers/github/read-event.ts";
+import { type Remark, remarkKey } from "../../handlers/github/remarks.ts";
+import type { GitHub } from "./connection.ts";
+import { fetchReviews, keepRemarks } from "./discussion.ts";
+import { giveFeedback, noteVerdict } from "./give-feedback.ts";
+import type { KnownRepository } from "./renames.ts";
+import { prepareRequests } from "./requests.ts";
+import type { Venue } from "./venue.ts";
+import { ignored } from "./verdicts.ts";
+
+type RemarkEvent = Extract<GitHubEvent, { type: "remark" }>;
+
+/** A review and its inline comments each come in a delivery of their own. Whichever comes first stands for them all. */
+async function withItsReview({ github, name }: Venue, remark: Remark): Promise<Remark[]> {
+  if (!remark.reviewId) return [remark];
+  const parts = (await fetchReviews(github, name)).filter(({ reviewId }) => reviewId === remark.reviewId);
+  const others = parts.filter(({ kind, id }) => kind !== remark.kind || id !== remark.id);
+  return [...others, remark].sort((a, b) => b.kind.localeCompare(a.kind) || a.id - b.id);
+}
+
+async function onChanged(venue: Venue, { change, remark }: RemarkEvent): Promise<WakeOutcome> {
+  const { github, name, threadId } = venue;
+  const { hub } = github;
+  if (!threadId) return ignored("An edit starts nothing");
+  if (change === "dismissed") {
+    await inChange(hub, (inner) => noteVerdict(inner, name, { ...remark, verdict: "dismissed" }));
+    return ignored("A review was dismissed");
+  }
+  const read = change === "edited" ? hearRemark(remark, hub.config.ROUSE_HANDLE).directives : undefined;
+  return wake(hub, toEditEvent(read, remarkKey(name.repository, remark), { threadId }));
+}
+
+export async function onRemark(
+  github: GitHub,
+  repository: KnownRepository,
+  event: RemarkEvent,
+  delivery: Delivery,
+): Promise<WakeOutcome> {
+  const { hub } = github;
+  const { subject, remark } = event;
+  const { author } = remark;
+  if (await github.isOwn(author)) return ignored("The hub's own words");
+  const name = { repository: repository.name, number: subject.number };
+  const [owned, conversation] = await Promise.all([
+    findPull(hub.db, name),
+    findConversation(hub.db, githubAddress(name)),
+  ]);
+  const threadId = owned?.threadId ?? conversation?.threadId ?? undefined;
+  const venue: Venue = {
+    github,
+    projects: repository.projects,
+    name,
+    subject,
+    owned,
+    conversation,
+    threadId,
+    at: delivery.createdAt,
+  };
+  if (repository.projects.length > 0 && event.change !== "deleted")
+    await keepRemarks(hub, name.repository, [remark], { isDelivered: true, keepsText: threadId !== undefined });
+  if (event.change !== "created") return onChanged(venue, event);
+
+  const hear = (said: Remark) => hearRemark(said, hub.config.ROUSE_HANDLE);
+  if (!threadId && !hear(remark).isMention)
+    return ignored(`No thread follows ${fullLabel(name)}, and this does not mention the agent`);
+  if (isBot(author) && !threadId) return ignored("A bot starts no thread");
+  if (!isBot(author) && !(await github.canWrite(name.repository, author.login)))
+    return ignored(`${author.login} has no write access to ${name.repository}`);
+
+  const heard = (await withItsReview(venue, remark)).map(hear);
+  const requests = isBot(author) ? [] : heard.filter((one) => isAddressed(one, threadId !== undefined));
+  const makeRequests = await prepareRequests(venue, requests);
+  // One change, so that the thread reads all of it in one turn.
+  return inChange(hub, async (change) => {
+    const { outcomes, declined } = await makeRequests(change);
+    const rest = heard.filter((one) => !requests.includes(one));
+    const listener = outcomes.findLast(({ thread }) => thread && thread.kind !== "review")?.thread?.id ?? threadId;
+    if (listener) outcomes.push(...(await giveFeedback(change, { ...venue, threadId: listener }, rest, declined)));
+    for (const { remark } of isBot(author) ? [] : heard) await noteVerdict(change, name, remark);
+    return (
+      outcomes.find(({ decision }) => decision !== "ignore") ??
+      outcomes[0] ??
+      ignored("It says nothing, or is an aside")
+    );
+  });
+}

@@ -1,0 +1,106 @@
+import { MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
+import { findPull, isPull } from "../../core/pull-requests/records.ts";
+import { scheduleLooks } from "../../core/pull-requests/schedule-looks.ts";
+import { findReviewMode, findReviews } from "../../core/pull-requests/start-review.ts";
+import type { Intake } from "../../core/wakes/intake.ts";
+import { PLATFORM } from "../../handlers/github/address.ts";
+import { account } from "../../handlers/github/objects.ts";
+import {
+  commentObject,
+  inlineObject,
+  issueObject,
+  type Remark,
+  remarkKey,
+  reviewObject,
+} from "../../handlers/github/remarks.ts";
+import type { GitHub } from "./connection.ts";
+import { findKept } from "./discussion.ts";
+import { fetchPull } from "./read-pull.ts";
+import { toDelivery } from "./receive.ts";
+
+/** Starts the key of a delivery that a poll made. */
+export const POLLED = "polled:";
+/** GitHub may list something a moment after the time that it gives it. */
+const OVERLAP_MS = 10 * SECOND_MS;
+
+interface Found {
+  name: string;
+  remark: Remark;
+  payload: object;
+}
+
+const numberIn = (url: string): number => Number(url.slice(url.lastIndexOf("/") + 1));
+
+/**
+ * Stores what has been said in a repository since `since` as the deliveries that its webhooks would have been, and
+ * gives the time to go on from. That stays the same while nothing happens, so the next poll's answers are all 304.
+ */
+export async function pollRepository(github: GitHub, store: Intake, repository: string, since: Date): Promise<Date> {
+  const { hub } = github;
+  const { octokit, owner, repo, allowance } = await github.access(repository, "observe");
+  allowance.requireRoom();
+  const query = { owner, repo, since: since.toISOString(), sort: "updated", direction: "asc", per_page: 100 } as const;
+  const issues = await octokit.paginate(octokit.issues.listForRepo, { ...query, state: "all" });
+  // Whatever is said moves the time of its issue, so a quiet repository takes one call.
+  if (issues.length === 0) return since;
+  const byNumber = new Map(issues.map((issue) => [issue.number, issue]));
+  const [comments, inline] = await Promise.all([
+    octokit.paginate(octokit.issues.listCommentsForRepo, query),
+    octokit.paginate(octokit.pulls.listReviewCommentsForRepo, query),
+  ]);
+  const deliver = (key: string, name: string, sender: unknown, payload: object) => {
+    const body = JSON.stringify({ ...payload, sender, repository: { full_name: `${owner}/${repo}` } });
+    return store(PLATFORM, toDelivery(`${POLLED}${key}`, name, body));
+  };
+
+  const found: Found[] = [];
+  const isReviewed = (await findReviewMode(hub.db, repository)) !== "off";
+  for (const issue of byNumber.values()) {
+    const { number } = issue;
+    const on = (name: string, action: string, remark: Remark, said: object) =>
+      found.push({ name, remark, payload: { action, issue, ...said } });
+    for (const comment of comments.filter(({ issue_url }) => numberIn(issue_url) === number))
+      on("issue_comment", "created", commentObject.parse(comment), { comment });
+    if (!issue.pull_request) {
+      on("issues", "opened", issueObject.parse(issue).description, {});
+      continue;
+    }
+    for (const comment of inline.filter(({ pull_request_url }) => numberIn(pull_request_url) === number))
+      on("pull_request_review_comment", "created", inlineObject.parse(comment), { comment });
+    for (const review of await octokit.paginate(octokit.pulls.listReviews, {
+      owner,
+      repo,
+      pull_number: number,
+      per_page: 100,
+    }))
+      on("pull_request_review", "submitted", reviewObject.parse(review), { review });
+
+    const name = { repository, number };
+    const owned = await findPull(hub.db, name);
+    if (owned && owned.state !== "merged") await scheduleLooks(hub, isPull(name));
+    if (!isReviewed || issue.state !== "open") continue;
+    const { data: pull_request, snapshot } = await fetchPull(github, name);
+    const isNewHead = !(await findReviews(hub.db, name)).some(({ headSha }) => headSha === snapshot.headSha);
+    // The list does not say who pushed. Its author stands in, whose access decides as it would for their own push.
+    if (isNewHead && !snapshot.isDraft)
+      await deliver(`${repository}#${number}@${snapshot.headSha}`, "pull_request", account.parse(issue.user), {
+        action: "synchronize",
+        pull_request,
+      });
+  }
+
+  const recent = found.filter(({ remark }) => remark.createdAt && remark.createdAt >= since);
+  const kept = await findKept(
+    hub,
+    repository,
+    recent.map(({ remark }) => remark),
+  );
+  recent.sort((a, b) => Number(a.remark.createdAt) - Number(b.remark.createdAt));
+  for (const { name, remark, payload } of recent) {
+    if (!kept(remark)?.isDelivered && !(await github.isOwn(remark.author)))
+      await deliver(remarkKey(repository, remark), name, remark.author, payload);
+  }
+  const latestMs = Math.max(...issues.map(({ updated_at }) => Date.parse(updated_at)));
+  const isSettled = hub.clock.now().getTime() - latestMs > MINUTE_MS;
+  return new Date(Math.max(since.getTime(), isSettled ? latestMs + SECOND_MS : latestMs - OVERLAP_MS));
+}

@@ -1,0 +1,29 @@
+import { bigint, boolean, index, pgTable, text } from "drizzle-orm/pg-core";
+import { dueColumns } from "../../core/pull-requests/tables.ts";
+import { instant } from "../../core/store/columns.ts";
+
+/** What people have said, as it stood when the agent was last asked, so that a later edit cannot change it. */
+export const remarks = pgTable(
+  "github_remarks",
+  {
+    key: text().primaryKey(),
+    body: text().notNull(),
+    /** It came in a delivery, so a poll need not bring it. */
+    isDelivered: boolean().notNull(),
+    at: instant().notNull(),
+  },
+  (table) => [index().on(table.at)],
+);
+
+/** Projects, checkouts and environments keep the name that a repository had, and this leads from it to GitHub's. */
+export const renames = pgTable("github_renames", {
+  /** In lower case. */
+  formerName: text().primaryKey(),
+  name: text().notNull(),
+  repositoryId: bigint({ mode: "number" }),
+});
+
+/** How far each repository, and the app's log of deliveries, has been read. */
+export const polls = pgTable("github_polls", { ...dueColumns(), since: instant().notNull() }, (table) => [
+  index().on(table.dueAt),
+]);

@@ -1,0 +1,101 @@
+import { z } from "zod";
+import { defineTool, type Tool } from "../../../core/agent/tool.ts";
+import type { TurnSetting } from "../../../core/agent/turn-setting.ts";
+import { Refusal } from "../../../core/errors.ts";
+import { post } from "../../../core/outbox/post.ts";
+import { pullRequestInput } from "../../../core/pull-requests/merge-tool.ts";
+import { fullLabel, type PullName } from "../../../core/pull-requests/names.ts";
+import { isPull } from "../../../core/pull-requests/records.ts";
+import { scheduleLooks } from "../../../core/pull-requests/schedule-looks.ts";
+import { storable } from "../../../core/secrets/storable.ts";
+import { underLease } from "../../../core/threads/lease.ts";
+import { githubAddress } from "../../../handlers/github/address.ts";
+import type { GitHub } from "../connection.ts";
+import { claimOnce, fetchReviews } from "../discussion.ts";
+import { isActionsJob } from "../explain-failure.ts";
+import { resolveThread } from "../resolve-thread.ts";
+import { checkInput, findCheck, ownedPull, pullInProject } from "./pull-in-project.ts";
+
+const commentId = z.int().positive().describe("An inline comment's id");
+const isOffered = ({ thread }: TurnSetting): boolean => thread.trust === "ordinary";
+
+/** For a tool that has the same effect however often it runs. */
+const repeatable = <Input>(tool: Tool<Input>): Tool<Input> => defineTool({ isOffered, ...tool, recover: tool.run });
+
+async function findTop(github: GitHub, name: PullName, id: number): Promise<number> {
+  const top = (await fetchReviews(github, name)).find((remark) => remark.place && remark.id === id)?.place?.topId;
+  if (!top) throw new Refusal("NOT_FOUND", `${fullLabel(name)} has no inline comment ${id}.`);
+  return top;
+}
+
+export function actingTools(github: GitHub): Tool[] {
+  const { hub } = github;
+  const comment = repeatable({
+    name: "comment_on_pull_request",
+    description:
+      "Comments on a pull request or an issue, or replies to an inline comment. Not for answering a mention: your reply does that.",
+    input: pullRequestInput.extend({ body: z.string().trim().min(1).max(60_000), inReplyTo: commentId.optional() }),
+    async run({ body, inReplyTo, ...input }, context) {
+      const { thread, callId } = context;
+      const name = pullInProject(context, input);
+      const to = githubAddress(name, inReplyTo && (await findTop(github, name, inReplyTo)));
+      const item = { type: "reply" as const, markdown: context.masker.mask(body), links: [], isQuestion: false };
+      await underLease(hub, thread, async (change) => {
+        if (await claimOnce(change, `call:${thread.id}:${callId}`)) await post(change, to, item, thread.id);
+      });
+      return { content: `The comment is on its way to ${fullLabel(name)}.` };
+    },
+  });
+
+  const resolve = repeatable({
+    name: "resolve_review_thread",
+    description: "Marks an inline comment's thread as resolved. Do so only once the fix is pushed.",
+    input: pullRequestInput.extend({ commentId }),
+    async run(input, context) {
+      const name = await ownedPull(context, input);
+      await resolveThread(github, name, await findTop(github, name, input.commentId));
+      return { content: "Resolved." };
+    },
+  });
+
+  const update = repeatable({
+    name: "update_pull_request",
+    description: "Changes a pull request's title or body.",
+    input: pullRequestInput
+      .extend({ title: z.string().trim().min(1).max(256).optional(), body: z.string().max(60_000).optional() })
+      .refine(({ title, body }) => title !== undefined || body !== undefined, "Give a title, a body or both"),
+    async run({ title, body, ...input }, context) {
+      const name = await ownedPull(context, input);
+      const { octokit, owner, repo } = await github.access(name.repository, "pull_requests");
+      await octokit.pulls.update({
+        owner,
+        repo,
+        pull_number: name.number,
+        ...storable(context.masker, { title, body }),
+      });
+      await scheduleLooks(hub, isPull(name));
+      return { content: `Updated ${fullLabel(name)}.` };
+    },
+  });
+
+  const rerun = defineTool({
+    name: "rerun_check",
+    description:
+      "Runs a failed GitHub Actions job again, for a failure that the change did not cause. Its result wakes you.",
+    input: checkInput,
+    isOffered,
+    async run(input, context) {
+      const name = await ownedPull(context, input);
+      const { check, source } = await findCheck(github, name, input.check);
+      if (check.state !== "failed")
+        throw new Refusal("CONFLICT", `${check.name} has not failed: it is ${check.state}.`);
+      if (!isActionsJob(source))
+        throw new Refusal("FORBIDDEN", `${check.name} is no GitHub Actions job, so a person must run it again.`);
+      const { octokit, owner, repo } = await github.access(name.repository, "rerun");
+      await octokit.actions.reRunJobForWorkflowRun({ owner, repo, job_id: source.id });
+      await scheduleLooks(hub, isPull(name));
+      return { content: `${check.name} is running again.` };
+    },
+  });
+  return [comment, resolve, update, rerun];
+}

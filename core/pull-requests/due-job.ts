@@ -1,0 +1,44 @@
+import { and, eq, lte, sql } from "drizzle-orm";
+import type { AnyPgColumn, PgTable } from "drizzle-orm/pg-core";
+import { fromNow, MINUTE_MS, SECOND_MS } from "../clock.ts";
+import { RetryLater } from "../errors.ts";
+import type { Hub } from "../hub.ts";
+import { type Job, SWEEP_LIMIT } from "../store/jobs.ts";
+
+const HOLD_MS = 2 * MINUTE_MS;
+const LONGEST_RETRY_MS = 5 * MINUTE_MS;
+
+type DueTable = PgTable & Record<"key" | "dueAt" | "attempts", AnyPgColumn>;
+
+/** Works on each row of a table with `dueColumns` when its time comes, until `work` clears or moves that time. */
+export function dueJob<Table extends DueTable>(
+  queue: string,
+  rows: Table,
+  work: (hub: Hub, row: Table["$inferSelect"]) => Promise<unknown>,
+): Job {
+  const table: DueTable = rows;
+  return {
+    queue,
+    concurrency: 4,
+    async run(hub, key) {
+      const [row] = await hub.db
+        .update(table)
+        .set({ dueAt: fromNow(hub.clock, HOLD_MS), attempts: sql`${table.attempts} + 1` })
+        .where(and(eq(table.key, key), lte(table.dueAt, hub.clock.now())))
+        .returning();
+      if (!row) return;
+      await work(hub, row).catch(async (err) => {
+        hub.log.warn({ err, queue, key }, "An attempt failed");
+        const backoffMs = Math.min((2 ** Number(row.attempts) * SECOND_MS) / 4, LONGEST_RETRY_MS);
+        const dueAt = fromNow(hub.clock, err instanceof RetryLater ? err.delayMs : backoffMs);
+        await hub.db.update(table).set({ dueAt }).where(eq(table.key, key));
+      });
+    },
+    findDue: (hub) =>
+      hub.db
+        .select({ id: sql<string>`${table.key}`, version: sql<number>`${table.attempts}` })
+        .from(table)
+        .where(lte(table.dueAt, hub.clock.now()))
+        .limit(SWEEP_LIMIT),
+  };
+}

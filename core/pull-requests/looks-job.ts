@@ -1,0 +1,155 @@
+import { and, eq, inArray, sql } from "drizzle-orm";
+import { fromNow, HOUR_MS, MINUTE_MS, SECOND_MS } from "../clock.ts";
+import { describeError, Refusal, RetryLater } from "../errors.ts";
+import type { PullSnapshot } from "../git/code-host.ts";
+import { type OwnedPull, pullRequests } from "../git/tables.ts";
+import type { Hub } from "../hub.ts";
+import { type Change, inChange } from "../store/change.ts";
+import { type Job, SWEEP_LIMIT } from "../store/jobs.ts";
+import { deliveries } from "../wakes/tables.ts";
+import type { WakeOutcome } from "../wakes/wake-event.ts";
+import { changedChecks, isRunning, withCheck } from "./checks.ts";
+import type { Explain } from "./describe-news.ts";
+import { retryGrants } from "./merges-job.ts";
+import { fullLabel } from "./names.ts";
+import { BATCH_MS, planLook, type Seen } from "./plan-look.ts";
+import { lockPull, savePull } from "./records.ts";
+import { earliest, LOOKS_QUEUE, ringForLook } from "./schedule-looks.ts";
+import { tellNews, tellOwner } from "./tell-owner.ts";
+
+const HOLD_MS = 90 * SECOND_MS;
+const NOTHING_NEW: WakeOutcome = { decision: "ignore", reason: "The pull request was looked at, and nothing was new" };
+
+/** How the hub finds out about a pull request. */
+export interface Observer {
+  /** `isUrgent` is false for what can wait until the code host's rate limit has room. */
+  observe(pull: OwnedPull, wants: { checks: boolean; isUrgent: boolean }): Promise<Seen & { explain?: Explain }>;
+  /** How long to leave one when nothing is heard of it. */
+  intervalMs(isChecking: boolean): Promise<number>;
+}
+
+const isDue = (hub: Hub) =>
+  sql`coalesce(${pullRequests.heldUntil}, least(${pullRequests.lookAt}, ${pullRequests.recheckAt})) <= ${hub.clock.now().toISOString()}`;
+
+/** Clears the times that this look answers, so that any which are set when it ends were asked for meanwhile. */
+function claim(hub: Hub, key: string): Promise<{ pull: OwnedPull; isFull: boolean } | undefined> {
+  return hub.db.transaction(async (tx) => {
+    const isThis = eq(pullRequests.key, key);
+    const [pull] = await tx
+      .select()
+      .from(pullRequests)
+      .where(and(isThis, isDue(hub)))
+      .for("update");
+    if (!pull) return undefined;
+    const isFull = pull.heldUntil !== null || (pull.lookAt !== null && pull.lookAt <= hub.clock.now());
+    const held = { heldUntil: fromNow(hub.clock, HOLD_MS), looks: pull.looks + 1, recheckAt: null };
+    await tx
+      .update(pullRequests)
+      .set({ ...held, lookAt: isFull ? null : pull.lookAt })
+      .where(isThis);
+    return { pull: { ...pull, looks: held.looks }, isFull };
+  });
+}
+
+async function answerCauses({ tx }: Change, pull: OwnedPull, causes: number[], outcomes: WakeOutcome[]): Promise<void> {
+  const { decision, reason } = outcomes.find((outcome) => outcome.decision === "steer") ?? outcomes[0] ?? NOTHING_NEW;
+  // One push is answered by many looks, of which any that found something says more than the rest.
+  const isUndecided = outcomes.length > 0 ? undefined : eq(deliveries.decision, "batch");
+  const threadId = outcomes.length > 0 ? pull.threadId : undefined;
+  await tx
+    .update(deliveries)
+    .set({ decision, reason, threadId })
+    .where(and(inArray(deliveries.id, causes), isUndecided));
+}
+
+async function look(hub: Hub, observer: Observer, claimed: OwnedPull, isFull: boolean): Promise<void> {
+  const seen = await observer.observe(claimed, { checks: isFull, isUrgent: isFull && claimed.causes.length > 0 });
+  const [busyMs, restingMs] = await Promise.all([observer.intervalMs(true), observer.intervalMs(false)]);
+  await inChange(hub, async (change) => {
+    const { pull: before, thread } = (await lockPull(change, claimed)) ?? {};
+    if (!thread || before?.looks !== claimed.looks) return;
+    // What was delivered during the look may be newer than what it saw.
+    const meanwhile = before.headSha === seen.pull.headSha ? changedChecks(claimed.checks, before.checks) : [];
+    const unseen = meanwhile.filter(isRunning);
+    const checks = seen.checks && { ...seen.checks, all: unseen.reduce(withCheck, seen.checks.all) };
+    const { pull, news, ...plan } = planLook(before, { ...seen, checks }, hub.clock.now(), thread.lastPersonAt);
+    const merged = checks ? meanwhile.reduce(withCheck, pull.checks) : pull.checks;
+    const hasJustEnded = pull.checks.some(isRunning) && !merged.some(isRunning);
+
+    const after = (delayMs?: number) =>
+      delayMs === undefined || pull.state !== "open" ? null : fromNow(hub.clock, delayMs);
+    const soon = after(hasJustEnded ? BATCH_MS : plan.lookInMs);
+    const lookAt = earliest(pull.lookAt, soon, after(pull.isChecking ? busyMs : restingMs));
+    const recheckAt = earliest(pull.recheckAt, after(plan.recheckInMs));
+    const isAnswered = news.length > 0 || !(soon || recheckAt || (!isFull && pull.isChecking));
+    const answered = isAnswered ? claimed.causes : [];
+    const causes = pull.causes.filter((id) => !answered.includes(id));
+    const isInherited = pull.isInherited && (!isFull || plan.recheckInMs !== undefined);
+    await savePull(change, {
+      ...pull,
+      isInherited,
+      checks: merged,
+      lookAt,
+      recheckAt,
+      causes,
+      heldUntil: null,
+      fault: null,
+    });
+    const outcomes = await tellNews(change, thread, pull, news, (check) => seen.explain?.(check));
+    if (answered.length > 0) await answerCauses(change, pull, answered, outcomes);
+    if (news.some(({ type }) => type === "passed")) await retryGrants(change, pull);
+    change.afterCommit(() => ringForLook(hub, pull.key, earliest(lookAt, recheckAt)));
+  });
+}
+
+async function afterFailure(change: Change, claimed: OwnedPull, error: unknown): Promise<void> {
+  const { clock } = change.hub;
+  const { pull } = (await lockPull(change, claimed)) ?? {};
+  if (pull?.looks !== claimed.looks) return;
+  if (!(error instanceof Refusal)) {
+    const backoffMs = Math.min(2 ** pull.unclearLooks * SECOND_MS, 5 * MINUTE_MS);
+    const heldUntil = fromNow(clock, error instanceof RetryLater ? error.delayMs : backoffMs);
+    return savePull(change, { ...pull, heldUntil, unclearLooks: pull.unclearLooks + 1 });
+  }
+  const fault = describeError(error);
+  const lookAt = earliest(pull.lookAt, pull.state === "open" ? fromNow(clock, HOUR_MS) : null);
+  await savePull(change, { ...pull, fault, lookAt, heldUntil: null, causes: [] });
+  const reaction = { mode: "context", reason: fault } as const;
+  const text = `${fullLabel(pull)} can no longer be followed. ${fault}`;
+  const outcome = pull.fault ? { ...NOTHING_NEW, reason: fault } : await tellOwner(change, pull, text, { reaction });
+  await answerCauses(change, pull, pull.causes, [outcome]);
+}
+
+/** Records a merge from a delivery alone, which nothing later can contradict. */
+export function noteMerge(hub: Hub, merged: PullSnapshot): Promise<WakeOutcome | undefined> {
+  return inChange(hub, async (change) => {
+    const owned = await lockPull(change, merged);
+    if (!owned) return undefined;
+    const { pull, news } = planLook(owned.pull, { pull: merged }, hub.clock.now(), owned.thread.lastPersonAt);
+    await savePull(change, pull);
+    const [outcome] = await tellNews(change, owned.thread, pull, news, () => undefined);
+    return outcome ?? { decision: "ignore", reason: "The thread knows of the merge", thread: owned.thread };
+  });
+}
+
+/** Looks at owned pull requests, when something was heard of them and on a timer. */
+export function looksJob(observer: Observer): Job {
+  return {
+    queue: LOOKS_QUEUE,
+    concurrency: 8,
+    async run(hub, key) {
+      const claimed = await claim(hub, key);
+      if (!claimed) return;
+      await look(hub, observer, claimed.pull, claimed.isFull).catch((err) => {
+        hub.log.warn({ err, key }, "A pull request could not be looked at");
+        return inChange(hub, (change) => afterFailure(change, claimed.pull, err));
+      });
+    },
+    findDue: (hub) =>
+      hub.db
+        .select({ id: pullRequests.key, version: pullRequests.looks })
+        .from(pullRequests)
+        .where(isDue(hub))
+        .limit(SWEEP_LIMIT),
+  };
+}

@@ -1,0 +1,64 @@
+import type { PlatformPerson } from "../../core/access/people.ts";
+import { cutMiddle } from "../../core/cut-middle.ts";
+import { type EarlierMessage, toMicros } from "../../core/wakes/wake-event.ts";
+import { type Directives, readDirectives } from "../directives.ts";
+import { PLATFORM } from "./address.ts";
+import { findMention } from "./find-mention.ts";
+import type { Account } from "./objects.ts";
+import { describeRemark, type Remark, remarkKey, wasEdited } from "./remarks.ts";
+
+// "@capy review this and fix what you find" is a task, so only a bare request is taken for the command.
+const REVIEW_COMMAND =
+  /^(please,? )?(re-?)?review( (this|it)( pr| pull request)?)?( again)?(,? please)?[.!?]?$|^review:\s*(?<focus>\S[\s\S]*)/i;
+const MAX_EARLIER = 100;
+const EARLIER_CHARACTERS = 8000;
+
+export interface Heard {
+  remark: Remark;
+  directives: Directives;
+  isMention: boolean;
+  /** Set for `@capy review`: what to look at, or nothing. */
+  reviewFocus: string | undefined;
+}
+
+export function hearRemark(remark: Remark, handle: string): Heard {
+  const { isMentioned, text } = findMention(remark.body, handle);
+  const directives = readDirectives(text);
+  // Anyone with write access can edit anyone's comment, and so could put a grant in their mouth.
+  if (wasEdited(remark)) directives.merge = undefined;
+  const command = isMentioned && !directives.isAside ? REVIEW_COMMAND.exec(directives.text) : null;
+  return {
+    remark,
+    directives,
+    isMention: isMentioned,
+    reviewFocus: command ? (command.groups?.focus ?? "") : undefined,
+  };
+}
+
+/** Where a thread listens, a command needs no mention, as in a Slack thread. */
+export const isAddressed = ({ isMention, directives }: Heard, hasThread: boolean): boolean =>
+  !directives.isAside && (isMention || (hasThread && Boolean(directives.merge ?? directives.control)));
+
+/** A review that only wraps inline comments says nothing of its own. */
+export const saysSomething = ({ remark, directives }: Heard): boolean =>
+  !directives.isAside &&
+  (remark.body.trim() !== "" || ["approved", "changes_requested"].includes(remark.verdict ?? ""));
+
+export function toPerson(
+  { id, login }: Account,
+  profile: { name?: string | null; email?: string | null } = {},
+): PlatformPerson {
+  // GitHub lets only a verified address be made public.
+  const address = profile.email ? { email: profile.email, isEmailVerified: true } : {};
+  return { platform: PLATFORM, externalId: String(id), name: profile.name || login, standing: "member", ...address };
+}
+
+/** Remarks as background to a request. They sort before it, though GitHub's times may not tell them apart. */
+export function toEarlierMessages(repository: string, remarks: Remark[], requestMicros: number): EarlierMessage[] {
+  return remarks.slice(-MAX_EARLIER).map((remark) => ({
+    key: `${remarkKey(repository, remark)}:earlier`,
+    authorName: remark.author.login,
+    text: cutMiddle(describeRemark(remark), EARLIER_CHARACTERS),
+    sentAtMicros: Math.min(remark.createdAt ? toMicros(remark.createdAt) : 0, requestMicros - 1),
+  }));
+}
