@@ -1,3 +1,23 @@
+CREATE TABLE "github_polls" (
+	"key" text PRIMARY KEY NOT NULL,
+	"due_at" timestamp with time zone,
+	"attempts" integer DEFAULT 0 NOT NULL,
+	"since" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "github_remarks" (
+	"key" text PRIMARY KEY NOT NULL,
+	"body" text NOT NULL,
+	"is_delivered" boolean NOT NULL,
+	"at" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "github_renames" (
+	"former_name" text PRIMARY KEY NOT NULL,
+	"name" text NOT NULL,
+	"repository_id" bigint
+);
+--> statement-breakpoint
 CREATE TABLE "linear_conversations" (
 	"id" text PRIMARY KEY NOT NULL,
 	"session_id" text,
@@ -168,14 +188,41 @@ CREATE TABLE "branches" (
 );
 --> statement-breakpoint
 CREATE TABLE "pull_requests" (
+	"key" text PRIMARY KEY NOT NULL,
 	"repository" text NOT NULL,
 	"number" integer NOT NULL,
 	"thread_id" uuid NOT NULL,
 	"url" text NOT NULL,
+	"title" text NOT NULL,
 	"head" text NOT NULL,
 	"base" text NOT NULL,
-	"created_at" timestamp with time zone NOT NULL,
-	CONSTRAINT "pull_requests_repository_number_pk" PRIMARY KEY("repository","number")
+	"state" text NOT NULL,
+	"is_draft" boolean NOT NULL,
+	"is_fork" boolean NOT NULL,
+	"head_sha" text NOT NULL,
+	"previous_sha" text,
+	"head_since" timestamp with time zone NOT NULL,
+	"has_conflict" boolean DEFAULT false NOT NULL,
+	"reviewers" jsonb DEFAULT '{}'::jsonb NOT NULL,
+	"checks" jsonb DEFAULT '[]'::jsonb NOT NULL,
+	"checks_changed_at" timestamp with time zone NOT NULL,
+	"is_checking" boolean NOT NULL,
+	"is_inherited" boolean DEFAULT false NOT NULL,
+	"told_failures" jsonb DEFAULT '[]'::jsonb NOT NULL,
+	"is_green_told" boolean DEFAULT false NOT NULL,
+	"is_conflict_told" boolean DEFAULT false NOT NULL,
+	"red_rounds" integer DEFAULT 0 NOT NULL,
+	"last_red_at" timestamp with time zone,
+	"card" json,
+	"look_at" timestamp with time zone,
+	"recheck_at" timestamp with time zone,
+	"held_until" timestamp with time zone,
+	"looks" integer DEFAULT 0 NOT NULL,
+	"unclear_looks" integer DEFAULT 0 NOT NULL,
+	"base_rechecked_at" timestamp with time zone,
+	"causes" bigint[] DEFAULT '{}' NOT NULL,
+	"fault" text,
+	"created_at" timestamp with time zone NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "hosts" (
@@ -266,6 +313,50 @@ CREATE TABLE "projects" (
 	"last_thread_number" integer DEFAULT 0 NOT NULL,
 	"created_at" timestamp with time zone NOT NULL,
 	CONSTRAINT "projects_key_unique" UNIQUE("key")
+);
+--> statement-breakpoint
+CREATE TABLE "merge_grants" (
+	"key" text PRIMARY KEY NOT NULL,
+	"due_at" timestamp with time zone,
+	"attempts" integer DEFAULT 0 NOT NULL,
+	"pull_key" text NOT NULL,
+	"repository" text NOT NULL,
+	"number" integer NOT NULL,
+	"head_sha" text,
+	"user_id" uuid NOT NULL,
+	"thread_id" uuid,
+	"reply_to" jsonb,
+	"state" text DEFAULT 'new' NOT NULL,
+	"granted_at" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "review_settings" (
+	"repository" text PRIMARY KEY NOT NULL,
+	"mode" text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "reviews" (
+	"key" text PRIMARY KEY NOT NULL,
+	"due_at" timestamp with time zone,
+	"attempts" integer DEFAULT 0 NOT NULL,
+	"pull_key" text NOT NULL,
+	"repository" text NOT NULL,
+	"number" integer NOT NULL,
+	"head_sha" text NOT NULL,
+	"since_sha" text,
+	"thread_id" uuid NOT NULL,
+	"state" text DEFAULT 'running' NOT NULL,
+	"summary" text,
+	"findings" jsonb DEFAULT '[]'::jsonb NOT NULL,
+	"created_at" timestamp with time zone NOT NULL,
+	"ended_at" timestamp with time zone,
+	CONSTRAINT "reviews_threadId_unique" UNIQUE("thread_id")
+);
+--> statement-breakpoint
+CREATE TABLE "settings" (
+	"user_id" uuid,
+	"value" jsonb NOT NULL,
+	CONSTRAINT "settings_user" UNIQUE NULLS NOT DISTINCT("user_id")
 );
 --> statement-breakpoint
 CREATE TABLE "snapshot_builds" (
@@ -499,6 +590,10 @@ ALTER TABLE "branches" ADD CONSTRAINT "branches_thread_id_threads_id_fk" FOREIGN
 ALTER TABLE "pull_requests" ADD CONSTRAINT "pull_requests_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "image_builds" ADD CONSTRAINT "image_builds_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "project_routes" ADD CONSTRAINT "project_routes_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "merge_grants" ADD CONSTRAINT "merge_grants_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "merge_grants" ADD CONSTRAINT "merge_grants_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "reviews" ADD CONSTRAINT "reviews_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "settings" ADD CONSTRAINT "settings_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "snapshot_builds" ADD CONSTRAINT "snapshot_builds_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "snapshot_settings" ADD CONSTRAINT "snapshot_settings_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "entries" ADD CONSTRAINT "entries_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
@@ -520,6 +615,8 @@ ALTER TABLE "sightings" ADD CONSTRAINT "sightings_watch_id_watches_id_fk" FOREIG
 ALTER TABLE "watches" ADD CONSTRAINT "watches_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "watches" ADD CONSTRAINT "watches_owner_id_users_id_fk" FOREIGN KEY ("owner_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "watches" ADD CONSTRAINT "watches_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+CREATE INDEX "github_polls_due_at_index" ON "github_polls" USING btree ("due_at");--> statement-breakpoint
+CREATE INDEX "github_remarks_at_index" ON "github_remarks" USING btree ("at");--> statement-breakpoint
 CREATE INDEX "linear_sessions_root_comment_id_index" ON "linear_sessions" USING btree ("root_comment_id");--> statement-breakpoint
 CREATE INDEX "slack_live_messages_conversation_index" ON "slack_live_messages" USING btree ("conversation");--> statement-breakpoint
 CREATE INDEX "link_secrets_platform_external_id_index" ON "link_secrets" USING btree ("platform","external_id");--> statement-breakpoint
@@ -528,6 +625,9 @@ CREATE INDEX "accounts_user_id_index" ON "accounts" USING btree ("user_id");--> 
 CREATE INDEX "api_tokens_user_id_index" ON "api_tokens" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "confirmations_thread_id_index" ON "confirmations" USING btree ("thread_id");--> statement-breakpoint
 CREATE INDEX "pull_requests_thread_id_index" ON "pull_requests" USING btree ("thread_id");--> statement-breakpoint
+CREATE INDEX "pull_requests_head_sha_index" ON "pull_requests" USING btree ("head_sha");--> statement-breakpoint
+CREATE INDEX "pull_requests_open" ON "pull_requests" USING btree (lower("repository")) WHERE "pull_requests"."state" = 'open';--> statement-breakpoint
+CREATE INDEX "pull_requests_due" ON "pull_requests" USING btree (coalesce("held_until", least("look_at", "recheck_at")));--> statement-breakpoint
 CREATE INDEX "placements_host_id_index" ON "placements" USING btree ("host_id");--> statement-breakpoint
 CREATE INDEX "image_builds_project_id_position_index" ON "image_builds" USING btree ("project_id","position");--> statement-breakpoint
 CREATE INDEX "image_builds_available_at_index" ON "image_builds" USING btree ("available_at");--> statement-breakpoint
@@ -537,6 +637,11 @@ CREATE INDEX "machines_awake" ON "machines" USING btree ("used_at") WHERE "machi
 CREATE INDEX "machines_snapshot_index" ON "machines" USING btree ("snapshot");--> statement-breakpoint
 CREATE INDEX "outbox_pending" ON "outbox" USING btree ("lane","id") WHERE "outbox"."state" = 'pending';--> statement-breakpoint
 CREATE INDEX "project_routes_project_id_index" ON "project_routes" USING btree ("project_id");--> statement-breakpoint
+CREATE INDEX "merge_grants_pull_key_index" ON "merge_grants" USING btree ("pull_key");--> statement-breakpoint
+CREATE INDEX "merge_grants_due_at_index" ON "merge_grants" USING btree ("due_at");--> statement-breakpoint
+CREATE INDEX "reviews_pull_key_index" ON "reviews" USING btree ("pull_key");--> statement-breakpoint
+CREATE INDEX "reviews_due_at_index" ON "reviews" USING btree ("due_at");--> statement-breakpoint
+CREATE INDEX "reviews_unended" ON "reviews" USING btree ("thread_id") WHERE "reviews"."ended_at" is null;--> statement-breakpoint
 CREATE INDEX "snapshot_builds_project_id_position_index" ON "snapshot_builds" USING btree ("project_id","position");--> statement-breakpoint
 CREATE INDEX "snapshot_builds_available_at_index" ON "snapshot_builds" USING btree ("available_at");--> statement-breakpoint
 CREATE INDEX "snapshot_builds_layer_index" ON "snapshot_builds" USING btree ("layer");--> statement-breakpoint

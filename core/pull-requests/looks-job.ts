@@ -13,7 +13,7 @@ import type { Explain } from "./describe-news.ts";
 import { retryGrants } from "./merges-job.ts";
 import { fullLabel } from "./names.ts";
 import { BATCH_MS, planLook, type Seen } from "./plan-look.ts";
-import { lockPull, savePull } from "./records.ts";
+import { lockPull, reportRest, savePull } from "./records.ts";
 import { earliest, LOOKS_QUEUE, ringForLook } from "./schedule-looks.ts";
 import { tellNews, tellOwner } from "./tell-owner.ts";
 
@@ -96,6 +96,7 @@ async function look(hub: Hub, observer: Observer, claimed: OwnedPull, isFull: bo
       fault: null,
     });
     const outcomes = await tellNews(change, thread, pull, news, (check) => seen.explain?.(check));
+    if (before.isChecking && !pull.isChecking) await reportRest(change, thread.id);
     if (answered.length > 0) await answerCauses(change, pull, answered, outcomes);
     if (news.some(({ type }) => type === "passed")) await retryGrants(change, pull);
     change.afterCommit(() => ringForLook(hub, pull.key, earliest(lookAt, recheckAt)));
@@ -118,6 +119,7 @@ async function afterFailure(change: Change, claimed: OwnedPull, error: unknown):
   const text = `${fullLabel(pull)} can no longer be followed. ${fault}`;
   const outcome = pull.fault ? { ...NOTHING_NEW, reason: fault } : await tellOwner(change, pull, text, { reaction });
   await answerCauses(change, pull, pull.causes, [outcome]);
+  if (!pull.fault) await reportRest(change, pull.threadId);
 }
 
 /** Records a merge from a delivery alone, which nothing later can contradict. */

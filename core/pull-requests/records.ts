@@ -5,6 +5,7 @@ import { post } from "../outbox/post.ts";
 import { storable } from "../secrets/storable.ts";
 import type { Change } from "../store/change.ts";
 import type { Queryable } from "../store/database.ts";
+import { postProgress } from "../threads/progress.ts";
 import type { Thread } from "../threads/tables.ts";
 import { announceChange, lockThread } from "../threads/update-thread.ts";
 import { beginWait, endWait } from "../threads/waits.ts";
@@ -76,4 +77,11 @@ export async function savePull(change: Change, given: OwnedPull): Promise<void> 
   await updateWaits(change, pull);
   if (JSON.stringify(card) === JSON.stringify(pull.card)) return;
   for (const place of await findThreadPlaces(change, pull.threadId)) await post(change, place, card, pull.threadId);
+}
+
+/** After a wait has ended: if no turn follows, the status that said "Waiting on" is brought up to date here. */
+export async function reportRest(change: Change, threadId: string): Promise<void> {
+  const thread = await lockThread(change.tx, threadId);
+  const isAtRest = thread.openTurn === null && !thread.isDue && !thread.isPaused && thread.failure === null;
+  if (isAtRest && thread.lastTurn > 0) await postProgress(change, thread, "finished");
 }

@@ -11,7 +11,7 @@ import { concludeReview, REVIEWS_QUEUE } from "./after-turn.ts";
 import { dueJob } from "./due-job.ts";
 import { describeFinding } from "./findings.ts";
 import { fullLabel, type PullName, shortSha } from "./names.ts";
-import { lockPull, updateWaits } from "./records.ts";
+import { lockPull, reportRest, updateWaits } from "./records.ts";
 import { type Review, reviews } from "./tables.ts";
 import { tellOwner } from "./tell-owner.ts";
 
@@ -43,6 +43,7 @@ async function end(change: Change, surface: ReviewSurface, review: Review, failu
   const text = failed || [`${subject} has ${findings.length} findings. ${review.summary}`, ...findings].join("\n\n");
   const mode = findings.length > 0 && owned.pull.state === "open" ? "react" : "context";
   await tellOwner(change, owned.pull, text, { reaction: { mode, reason: "The hub's own review" } });
+  await reportRest(change, owned.thread.id);
 }
 
 /** A review that is stopped while it waits for a worker has no turn whose end would tell of it. */

@@ -1,11 +1,10 @@
-import { eq, inArray } from "drizzle-orm";
+import { eq, isNull, or, type SQL } from "drizzle-orm";
 import { z } from "zod";
 import { Refusal } from "../errors.ts";
 import { only, type Queryable, type Transaction } from "../store/database.ts";
 import { botName, type Layers, REACTIONS, type Settings } from "./reactions.ts";
 import { settings } from "./tables.ts";
 
-export const ORG_SCOPE = "org";
 const MAX_BOTS = 100;
 const UNSET: Settings = { reactions: { bots: {} } };
 
@@ -26,25 +25,28 @@ export const settingsChanges = z.strictObject({
   conflictMaxAgeDays: z.number().min(0).max(3650).nullable().optional(),
 });
 
+const isScope = (userId: string | null): SQL => (userId ? eq(settings.userId, userId) : isNull(settings.userId));
+
 export async function findSettings(db: Queryable, userId: string): Promise<Layers> {
   const rows = await db
     .select()
     .from(settings)
-    .where(inArray(settings.scope, [ORG_SCOPE, userId]));
-  const of = (wanted: string) => rows.find(({ scope }) => scope === wanted)?.value ?? UNSET;
-  return { org: of(ORG_SCOPE), user: of(userId) };
+    .where(or(isScope(null), isScope(userId)));
+  const of = (scope: string | null) => rows.find((row) => row.userId === scope)?.value ?? UNSET;
+  return { org: of(null), user: of(userId) };
 }
 
+/** With no user, changes the organization's. */
 export async function changeSettings(
   tx: Transaction,
-  scope: string,
+  userId: string | null,
   { reactions, ...changes }: z.infer<typeof settingsChanges>,
 ): Promise<void> {
   const { value: before } = only(
     await tx
       .insert(settings)
-      .values({ scope, value: UNSET })
-      .onConflictDoUpdate({ target: settings.scope, set: { scope } })
+      .values({ userId, value: UNSET })
+      .onConflictDoUpdate({ target: settings.userId, set: { userId } })
       .returning(),
   );
   const given = Object.entries(reactions?.bots ?? {}).map(([login, mode]) => [botName(login), mode]);
@@ -53,5 +55,5 @@ export async function changeSettings(
   const value: Settings = JSON.parse(JSON.stringify(merged, (_, field) => field ?? undefined));
   if (Object.keys(value.reactions.bots).length > MAX_BOTS)
     throw new Refusal("BAD_REQUEST", `At most ${MAX_BOTS} bots may be added. Set one to null to remove it.`);
-  await tx.update(settings).set({ value }).where(eq(settings.scope, scope));
+  await tx.update(settings).set({ value }).where(isScope(userId));
 }

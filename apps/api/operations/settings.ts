@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Refusal } from "../../../core/errors.ts";
 import { effectiveSettings, REACTIONS } from "../../../core/settings/reactions.ts";
-import { changeSettings, findSettings, ORG_SCOPE, settingsChanges } from "../../../core/settings/store-settings.ts";
+import { changeSettings, findSettings, settingsChanges } from "../../../core/settings/store-settings.ts";
 import { operation } from "../operation.ts";
 
 const reaction = z.enum(REACTIONS);
@@ -27,7 +27,7 @@ export const settingsOperations = {
     .handler(async ({ input: { scope, ...changes }, context: { hub, user } }) => {
       if (scope === "org" && user.role !== "admin")
         throw new Refusal("FORBIDDEN", "Only an admin may change the organization's settings.");
-      await hub.db.transaction((tx) => changeSettings(tx, scope === "org" ? ORG_SCOPE : user.id, changes));
+      await hub.db.transaction((tx) => changeSettings(tx, scope === "org" ? null : user.id, changes));
       const layers = await findSettings(hub.db, user.id);
       return { scope, ...effectiveSettings(scope === "org" ? { ...layers, user: layers.org } : layers) };
     }),
