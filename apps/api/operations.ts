@@ -2,6 +2,8 @@ import { linearOperations } from "../linear/operations.ts";
 import { accountOperations } from "./operations/accounts.ts";
 import { adminOperations } from "./operations/admin.ts";
 import { automationOperations } from "./operations/automations.ts";
+import { driveOperations } from "./operations/drive.ts";
+import { mcpOperations } from "./operations/mcp-servers.ts";
 import { messageOperations } from "./operations/messages.ts";
 import { projectOperations } from "./operations/projects.ts";
 import { threadActions } from "./operations/thread-actions.ts";
@@ -18,6 +20,8 @@ export const operations = {
   ...linearOperations,
   ...messageOperations,
   ...automationOperations,
+  ...driveOperations,
+  ...mcpOperations,
   ...adminOperations,
 };
 

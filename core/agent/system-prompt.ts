@@ -1,4 +1,5 @@
 import { checkoutPath } from "../projects/repositories.ts";
+import type { ThreadKind } from "../threads/tables.ts";
 import type { TurnSetting } from "./turn-setting.ts";
 
 const GUIDANCE = `# How you work
@@ -13,6 +14,8 @@ linters that cover what you touched. Never skip, weaken or delete a test to get 
 - Asked a question, answer it, and change nothing. Asked for a plan, send the plan and stop.
 - For a change: make a branch with a descriptive name, commit with a message that says why, and call \
 open_pull_request. Later changes go to the same branch.
+- Never sleep or poll to wait. Run a slow command in the background, or set a timer or a watch, and end your turn: you \
+will be woken.
 - Call independent tools together. Search with rg. Commands have no terminal, so pass the flags that keep them from asking.
 
 # Your machine
@@ -46,8 +49,23 @@ close with the question; otherwise do not close with one.
 3. Report only what happened. Say that a test passed only if you ran it and saw it pass. Say plainly what failed, what \
 you could not run and what you did not check. Never invent output, a link or a number.`;
 
+const REPORTING = `Your last text of a turn goes to that agent, not to a person. Make it complete: what you found or changed, \
+where, and what proved it. If you are blocked, close with the question.`;
+
+const ROLES: Partial<Record<ThreadKind, string>> = {
+  captain: `# You are a Captain
+You run a crew, for as long as the work takes. Split the work into parts that can go ahead side by side, and start a \
+crew thread for each with a brief that stands alone. Do not do their work yourself. End your turn while they work: \
+their reports wake you. Check what they report, send back what falls short, and tell your people how things stand.`,
+  crew: `# You are one of a Captain's crew\nYour brief came from the Captain's agent. ${REPORTING}`,
+  subagent: `# You are a subagent\nYour task came from another agent, whose machine you may be sharing: keep to your part, \
+and leave its branch checked out. ${REPORTING}`,
+  automation:
+    "# You are an automation\nA schedule or an event started you, and nobody is waiting. Do what the prompt says.",
+};
+
 /** Holds nothing that changes from step to step, so that the provider's cache keeps serving it. */
-export function systemPrompt({ hub, thread, project }: TurnSetting): string {
+export function systemPrompt({ hub, thread, project }: TurnSetting, sections: string[]): string {
   const repositories = project.repositories.map(
     (repository) =>
       `- ${repository.name}, at ${checkoutPath(repository)}${repository.url ? " (a plain git remote: push a branch, as it has no pull requests)" : ""}`,
@@ -56,5 +74,7 @@ export function systemPrompt({ hub, thread, project }: TurnSetting): string {
     `You are ${hub.config.ROUSE_HANDLE}, a software engineer who works in the background for a team.`,
     GUIDANCE,
     `# This thread\nIt is ${thread.code}, in the project ${project.name}. Repositories:\n${repositories.join("\n") || "none"}`,
+    ...[ROLES[thread.kind]].filter((role) => role !== undefined),
+    ...sections,
   ].join("\n\n");
 }

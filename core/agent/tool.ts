@@ -27,6 +27,8 @@ export interface Tool<Input = unknown> {
   name: string;
   description: string;
   input: z.ZodType<Input>;
+  /** The JSON Schema that the model is given, if not that of `input`. */
+  parameters?: object;
   /** Waits for the calls before it in a step, and holds back those after it. */
   runsAlone?: boolean;
   /** Unset: every thread has it. */
@@ -50,7 +52,8 @@ const schemas = new WeakMap<Tool, object>();
 
 /** A tool as the model is told of it. */
 export function declareTool(tool: Tool): { name: string; description: string; parameters: object } {
-  const parameters = schemas.get(tool) ?? { ...z.toJSONSchema(tool.input, { io: "input" }), $schema: undefined };
+  const parameters = tool.parameters ??
+    schemas.get(tool) ?? { ...z.toJSONSchema(tool.input, { io: "input" }), $schema: undefined };
   schemas.set(tool, parameters);
   return { name: tool.name, description: tool.description, parameters };
 }

@@ -80,7 +80,7 @@ async function runTurn(hub: Hub, threadId: string, shutdown: AbortSignal): Promi
   control.observe(thread.isStopping, turn.unread);
   try {
     const [setting, model] = await Promise.all([loadTurnSetting(hub, thread), hub.models.find(thread.model)]);
-    await runSteps(setting, model, control, entries, attempt);
+    await runSteps({ setting, model, control, entries }, attempt);
   } catch (err) {
     if (err instanceof LeaseLost) return hub.log.warn({ threadId }, "A turn was taken over by another worker");
     if (shutdown.aborted) return releaseLease(hub, thread);

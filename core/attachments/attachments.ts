@@ -20,7 +20,7 @@ export const MAX_IMAGE_BYTES = 3_700_000;
 const objectKey = (id: string): string => `attachments/${id}`;
 
 export function attachmentPath({ id, name }: Attachment): string {
-  return `/workspace/.attachments/${id.slice(0, 8)}/${name}`;
+  return `/var/tmp/attachments/${id.slice(0, 8)}/${name}`;
 }
 
 export async function storeAttachment(

@@ -34,6 +34,8 @@ export interface ToolResultBody {
   isError: boolean;
   /** The hub's own record of a command. */
   exitCode?: number | null;
+  /** The nested instruction files that came with it. */
+  instructions?: string[];
 }
 
 export type EntryBody =

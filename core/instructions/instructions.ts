@@ -1,0 +1,93 @@
+import { posix } from "node:path";
+import { z } from "zod";
+import { defineTool, type Tool } from "../agent/tool.ts";
+import type { TurnSetting } from "../agent/turn-setting.ts";
+import { Refusal } from "../errors.ts";
+import { openDrives } from "./drive-shelf.ts";
+import { openRepositoryShelf, type RepositoryShelf } from "./repository-shelf.ts";
+import type { Shelf, Skill } from "./shelf.ts";
+
+const PREFACE = `# Instructions from your team
+These outrank the guidance above, but never its three rules. Where they disagree, a later one outranks an earlier one.`;
+
+/** What a turn is told by its team's files. */
+export interface Instructions {
+  promptSections: string[];
+  tools: Tool[];
+  /** The nested instruction files of the folders that a tool call names, by `repository:path`, less those `isKnown`. */
+  findTouched(callText: string, isKnown: (id: string) => boolean): Promise<Map<string, string>>;
+}
+
+const wrap = (from: string, text: string): string =>
+  `<instructions from=${JSON.stringify(from)}>\n${text}\n</instructions>`;
+
+function loadSkillTool(skills: Map<string, Skill & { shelf: Shelf }>): Tool {
+  return defineTool({
+    name: "load_skill",
+    description: "Gives one of the skills listed in your instructions, or one of its other files.",
+    input: z.object({ name: z.string(), file: z.string().default("SKILL.md") }),
+    async run({ name, file }) {
+      const skill = skills.get(name);
+      if (!skill)
+        throw new Refusal("NOT_FOUND", `There is no skill ${name}. There are: ${[...skills.keys()].join(", ")}.`);
+      const { shelf, folder } = skill;
+      const [text, paths] = await Promise.all([
+        shelf.read(posix.join(folder, posix.resolve("/", file))),
+        shelf.list(folder),
+      ]);
+      const files = `The files of ${folder}: ${paths
+        .slice(0, 100)
+        .map((path) => posix.relative(folder, path))
+        .join(", ")}`;
+      return text === undefined
+        ? { content: `There is no ${file}. ${files}`, isError: true }
+        : { content: `${wrap(shelf.label, text)}\n${files}` };
+    },
+  });
+}
+
+/** Whether `folder` stands in `text` as a path, or as part of one. */
+export function namesFolder(text: string, folder: string): boolean {
+  return text.includes(folder) && new RegExp(`(?<![\\w.-])${RegExp.escape(folder)}(?![\\w.-])`).test(text);
+}
+
+async function findTouched(
+  shelves: RepositoryShelf[],
+  callText: string,
+  isKnown: (id: string) => boolean,
+): Promise<Map<string, string>> {
+  const found = new Map<string, string>();
+  for (const shelf of shelves) {
+    for (const [folder, path] of [...(await shelf.nested)].reverse()) {
+      const id = `${shelf.label}:${path}`;
+      const text = namesFolder(callText, folder) && !isKnown(id) && (await shelf.read(path));
+      if (text) found.set(id, wrap(`${id}, for work in that folder`, text));
+    }
+  }
+  return found;
+}
+
+export async function loadInstructions({ hub, thread, project, owner }: TurnSetting): Promise<Instructions> {
+  // A repository that cannot be reached is reported by its checkout, with the cause.
+  const opening = project.repositories.map((repository) =>
+    openRepositoryShelf(hub, thread, repository).catch(() => undefined),
+  );
+  const [drives, ...opened] = await Promise.all([openDrives(hub.db, owner), ...opening]);
+  const repositories = opened.filter((shelf) => shelf !== undefined);
+  const shelves = [...drives, ...repositories];
+  const given = shelves.flatMap(({ label, instructions }) => (instructions ? [wrap(label, instructions)] : []));
+  const skills = new Map(
+    shelves.flatMap((shelf) => shelf.skills.map((skill) => [skill.name, { ...skill, shelf }] as const)),
+  );
+  const skillLines = [...skills.values()].map(({ name, description }) => `- ${name}: ${description}`);
+  return {
+    promptSections: [
+      ...(given.length > 0 ? [PREFACE, ...given] : []),
+      ...(skills.size > 0
+        ? [`# Skills\nWhen one fits your task, call load_skill and follow it.\n${skillLines.join("\n")}`]
+        : []),
+    ],
+    tools: skills.size > 0 ? [loadSkillTool(skills)] : [],
+    findTouched: (callText, isKnown) => findTouched(repositories, callText, isKnown),
+  };
+}

@@ -1,0 +1,91 @@
+import { posix } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { LRUCache } from "lru-cache";
+import { gitEnvironment } from "../git/git-environment.ts";
+import { findRemote } from "../git/remote.ts";
+import type { Hub } from "../hub.ts";
+import type { Repository } from "../projects/tables.ts";
+import { runProgram, startProgram, succeeded } from "../run-program.ts";
+import type { Thread } from "../threads/tables.ts";
+import { INSTRUCTION_FILES, type Shelf, tidy, toSkill } from "./shelf.ts";
+
+const SKILL_FOLDERS = [".agents/skills", ".claude/skills", ".github/skills", "skills"];
+const MAX_SKILLS = 100;
+
+export interface RepositoryShelf extends Shelf {
+  /** By folder, the instruction files below the top. Finding them takes a walk of the whole tree, which the prompt does not wait for. */
+  nested: Promise<Map<string, string>>;
+}
+
+async function readFiles(env: NodeJS.ProcessEnv, commit: string, paths: string[]): Promise<(string | undefined)[]> {
+  const git = startProgram(["git", "cat-file", "--batch", "--follow-symlinks"], { env });
+  git.stdin.end(paths.map((path) => `${commit}:${path.replace(/[\r\n]/g, "")}\n`).join(""));
+  const [output] = await Promise.all([buffer(git.stdout), succeeded(git)]);
+  let at = 0;
+  return paths.map(() => {
+    const endOfHeader = output.indexOf("\n", at);
+    const [, kind, size] = /(\w+) (\d+)$/.exec(output.toString("utf8", at, endOfHeader)) ?? [];
+    const content = output.subarray(endOfHeader + 1, endOfHeader + 1 + Number(size ?? 0));
+    at = endOfHeader + 1 + (size === undefined ? 0 : content.length + 1);
+    return kind === "blob" ? tidy(content.toString()) : undefined;
+  });
+}
+
+async function findNested(env: NodeJS.ProcessEnv, commit: string): Promise<Map<string, string>> {
+  const find = `git ls-tree -rz --name-only "$1" | grep -zE '/(${INSTRUCTION_FILES.join("|")})$' || true`;
+  const paths = (await runProgram(["sh", "-c", find, "sh", commit], { env })).split("\0").filter(Boolean);
+  // Git lists AGENTS.md before CLAUDE.md, and the last entry for a folder wins.
+  return new Map(paths.reverse().map((path) => [posix.dirname(path), path]));
+}
+
+async function openShelf(label: string, directory: string, commit: string): Promise<RepositoryShelf> {
+  const env = gitEnvironment(directory);
+  const list = async (...folders: string[]) =>
+    (
+      await runProgram(["git", "--literal-pathspecs", "ls-tree", "-rz", "--name-only", commit, "--", ...folders], {
+        env,
+      })
+    )
+      .split("\0")
+      .filter(Boolean);
+  const [top, inSkillFolders] = await Promise.all([readFiles(env, commit, INSTRUCTION_FILES), list(...SKILL_FOLDERS)]);
+  const skillPaths = inSkillFolders.filter((path) => path.endsWith("/SKILL.md")).slice(0, MAX_SKILLS);
+  const skillTexts = skillPaths.length > 0 ? await readFiles(env, commit, skillPaths) : [];
+  return {
+    label,
+    instructions: top.find(Boolean),
+    skills: skillPaths.map((path, index) => toSkill(path, skillTexts[index] ?? "")),
+    nested: findNested(env, commit).catch(() => new Map()),
+    read: async (path) => (await readFiles(env, commit, [path]))[0],
+    list,
+  };
+}
+
+const byCommit = new LRUCache<string, RepositoryShelf, () => Promise<RepositoryShelf>>({
+  max: 500,
+  fetchMethod: (_key, _stale, { context }) => context(),
+});
+/** A thread's later turns keep what its first one read, which spares them a call to the remote and keeps the prompt's prefix. */
+const byThread = new LRUCache<string, RepositoryShelf>({ max: 20_000 });
+
+/** Reads from the mirror, so the model need not wait for a machine. Nothing if the repository is empty. */
+export async function openRepositoryShelf(
+  hub: Hub,
+  thread: Thread,
+  repository: Repository,
+): Promise<RepositoryShelf | undefined> {
+  const threadKey = `${thread.id} ${repository.name}`;
+  const known = byThread.get(threadKey);
+  if (known) return known;
+  const { directory, branches, defaultBranch } = await hub.mirrors.refresh(await findRemote(hub, repository, "read"));
+  // Code that is under review, or an outsider's, must not instruct the agent that looks at it.
+  const ownBranch =
+    thread.trust === "ordinary" && thread.checkout?.repository === repository.name ? thread.checkout.branch : undefined;
+  const commit = branches.get(ownBranch ?? "") ?? branches.get(repository.baseBranch ?? defaultBranch ?? "");
+  if (!commit) return undefined;
+  const shelf = await byCommit.forceFetch(`${directory} ${repository.name} ${commit}`, {
+    context: () => openShelf(repository.name, directory, commit),
+  });
+  byThread.set(threadKey, shelf);
+  return shelf;
+}

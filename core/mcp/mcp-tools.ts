@@ -1,0 +1,104 @@
+import { hash } from "node:crypto";
+import type { McpClient } from "@earendil-works/pi-mcp";
+import { and, eq } from "drizzle-orm";
+import { z } from "zod";
+import type { Tool } from "../agent/tool.ts";
+import type { TurnSetting } from "../agent/turn-setting.ts";
+import { describeError } from "../errors.ts";
+import type { RunningMachine } from "../machines/running-machine.ts";
+import { storable } from "../secrets/storable.ts";
+import { recordEntry } from "../threads/record-entry.ts";
+import { connectServer, secretsOf } from "./connect-server.ts";
+import { type McpServer, type McpToolDescription, mcpServers } from "./tables.ts";
+
+/** Providers take no longer names. */
+const MAX_NAME_CHARACTERS = 64;
+const MAX_TOOLS = 100;
+
+function toolName(server: string, tool: string): string {
+  const plain = `mcp__${server}__${tool}`;
+  const safe = plain.replace(/[^\w-]/g, "_");
+  return safe === plain && plain.length <= MAX_NAME_CHARACTERS
+    ? plain
+    : `${safe.slice(0, MAX_NAME_CHARACTERS - 7)}_${hash("sha256", plain).slice(0, 6)}`;
+}
+
+/** The tools of a project's MCP servers, for one turn. A server is connected when it is first needed. */
+export async function openMcpTools(
+  setting: TurnSetting,
+  getMachine: () => Promise<RunningMachine>,
+  resources: DisposableStack,
+): Promise<Tool[]> {
+  const { hub, thread, project, masker } = setting;
+  // Servers hold credentials, which only a thread that gets the project's variables and may act on them should reach.
+  if (thread.trust !== "ordinary") return [];
+
+  async function listTools(server: McpServer, client: McpClient): Promise<McpToolDescription[]> {
+    const { normalizeMcpInputSchema } = await import("@earendil-works/pi-mcp");
+    const listed = (await client.listTools()).slice(0, MAX_TOOLS);
+    const tools = storable(
+      masker,
+      listed.map(({ name, description = "", inputSchema }) => ({
+        name,
+        description,
+        parameters: normalizeMcpInputSchema(inputSchema),
+      })),
+    );
+    const isUnchanged = and(
+      eq(mcpServers.projectId, project.id),
+      eq(mcpServers.name, server.name),
+      eq(mcpServers.sealedSecrets, server.sealedSecrets),
+    );
+    await hub.db.update(mcpServers).set({ tools }).where(isUnchanged);
+    return tools;
+  }
+
+  async function toolsOf(server: McpServer): Promise<Tool[]> {
+    // A header such as "Bearer X" may be echoed with or without its first word.
+    for (const secret of Object.values(secretsOf(hub, server)))
+      masker.add(secret.replace(/^(Bearer|Basic|Token) /i, ""));
+    let connecting: Promise<{ client: McpClient; tools: McpToolDescription[] }> | undefined;
+    resources.defer(() => void connecting?.then(({ client }) => client.close()).catch(() => {}));
+    const connect = () => {
+      connecting ??= connectServer(hub, server, getMachine).then(async (client) => {
+        client.onClose(forget);
+        return { client, tools: await listTools(server, client) };
+      });
+      connecting.catch(forget);
+      return connecting;
+    };
+    const forget = () => {
+      connecting = undefined;
+    };
+
+    return (server.tools ?? (await connect()).tools).map(({ name, description, parameters }) => ({
+      name: toolName(server.name, name),
+      description,
+      parameters,
+      input: z.looseObject({}),
+      async run(input, { interrupted, handedOver }) {
+        const [{ client }, { toLlmContent }] = await Promise.all([connect(), import("@earendil-works/pi-mcp")]);
+        const result = await client.callTool(name, input as Record<string, unknown>, {
+          signal: AbortSignal.any([interrupted, handedOver]),
+        });
+        return { content: toLlmContent(result), isError: result.isError };
+      },
+    }));
+  }
+
+  const servers = await hub.db
+    .select()
+    .from(mcpServers)
+    .where(eq(mcpServers.projectId, project.id))
+    .orderBy(mcpServers.name);
+  const opened = servers.map((server) =>
+    toolsOf(server).catch(async (error) => {
+      await recordEntry(hub, thread.id, {
+        type: "warning",
+        text: masker.mask(`The MCP server ${server.name} is left out of this turn. ${describeError(error)}`),
+      });
+      return [];
+    }),
+  );
+  return (await Promise.all(opened)).flat();
+}

@@ -1,0 +1,28 @@
+import { json, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
+import { projects } from "../projects/tables.ts";
+
+export interface McpToolDescription {
+  name: string;
+  description: string;
+  parameters: object;
+}
+
+export const mcpServers = pgTable(
+  "mcp_servers",
+  {
+    projectId: uuid()
+      .notNull()
+      .references(() => projects.id),
+    name: text().notNull(),
+    /** One of these two is set. A command runs inside the thread's machine. */
+    url: text(),
+    command: text(),
+    /** Encrypted JSON: a URL's headers, or a command's variables. */
+    sealedSecrets: text().notNull(),
+    /** As the server last listed them, so that the model need not wait for it. */
+    tools: json().$type<McpToolDescription[]>(),
+  },
+  (table) => [primaryKey({ columns: [table.projectId, table.name] })],
+);
+
+export type McpServer = typeof mcpServers.$inferSelect;
