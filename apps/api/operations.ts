@@ -2,6 +2,7 @@ import { linearOperations } from "../linear/operations.ts";
 import { accountOperations } from "./operations/accounts.ts";
 import { adminOperations } from "./operations/admin.ts";
 import { automationOperations } from "./operations/automations.ts";
+import { computerOperations } from "./operations/computers.ts";
 import { driveOperations } from "./operations/drive.ts";
 import { mcpOperations } from "./operations/mcp-servers.ts";
 import { messageOperations } from "./operations/messages.ts";
@@ -22,6 +23,7 @@ export const operations = {
   ...automationOperations,
   ...driveOperations,
   ...mcpOperations,
+  ...computerOperations,
   ...adminOperations,
 };
 

@@ -28,6 +28,7 @@ program
   .description("start a thread and stream it")
   .argument("<task>")
   .option("--project <key>")
+  .option("--computer <id>", "work in a folder that rouse connect is offering")
   .option("--model <provider/model>")
   .action(async (task, options) => (await import("./commands/run.ts")).run(task, options));
 
@@ -37,6 +38,12 @@ program
   .argument("<operation>")
   .option("--input <JSON|@FILE|->")
   .action(async (operation, options) => (await import("./commands/invoke.ts")).invoke(operation, options));
+
+program
+  .command("connect")
+  .description("offer the current folder as a machine for your own threads")
+  .option("--name <name>", "what to call this computer (its host name)")
+  .action(async (options) => (await import("./commands/connect.ts")).connect(options));
 
 addThreadsCommand(program);
 

@@ -39,19 +39,30 @@ export async function startHub(env: Environment, role: Role = "all", clock: Cloc
   await using resources = new AsyncDisposableStack();
   createDataFolder(dataDirectory(env));
   // The bulk of the code loads while the stores start.
-  const [, { assembleHub }, { jobs }, { connectPlatforms }, { createHubServer }, { startJobs }, sleep] =
-    await Promise.all([
-      openStores(config, dataDirectory(env)).then((stores) => resources.use(stores)),
-      import("./assemble-hub.ts"),
-      import("./parts.ts"),
-      import("./connect-platforms.ts"),
-      import("../api/server.ts"),
-      import("../../core/store/jobs.ts"),
-      import("../../core/machines/sleep-job.ts"),
-    ]);
+  const [
+    ,
+    { assembleHub },
+    { jobs },
+    { connectPlatforms },
+    { createHubServer },
+    { acceptComputers },
+    { startJobs },
+    sleep,
+  ] = await Promise.all([
+    openStores(config, dataDirectory(env)).then((stores) => resources.use(stores)),
+    import("./assemble-hub.ts"),
+    import("./parts.ts"),
+    import("./connect-platforms.ts"),
+    import("../api/server.ts"),
+    import("../api/computer-sockets.ts"),
+    import("../../core/store/jobs.ts"),
+    import("../../core/machines/sleep-job.ts"),
+  ]);
   const { hub, redis } = await assembleHub(config, env, clock, resources);
   resources.use(await connectPlatforms(hub, redis, env, role));
-  hub.url = await listen(createHubServer(hub, role !== "worker"), config, resources);
+  const server = createHubServer(hub, role !== "worker");
+  hub.url = await listen(server, config, resources);
+  if (role !== "worker") resources.use(acceptComputers(hub, server));
   if (role !== "web") {
     const warn = (message: string) => (err: unknown) => hub.log.warn({ err }, message);
     if (role === "all")

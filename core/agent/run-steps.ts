@@ -1,3 +1,4 @@
+import { openComputerWorkspace } from "../computers/computer-workspace.ts";
 import { storable } from "../secrets/storable.ts";
 import type { Change } from "../store/change.ts";
 import { extendContext } from "../threads/context.ts";
@@ -37,7 +38,9 @@ export async function runSteps(turn: Turn, attempt: Attempt): Promise<void> {
   const { hub, thread, masker } = setting;
   using resources = new DisposableStack();
   const progress = resources.use(reportProgress(hub, thread));
-  const workspace = openWorkspace(setting);
+  const workspace = turn.computer
+    ? openComputerWorkspace(setting, turn.computer)
+    : openWorkspace(setting, control.handedOver);
   const toolbox = await openToolbox(turn, workspace, resources);
 
   /** Stores `bodies` in the given way, with what their model calls cost. */
@@ -75,6 +78,7 @@ export async function runSteps(turn: Turn, attempt: Attempt): Promise<void> {
       entries.push(...(await store(answer, appendEntries)));
       return toolbox.use(thread.lastSeq, calls, "first");
     }
+    await workspace.finish();
     const ending = { outcome: "finished" as const, text: textOf(message.content) };
     await store(answer, (change, locked, bodies, spent) => endTurn(change, locked, bodies, ending, spent));
     return undefined;

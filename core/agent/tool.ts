@@ -4,6 +4,8 @@ import type { ToolContent } from "./models.ts";
 import type { TurnSetting } from "./turn-setting.ts";
 
 export interface ToolContext extends TurnSetting {
+  /** Set on a person's own computer: the folder that they offered. */
+  folder: string | undefined;
   /** Names this call, the same after a crash. Models reuse their own ids. */
   callId: string;
   /** A person interrupted or stopped the agent: end the work, and report what there is. */

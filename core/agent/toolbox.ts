@@ -1,5 +1,7 @@
 import { addAbortListener } from "node:events";
 import { placeAttachments } from "../attachments/place-attachments.ts";
+import { describeComputer } from "../computers/computer-workspace.ts";
+import type { Computer } from "../computers/tables.ts";
 import { loadInstructions } from "../instructions/instructions.ts";
 import { openMcpTools } from "../mcp/mcp-tools.ts";
 import type { Entry, ToolResultBody } from "../threads/entry.ts";
@@ -34,13 +36,15 @@ async function unlessAborted<Value>(promise: Promise<Value>, signal: AbortSignal
 export interface Turn {
   setting: TurnSetting;
   model: Model;
+  /** Set if the thread works in a person's own folder. */
+  computer: Computer | undefined;
   control: TurnControl;
   /** The turn's view of the transcript, which grows as steps commit. */
   entries: Entry[];
 }
 
 export async function openToolbox(
-  { setting, model, control, entries }: Turn,
+  { setting, model, computer, control, entries }: Turn,
   workspace: Workspace,
   resources: DisposableStack,
 ): Promise<Toolbox> {
@@ -71,6 +75,7 @@ export async function openToolbox(
     const readyMachine = async () => placeAttachments(hub, await workspace.machine(), entries, placed);
     const context: ToolContext = {
       ...setting,
+      folder: computer?.folder,
       callId: `${thread.code}-${seq}`,
       interrupted,
       handedOver,
@@ -89,7 +94,13 @@ export async function openToolbox(
 
   return {
     preamble: {
-      systemPrompt: masker.mask(systemPrompt(setting, instructions.promptSections)),
+      systemPrompt: masker.mask(
+        systemPrompt(setting, [
+          ...setting.promptSections,
+          ...(computer ? [describeComputer(computer)] : []),
+          ...instructions.promptSections,
+        ]),
+      ),
       tools: tools.map(declareTool),
     },
     use,

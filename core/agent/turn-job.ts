@@ -1,3 +1,4 @@
+import { findComputer } from "../computers/computer-workspace.ts";
 import type { Config } from "../config.ts";
 import { findQueueReason } from "../environments/turn-rules.ts";
 import { describeError, Refusal } from "../errors.ts";
@@ -79,8 +80,12 @@ async function runTurn(hub: Hub, threadId: string, shutdown: AbortSignal): Promi
   control.beginStep(readIds(entries));
   control.observe(thread.isStopping, turn.unread);
   try {
-    const [setting, model] = await Promise.all([loadTurnSetting(hub, thread), hub.models.find(thread.model)]);
-    await runSteps({ setting, model, control, entries }, attempt);
+    const [setting, model, computer] = await Promise.all([
+      loadTurnSetting(hub, thread),
+      hub.models.find(thread.model),
+      findComputer(hub.db, thread.computerId),
+    ]);
+    await runSteps({ setting, model, computer, control, entries }, attempt);
   } catch (err) {
     if (err instanceof LeaseLost) return hub.log.warn({ threadId }, "A turn was taken over by another worker");
     if (shutdown.aborted) return releaseLease(hub, thread);

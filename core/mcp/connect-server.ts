@@ -11,8 +11,10 @@ import type { McpServer } from "./tables.ts";
 const CONNECT_TIMEOUT_MS = 2 * MINUTE_MS;
 const CALL_TIMEOUT_MS = 10 * MINUTE_MS;
 
-export const secretsOf = (hub: Hub, server: McpServer): Record<string, string> =>
-  JSON.parse(hub.cipher.decrypt(server.sealedSecrets));
+/** The URL, which may hold a key, and the secrets: headers for a URL, variables for a command. */
+export function openSettings(hub: Hub, server: McpServer): { url?: string; secrets: Record<string, string> } {
+  return JSON.parse(hub.cipher.decrypt(server.sealedSettings));
+}
 
 export async function connectServer(
   hub: Hub,
@@ -26,11 +28,11 @@ export async function connectServer(
     connectTimeoutMs: CONNECT_TIMEOUT_MS,
     requestTimeoutMs: CALL_TIMEOUT_MS,
   });
-  const secrets = secretsOf(hub, server);
-  if (server.url) {
+  const { url, secrets } = openSettings(hub, server);
+  if (url) {
     await client.connect(
       new StreamableHttpTransport({
-        url: server.url,
+        url,
         headers: secrets,
         fetch: guardedFetch(hub),
         openGetStream: false,

@@ -8,7 +8,7 @@ import { describeError } from "../errors.ts";
 import type { RunningMachine } from "../machines/running-machine.ts";
 import { storable } from "../secrets/storable.ts";
 import { recordEntry } from "../threads/record-entry.ts";
-import { connectServer, secretsOf } from "./connect-server.ts";
+import { connectServer, openSettings } from "./connect-server.ts";
 import { type McpServer, type McpToolDescription, mcpServers } from "./tables.ts";
 
 /** Providers take no longer names. */
@@ -47,7 +47,7 @@ export async function openMcpTools(
     const isUnchanged = and(
       eq(mcpServers.projectId, project.id),
       eq(mcpServers.name, server.name),
-      eq(mcpServers.sealedSecrets, server.sealedSecrets),
+      eq(mcpServers.sealedSettings, server.sealedSettings),
     );
     await hub.db.update(mcpServers).set({ tools }).where(isUnchanged);
     return tools;
@@ -55,7 +55,7 @@ export async function openMcpTools(
 
   async function toolsOf(server: McpServer): Promise<Tool[]> {
     // A header such as "Bearer X" may be echoed with or without its first word.
-    for (const secret of Object.values(secretsOf(hub, server)))
+    for (const secret of Object.values(openSettings(hub, server).secrets))
       masker.add(secret.replace(/^(Bearer|Basic|Token) /i, ""));
     let connecting: Promise<{ client: McpClient; tools: McpToolDescription[] }> | undefined;
     resources.defer(() => void connecting?.then(({ client }) => client.close()).catch(() => {}));

@@ -14,11 +14,10 @@ export const mcpServers = pgTable(
       .notNull()
       .references(() => projects.id),
     name: text().notNull(),
-    /** One of these two is set. A command runs inside the thread's machine. */
-    url: text(),
+    /** Run inside the thread's machine. Null for a server at a URL. */
     command: text(),
-    /** Encrypted JSON: a URL's headers, or a command's variables. */
-    sealedSecrets: text().notNull(),
+    /** Encrypted JSON: see `openSettings`. */
+    sealedSettings: text().notNull(),
     /** As the server last listed them, so that the model need not wait for it. */
     tools: json().$type<McpToolDescription[]>(),
   },

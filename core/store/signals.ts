@@ -1,11 +1,13 @@
 import { EventEmitter } from "node:events";
 import type { Redis } from "ioredis";
+import type { Frame } from "../computers/frames.ts";
 
 export type ThreadSignal =
   | { type: "interrupt"; messageId: string }
   | { type: "stop" }
   | { type: "entries" }
   | { type: "settings" }
+  | Frame
   | { type: "changed"; threadId: string }
   | { type: "text"; text: string };
 

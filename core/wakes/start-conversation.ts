@@ -81,11 +81,12 @@ export async function startConversation(
     return { decision: "question" in choice ? "park" : "ignore", reason: markdown };
   }
 
-  const { kind, model, machineSize, trust, checkout } = start;
+  const { kind, model, machineSize, computerId, trust, checkout } = start;
   const thread = await createThread(change, {
     kind,
     model,
     machineSize,
+    computerId,
     trust,
     checkout,
     projectId: choice.project.id,

@@ -24,7 +24,9 @@ export interface EarlierMessage {
 
 /** How to start a thread, for a message that asks for the agent where there may be none yet. */
 export interface ThreadStart
-  extends Partial<Pick<NewThread, "title" | "kind" | "model" | "machineSize" | "trust" | "checkout" | "home">> {
+  extends Partial<
+    Pick<NewThread, "title" | "kind" | "model" | "machineSize" | "computerId" | "trust" | "checkout" | "home">
+  > {
   /** The names of the place, such as a channel, by which a project may have claimed it. */
   places?: string[];
   /** A project's key or id. */

@@ -1,8 +1,8 @@
 import { and, eq } from "drizzle-orm";
 import { z } from "zod";
-import { secretsOf } from "../../../core/mcp/connect-server.ts";
+import { openSettings } from "../../../core/mcp/connect-server.ts";
 import { mcpServers } from "../../../core/mcp/tables.ts";
-import { requireOpenAddress } from "../../../core/outbound/guarded-fetch.ts";
+import { requireOpenAddress } from "../../../core/outbound/open-address.ts";
 import { requireProject } from "../../../core/projects/find-project.ts";
 import { done, operation, projectId } from "../operation.ts";
 
@@ -30,23 +30,20 @@ export const mcpOperations = {
         .refine(({ url, command }) => Boolean(url) !== Boolean(command), "Give either a url or a command"),
     )
     .output(done)
-    .handler(
-      async ({ input: { name, url = null, command = null, headers, env, ...input }, context: { hub, user } }) => {
-        const project = await requireProject(hub.db, user, input.projectId);
-        if (url) await requireOpenAddress(hub, url);
-        const server = {
-          url,
-          command,
-          sealedSecrets: hub.cipher.encrypt(JSON.stringify(url ? headers : env)),
-          tools: null,
-        };
-        await hub.db
-          .insert(mcpServers)
-          .values({ projectId: project.id, name, ...server })
-          .onConflictDoUpdate({ target: [mcpServers.projectId, mcpServers.name], set: server });
-        return {};
-      },
-    ),
+    .handler(async ({ input: { name, url, command = null, headers, env, ...input }, context: { hub, user } }) => {
+      const project = await requireProject(hub.db, user, input.projectId);
+      if (url) await requireOpenAddress(hub, url);
+      const server = {
+        command,
+        sealedSettings: hub.cipher.encrypt(JSON.stringify({ url, secrets: url ? headers : env })),
+        tools: null,
+      };
+      await hub.db
+        .insert(mcpServers)
+        .values({ projectId: project.id, name, ...server })
+        .onConflictDoUpdate({ target: [mcpServers.projectId, mcpServers.name], set: server });
+      return {};
+    }),
 
   "mcp.list": operation("member", "List a project's MCP servers")
     .input(z.strictObject({ projectId }))
@@ -67,12 +64,15 @@ export const mcpOperations = {
       const { id } = await requireProject(hub.db, user, input.projectId);
       const rows = await hub.db.select().from(mcpServers).where(eq(mcpServers.projectId, id)).orderBy(mcpServers.name);
       return {
-        servers: rows.map((row) => ({
-          ...row,
-          url: row.url && new URL(row.url).origin,
-          secretNames: Object.keys(secretsOf(hub, row)),
-          tools: row.tools?.map((tool) => tool.name) ?? null,
-        })),
+        servers: rows.map((row) => {
+          const { url, secrets } = openSettings(hub, row);
+          return {
+            ...row,
+            url: url ? new URL(url).origin : null,
+            secretNames: Object.keys(secrets),
+            tools: row.tools?.map((tool) => tool.name) ?? null,
+          };
+        }),
       };
     }),
 

@@ -16,6 +16,7 @@ import { wake } from "../../../core/wakes/wake.ts";
 import { MAX_MESSAGE_CHARACTERS, type MessageEvent, toMicros } from "../../../core/wakes/wake-event.ts";
 import { stopWatch } from "../../../core/watches/watch-tools.ts";
 import { type Caller, done, operation, projectId, threadId } from "../operation.ts";
+import { requireOwnComputer } from "./computers.ts";
 
 export const messageText = z.string().max(MAX_MESSAGE_CHARACTERS).regex(/\S/, "must say something");
 const idempotencyKey = z
@@ -75,6 +76,7 @@ export const threadActions = {
         text: messageText,
         model,
         machineSize: z.enum(Object.keys(MACHINE_SIZES)).optional(),
+        computerId: z.guid().optional().describe("Work in a folder of your own, from computers.list"),
         captain: z.boolean().default(false).describe("A long-lived thread that runs a crew"),
         awaitWorkspaceImage,
         attachmentIds,
@@ -82,9 +84,10 @@ export const threadActions = {
       }),
     )
     .output(started.extend({ messageId: z.string() }))
-    .handler(async ({ input: { text, model, machineSize, ...input }, context }) => {
+    .handler(async ({ input: { text, model, machineSize, computerId, ...input }, context }) => {
       const project = await requireProject(context.hub.db, context.user, input.projectId);
       if (model) await context.hub.models.find(model);
+      if (computerId) await requireOwnComputer(context, computerId);
       // A conversation of its own is what makes a repeated call find the same thread.
       const key = keyFor(context, input.idempotencyKey);
       const target = { conversation: { platform: "dispatch", id: `${project.id}:${key}` } };
@@ -95,7 +98,7 @@ export const threadActions = {
         delivery: "steer",
         awaitsImage: input.awaitWorkspaceImage,
         attachments: await findUploads(context.hub, context.user, input.attachmentIds),
-        start: { projectKey: project.id, model, machineSize, kind: input.captain ? "captain" : "task" },
+        start: { projectKey: project.id, model, machineSize, computerId, kind: input.captain ? "captain" : "task" },
       });
     }),
 

@@ -14,12 +14,16 @@ async function usualProject(hub: HubAddress): Promise<string> {
   );
 }
 
-export async function run(text: string, { project, model }: { project?: string; model?: string }): Promise<void> {
+export async function run(
+  text: string,
+  { project, model, computer }: { project?: string; model?: string; computer?: string },
+): Promise<void> {
   const hub = findHub(process.env);
   const { code } = await call(hub, "threads.dispatch", {
     projectId: project ?? (await usualProject(hub)),
     text,
     model,
+    computerId: computer,
   });
   console.error(`Started ${code}. Ctrl-C leaves it working.`);
   if ((await followTurn(hub, code, 0, createThreadPrinter())) !== "finished") process.exitCode = 1;

@@ -30,7 +30,9 @@ export const bash = defineTool({
     repository: repositoryField,
   }),
   async run({ command, timeoutSeconds, background, wake, repository }, context) {
-    const directory = startDirectory(context.project, repository);
+    const directory = startDirectory(context, repository);
+    if (background && context.folder)
+      return { content: "Background commands do not run on a person's own computer.", isError: true };
     if (background)
       return startInBackground(context, {
         command,

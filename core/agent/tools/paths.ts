@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { resolvePath } from "../../machines/files.ts";
 import { checkoutPath, pickRepository } from "../../projects/repositories.ts";
-import type { Project } from "../../projects/tables.ts";
 import { repositoryField, type ToolContext } from "../tool.ts";
 
 /** Where a command starts, and what a relative path is relative to. */
-export function startDirectory(project: Project, repository: string | undefined): string {
+export function startDirectory({ project, folder }: ToolContext, repository: string | undefined): string {
+  if (folder) return folder;
   return repository || project.repositories.length === 1
     ? checkoutPath(pickRepository(project, repository))
     : "/workspace";
@@ -17,5 +17,5 @@ export const pathFields = {
 };
 
 export function toolPath(context: ToolContext, input: { path: string; repository?: string }): string {
-  return resolvePath(startDirectory(context.project, input.repository), input.path);
+  return resolvePath(startDirectory(context, input.repository), input.path);
 }
