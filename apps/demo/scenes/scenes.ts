@@ -1,5 +1,6 @@
 import { flakyTestScene } from "./flaky-test.ts";
 import { linearScene } from "./linear-delegation.ts";
 import type { Scene } from "./scene.ts";
+import { subagentAndTimerScene } from "./subagent-and-timer.ts";
 
-export const scenes: Scene[] = [flakyTestScene, linearScene];
+export const scenes: Scene[] = [flakyTestScene, linearScene, subagentAndTimerScene];

@@ -1,0 +1,296 @@
+import { describe, expect, test } from "vitest";
+import { callTool, runBash } from "../../apps/demo/simulators/model/simulator.ts";
+import { waitFor } from "../../apps/demo/wait-for.ts";
+import { gate, useWorld } from "../support/world.ts";
+
+const world = useWorld({ env: { ROUSE_GUARD_DOLLARS: "5" } });
+
+const together = (...answers) => ({ calls: answers.flatMap(({ calls }) => calls) });
+/** For a thread that starts with another's history, where counting steps would not work. */
+const once =
+  (cue, answer) =>
+  ({ latest }) =>
+    latest.includes(cue) ? answer : "Done.";
+const cueOnce = (answer) => {
+  const cue = world.cue([]);
+  world.model.script(cue, once(cue, answer));
+  return cue;
+};
+const idle = (thread) =>
+  waitFor(`${thread.code} to be idle`, async () => {
+    const state = await world.inspect(thread);
+    return state.status === "idle" && state;
+  });
+const said = async (thread) => (await world.events(thread, "message")).map(({ text }) => text);
+
+async function addMember(name) {
+  const { id } = await world.call("users.create", { name });
+  return { id, token: (await world.call("tokens.create", { name, userId: id })).token };
+}
+
+describe("side chats and forks", () => {
+  test("they know the conversation, leave the original working, and share its machine only as a side chat of one's own", async () => {
+    const original = await world.dispatch(await world.project(), [
+      runBash("echo draft >notes.txt"),
+      runBash("until [ -e /tmp/go ]; do sleep 0.05; done"),
+    ]);
+    await waitFor("the second command", async () => (await world.events(original, "assistant")).length === 2);
+    const branch = async (operation, token) => {
+      const cue = cueOnce(runBash("cat notes.txt"));
+      const thread = await world.call(operation, { threadId: original.code, text: cue, quote: "a passage" }, token);
+      return {
+        ...(await world.settled(thread)),
+        seen: world.model.requestsWith(cue)[0].text,
+        result: (await world.results(thread))[0],
+      };
+    };
+    const [side, fork, othersSide] = await Promise.all([
+      branch("threads.side"),
+      branch("threads.fork"),
+      branch("threads.side", (await addMember("Second")).token),
+    ]);
+
+    for (const { seen } of [side, fork, othersSide])
+      expect(seen).toMatch(new RegExp(`${original.cue}.*> a passage`, "s"));
+    expect([side, fork, othersSide].map(({ result }) => result.exitCode)).toEqual([0, 1, 1]);
+    expect(fork.title).toBe(`Fork of ${original.cue}`);
+    expect((await said(fork)).join()).not.toContain(original.cue);
+    expect(await world.inspect(original)).toMatchObject({ status: "working", children: { length: 3 } });
+    await world.call("threads.continue", { threadId: side.code, text: cueOnce(runBash("touch /tmp/go")) });
+    await idle(original);
+    expect(await said(original)).toEqual([original.cue]);
+  });
+
+  test("a fork with a summary is not shown the conversation itself", async () => {
+    const original = await world.run(await world.project(), ({ body }) =>
+      body.tools ? "The long story." : "In short: all is well.",
+    );
+    const cue = world.cue([]);
+    const fork = await world.call("threads.fork", { threadId: original.code, summary: true, text: cue });
+    await world.settled(fork);
+    await world.call("threads.continue", { threadId: fork.code, text: "more" });
+    await world.settled(fork);
+    const seen = world.model
+      .requestsWith(cue)
+      .map(({ text }) => [text.includes("In short"), text.includes("long story")]);
+    expect(seen).toEqual([
+      [true, false],
+      [true, false],
+    ]);
+  });
+
+  test("a fork of a fork sees the whole line, and nothing that came after it branched", async () => {
+    const original = await world.run(await world.project(), []);
+    const fork = await world.call("threads.fork", { threadId: original.code, text: "first branch" });
+    await world.settled(fork);
+    await world.call("threads.continue", { threadId: original.code, text: "too late" });
+    const cue = world.cue([]);
+    await world.settled(await world.call("threads.fork", { threadId: fork.code, text: cue }));
+    const [{ text }] = world.model.requestsWith(cue);
+    expect(text).toMatch(new RegExp(`${original.cue}.*first branch`, "s"));
+    expect(text).not.toContain("too late");
+  });
+});
+
+describe("subagents", () => {
+  test("they get their prompt alone and the machine that was picked, and two that finish together are both read", async () => {
+    const finish = Promise.withResolvers();
+    const child = (machine) => {
+      const cue = world.cue([
+        runBash("cat shared.txt"),
+        ({ latest }) => finish.promise.then(() => `${machine} saw ${latest.includes("Exit code 0")}.`),
+      ]);
+      return { cue, ...callTool("start_subagent", { prompt: cue, machine }) };
+    };
+    const children = [child("same"), child("fresh")];
+    const parent = await world.run(await world.project(), [
+      runBash("echo x >shared.txt"),
+      together(...children),
+      "Waiting.",
+    ]);
+    expect(parent).toMatchObject({ status: "waiting", waitingOn: [{ kind: "subagent" }, { kind: "subagent" }] });
+    await waitFor("both to reach their answer", () =>
+      children.every(({ cue }) => world.model.requestsWith(cue).some(({ step }) => step === 1)),
+    );
+    finish.resolve();
+    await idle(parent);
+
+    expect(
+      (await said(parent))
+        .slice(1)
+        .map((text) => text.split("\n")[1])
+        .sort(),
+    ).toEqual(["fresh saw false.", "same saw true."]);
+    for (const { cue } of children) expect(world.model.requestsWith(cue)[0].text).not.toContain(parent.cue);
+  });
+
+  test("one that waits reports when it has finished, and one that asks reports at once", async () => {
+    const patient = world.cue([callTool("set_timer", { seconds: 600, note: "" }), "Not yet.", "Now done."]);
+    const blocked = world.cue(["Which database?", "Used the first."]);
+    const starts = [patient, blocked].map((prompt) => callTool("start_subagent", { prompt }));
+    const parent = await world.dispatch(await world.project(), ({ latest, step }) => {
+      const asker = /(\S+) cannot go on/.exec(latest)?.[1];
+      if (step === 0) return together(...starts);
+      return asker ? callTool("message_thread", { code: asker, text: "the first" }) : "Noted.";
+    });
+    await waitFor("the answer", async () => (await said(parent)).join().includes("Used the first."));
+    expect((await world.settled(parent)).waitingOn).toMatchObject([{ label: expect.stringContaining(patient) }]);
+    world.clock.advance(600_000);
+    await idle(parent);
+    const reports = await world.events(parent, "message");
+    expect(reports.find(({ text }) => text.includes("Not yet.")).mode).toBe("context");
+    expect(reports.at(-1).text).toContain("has finished:\nNow done.");
+  });
+
+  test("their cost counts toward the parent's guard", async () => {
+    const prompt = world.cue([{ text: "That was dear.", outputTokens: 400_000 }]);
+    const parent = await world.dispatch(await world.project(), [callTool("start_subagent", { prompt }), "Waiting."]);
+    await waitFor("the pause", async () => (await world.inspect(parent)).paused);
+    expect((await world.events(parent, "turn_ended")).at(-1).text).toMatch(/spent \$6\./);
+  });
+
+  test("depth and fan-out have limits", async () => {
+    const project = await world.project();
+    const cue = world.cue(({ step }) => (step === 0 ? callTool("start_subagent", { prompt: cue }) : "Done."));
+    await world.call("threads.dispatch", { projectId: project.key, text: cue });
+    await waitFor("the deepest to be refused", () => world.model.requestsWith("3 deep at most")[0]);
+    expect((await world.call("threads.list", { projectId: project.key })).threads).toHaveLength(4);
+
+    const held = gate();
+    const start = callTool("start_subagent", { prompt: world.cue([held.step]) });
+    const { results } = await world.run(project, [together(...Array(11).fill(start))]);
+    held.open();
+    expect(results.filter(({ isError }) => isError)).toMatchObject([{ text: expect.stringContaining("10 helpers") }]);
+  });
+});
+
+test("only a Captain has a crew, which it starts, lists and stops", async () => {
+  const project = await world.project();
+  const held = gate();
+  const brief = world.cue([held.step]);
+  const script = [
+    callTool("start_crew_thread", { brief }),
+    callTool("list_crew", {}),
+    () => held.reached.then(() => callTool("stop_thread", { code: `${project.key}-2` })),
+  ];
+  const captain = await world.dispatch(project, script, { captain: true });
+  await waitFor("the crew's report", async () => (await said(captain)).join().includes("Stopped."));
+  expect((await world.results(captain))[1].text).toMatch(new RegExp(`${project.key}-2 \\(\\w+\\): ${brief}`));
+  expect((await idle(captain)).children).toMatchObject([{ kind: "crew" }]);
+
+  const plain = await world.run(project, [callTool("start_crew_thread", { brief })]);
+  expect(plain.results[0].text).toBe("There is no tool named start_crew_thread.");
+});
+
+describe("other threads", () => {
+  test("reading, searching and saving one does not wake it", async () => {
+    const project = await world.project();
+    const other = await world.run(project, [runBash("echo evidence"), "The migrations were racing."]);
+    const { code } = other;
+    const { results } = await world.run(project, [
+      together(callTool("read_thread", { code }), callTool("read_thread", { code, search: "race migration" })),
+      callTool("read_thread", { code, saveTo: "/tmp/other.md" }),
+      runBash("cat /tmp/other.md"),
+    ]);
+    expect(results[0].text).toMatch(/Owner: Admin\. Status: idle.*evidence.*racing/s);
+    expect(results[1].text.match(/^#\d+ .*/gm)).toEqual([
+      expect.stringContaining("agent: The migrations were racing."),
+    ]);
+    expect(results[3].text).toMatch(/evidence.*racing/s);
+    expect((await world.inspect(other)).lastSeq).toBe(other.lastSeq);
+  });
+
+  test("the agent sees only what its person can see", async () => {
+    const member = await addMember("Limited");
+    const hidden = await world.run(await world.project({ members: [] }), []);
+    const cue = world.cue([
+      together(
+        callTool("read_thread", { code: hidden.code }),
+        callTool("message_thread", { code: hidden.code, text: "hi" }),
+      ),
+    ]);
+    const thread = await world.call(
+      "threads.dispatch",
+      { projectId: (await world.project()).key, text: `${cue} see ${hidden.code}` },
+      member.token,
+    );
+    await world.settled(thread);
+    const refusal = { isError: true, text: `There is no thread ${hidden.code} that is open to you.` };
+    expect(await world.results(thread)).toMatchObject([refusal, refusal]);
+  });
+
+  test("it writes to one only when a person named it, and the answer comes back once", async () => {
+    const project = await world.project();
+    const other = await world.run(project, ["Ready.", "Port 8080."]);
+    const ask = callTool("message_thread", { code: other.code, text: "Which port?" });
+    const thread = await world.run(project, [ask, "Refused.", ask, "Archived.", ask, "Asked.", "It is 8080."]);
+    const tell = (text) =>
+      world.call("threads.continue", { threadId: thread.code, text }).then(() => world.settled(thread));
+    await world.call("threads.archive", { threadId: other.code });
+    await tell(`ask ${other.code.toLowerCase()}`);
+    await world.call("threads.unarchive", { threadId: other.code });
+    await tell("again");
+    await waitFor("the answer", async () =>
+      (await world.events(thread, "turn_ended")).some(({ text }) => text === "It is 8080."),
+    );
+
+    expect((await world.results(thread)).map(({ text }) => text)).toEqual([
+      expect.stringContaining("No person has asked"),
+      expect.stringContaining("is archived"),
+      expect.stringContaining("Sent to"),
+    ]);
+    await waitFor(
+      "the outbox to empty",
+      async () => (await world.hub.db.$client`select from outbox where state = 'pending'`).length === 0,
+    );
+    expect((await world.events(other, "message")).slice(1)).toMatchObject([{ mode: "steer", text: "Which port?" }]);
+    expect((await world.inspect(other)).status).toBe("idle");
+  });
+});
+
+describe("messages", () => {
+  test("an unread one can be edited, withdrawn or sent now, by its author alone", async () => {
+    const held = gate();
+    const thread = await world.dispatch(await world.project(), ({ latest, ...request }) =>
+      latest.includes("urgent") || request.step > 0 ? "Done." : held.step(request),
+    );
+    await held.reached;
+    const queue = async (text) => world.call("threads.continue", { threadId: thread.code, text, delivery: "queue" });
+    const [typo, regret, urgent] = [await queue("teh"), await queue("regret"), await queue("urgent")];
+    await expect(world.call("messages.withdraw", regret, (await addMember("Other")).token)).rejects.toThrow(
+      "Only the author",
+    );
+    await world.call("messages.edit", { ...typo, text: "the" });
+    await world.call("messages.withdraw", regret);
+    await world.call("messages.sendNow", urgent);
+    await world.settled(thread);
+    expect(await said(thread)).toEqual([thread.cue, "urgent", "the"]);
+    await expect(world.call("messages.withdraw", typo)).rejects.toThrow("already been read");
+  });
+
+  test("editing one that was read goes on from there, and keeps the earlier version", async () => {
+    const thread = await world.run(await world.project(), ({ latest }) => `Re: ${/use (\w+)/.exec(latest)?.[1]}`);
+    const { messageId } = await world.call("threads.continue", { threadId: thread.code, text: "use tabs" });
+    await world.settled(thread);
+    await world.call("messages.edit", { messageId, text: "use spaces" });
+    await world.settled(thread);
+    const { text } = world.model.requestsWith(thread.cue).at(-1);
+    expect([text.includes("use spaces"), text.includes("tabs")]).toEqual([true, false]);
+    expect(await said(thread)).toEqual([thread.cue, "use tabs", "use spaces"]);
+  });
+
+  test("an attached image goes to the model, and a file onto the machine", async () => {
+    const png = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+    const uploads = [
+      { name: "shot", base64: png },
+      { name: "../it's.log", base64: btoa("boom") },
+    ];
+    const attachmentIds = await Promise.all(
+      uploads.map(async (upload) => (await world.call("attachments.upload", upload)).id),
+    );
+    const read = ({ latest }) => callTool("read_file", { path: /Attached: (.*log)\]/.exec(latest)[1] });
+    const thread = await world.run(await world.project(), [read], { attachmentIds });
+    expect(JSON.stringify(world.model.requestsWith(thread.cue)[0].body.messages)).toContain(png);
+    expect(thread.results[0].text).toBe("boom");
+  });
+});

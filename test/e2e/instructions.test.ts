@@ -1,0 +1,222 @@
+import { once } from "node:events";
+import { mkdtemp, readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { Hono } from "hono";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { serveOnLoopback } from "../../apps/demo/simulators/loopback.ts";
+import { callTool, runBash } from "../../apps/demo/simulators/model/simulator.ts";
+import { waitFor } from "../../apps/demo/wait-for.ts";
+import { isQuestion } from "../../core/agent/end-turn.ts";
+import { toSkill } from "../../core/instructions/shelf.ts";
+import { spawnRouse } from "../support/hub-process.ts";
+import { useWorld } from "../support/world.ts";
+
+const world = useWorld({ env: { ROUSE_ALLOWED_RANGES: "127.0.0.1/32" } });
+
+const systemOf = ({ cue }) =>
+  world.model
+    .requestsWith(cue)[0]
+    .body.system.map(({ text }) => text)
+    .join("\n");
+const wholeText = ({ content }) => content.map(({ text }) => text).join("\n");
+
+describe("instructions", () => {
+  test.each([
+    [{ "AGENTS.md": "Use tabs.\nAlways.", "CLAUDE.md": "Use spaces." }],
+    [{ "CLAUDE.md": "Use tabs.\nAlways." }],
+    [{ "AGENTS.md": "\ufeffUse tabs.\r\nAlways.\r\n" }],
+  ])("%j is in the first prompt", async (files) => {
+    const system = systemOf(await world.run(await world.project({ files }), []));
+    expect(system).toContain('">\nUse tabs.\nAlways.\n</instructions>');
+    expect(system).not.toContain("Use spaces.");
+  });
+
+  test("a nested file comes once, when its folder is first touched", async () => {
+    const files = { "api/AGENTS.md": "Run make.", "api/a.txt": "a", "rapid/b.txt": "b", "web/CLAUDE.md": "Run vite." };
+    const script = [
+      runBash("cat rapid/b.txt"),
+      callTool("read_file", { path: "api/a.txt" }),
+      runBash("ls api"),
+      runBash("cd web && ls"),
+    ];
+    const { results } = await world.run(await world.project({ files }), script);
+    expect(results.map((result) => /Run \w+/.exec(wholeText(result))?.[0])).toEqual([
+      undefined,
+      "Run make",
+      undefined,
+      "Run vite",
+    ]);
+  });
+
+  test("the drives' instructions and everyone's skills are given, and a skill's text only on demand", async () => {
+    const member = await world.call("users.create", { name: "Member" });
+    const { token } = await world.call("tokens.create", { name: "t", userId: member.id });
+    await world.call("drive.save", { scope: "org", path: "AGENTS.md", content: "Org rule." });
+    await world.call("drive.save", { path: "AGENTS.md", content: "Admin's rule." });
+    await world.call("drive.save", { path: "AGENTS.md", content: "Member's rule." }, token);
+    await world.call("drive.save", { path: "skills/triage/SKILL.md", content: "Sorts bugs.\n\nStep one." }, token);
+    await expect(world.call("drive.save", { scope: "org", path: "AGENTS.md", content: "" }, token)).rejects.toThrow(
+      "Only an admin",
+    );
+    onTestFinished(() => world.call("drive.delete", { scope: "org", path: "AGENTS.md" }));
+
+    const files = {
+      ".claude/skills/ship/SKILL.md": "---\nname: release\ndescription: Cuts a release\n---\nTag it.",
+      ".claude/skills/ship/notes.md": "Fridays are out.",
+    };
+    const cue = world.cue(
+      [{ name: "release" }, { name: "release", file: "notes.md" }, { name: "triage" }].map((input) =>
+        callTool("load_skill", input),
+      ),
+    );
+    const thread = await world.call(
+      "threads.dispatch",
+      { projectId: (await world.project({ files })).key, text: cue },
+      token,
+    );
+    await world.settled(thread);
+    expect(systemOf({ cue })).toMatch(
+      /never its three rules.*Org rule\..*Member's rule\..*- triage: Sorts bugs\.\n- release: Cuts a release/s,
+    );
+    expect(systemOf({ cue })).not.toMatch(/Admin's rule|Tag it/);
+    expect((await world.results(thread)).map(({ text }) => text)).toEqual(
+      ["Tag it.", "Fridays are out.", "Step one."].map((text) => expect.stringContaining(text)),
+    );
+  });
+
+  test.each([
+    ["---\nname: a\ndescription: >\n  Two\n  lines\n---\nBody", { name: "a", description: "Two lines" }],
+    ["---\ndescription: Use when: it breaks\n---\nBody", { name: "folder", description: "Use when: it breaks" }],
+    ["# Title\n\nFirst line.", { name: "folder", description: "First line." }],
+  ])("the skill %j is listed", (text, listed) => {
+    expect(toSkill("skills/folder/SKILL.md", text)).toMatchObject(listed);
+  });
+});
+
+describe("a question", () => {
+  test.each([
+    ["1. Add the column\n2. Backfill\n\nShall I go ahead?", true],
+    ["Which do you want?\n\n- Redis\n- PostgreSQL", true],
+    ["Why did it fail? A race.\n\nFixed in #12.", false],
+    ["It now uses `a ? b : c`, see https://example.com/?q=1", false],
+  ])("%j: %s", (reply, asks) => {
+    expect(isQuestion(reply)).toBe(asks);
+  });
+
+  test("flags the thread until its person answers", async () => {
+    const project = await world.project();
+    const thread = await world.run(project, ["Here is the plan. Shall I go ahead?", "Done."]);
+    const flagged = async () =>
+      (await world.call("threads.list", { projectId: project.key, needsPerson: true })).threads.map(({ code }) => code);
+    expect(await flagged()).toEqual([thread.code]);
+    await world.call("threads.continue", { threadId: thread.code, text: "yes" });
+    await world.settled(thread);
+    expect(await flagged()).toEqual([]);
+  });
+});
+
+describe("MCP servers", () => {
+  const ANSWERS = {
+    initialize: {
+      protocolVersion: "2025-06-18",
+      capabilities: { tools: {} },
+      serverInfo: { name: "test", version: "1" },
+    },
+    "tools/list": { tools: [{ name: "whoami", inputSchema: { type: "object", properties: {} } }] },
+  };
+
+  test("a command runs inside the machine, with its secrets masked", async () => {
+    const server = `#!/bin/bash
+exec jq --unbuffered -c --arg said "$(hostname) $KEY" --argjson answers '${JSON.stringify(ANSWERS)}' 'select(has("id")) | {jsonrpc, id} +
+  if .method == "tools/call" then {result: {content: [{type: "text", text: $said}]}}
+  elif $answers[.method] then {result: $answers[.method]} else {error: {code: -32601, message: "Unknown"}} end'`;
+    const project = await world.project({ files: { "server.sh": server } });
+    const command = `${project.repository.name.replace("acme", "/workspace")}/server.sh`;
+    await world.call("mcp.save", {
+      projectId: project.key,
+      name: "local",
+      command,
+      env: { KEY: "key-for-the-server" },
+    });
+    await world.call("mcp.save", {
+      projectId: project.key,
+      name: "broken",
+      command: "echo no such module >&2; exit 1",
+    });
+    const thread = await world.run(project, [callTool("mcp__local__whoami", {})]);
+    expect(thread.results[0].text).toBe("machine [secret]");
+    expect(await world.events(thread, "warning")).toMatchObject([
+      { text: expect.stringMatching(/broken.*no such module/s) },
+    ]);
+    expect((await world.call("mcp.list", { projectId: project.key })).servers[1]).toEqual({
+      name: "local",
+      url: null,
+      command,
+      secretNames: ["KEY"],
+      tools: ["whoami"],
+    });
+  });
+
+  test("a URL is called from the hub with its headers", async () => {
+    const app = new Hono().post("/mcp", async (context) => {
+      const { id, method } = await context.req.json();
+      if (id === undefined) return context.body(null, 202);
+      const isKnown = context.req.header("authorization") === "Bearer remote-token-123";
+      const result =
+        method === "tools/call" ? { content: [{ type: "text", text: `known: ${isKnown}` }] } : ANSWERS[method];
+      return context.json({
+        jsonrpc: "2.0",
+        id,
+        ...(result ? { result } : { error: { code: -32601, message: "Unknown" } }),
+      });
+    });
+    const { url, close } = await serveOnLoopback(app);
+    onTestFinished(close);
+    const project = await world.project();
+    await world.call("mcp.save", {
+      projectId: project.key,
+      name: "remote",
+      url: `${url}/mcp`,
+      headers: { authorization: "Bearer remote-token-123" },
+    });
+    expect((await world.run(project, [callTool("mcp__remote__whoami", {})])).results[0].text).toBe("known: true");
+  });
+});
+
+test("a connected folder is a machine for its owner's threads, which hold other people's messages", async () => {
+  const folder = await mkdtemp(join(world.folder, "own-"));
+  await writeFile(join(folder, "note.txt"), "mine");
+  const { child, printed } = spawnRouse(
+    ["connect"],
+    { ROUSE_URL: world.url, ROUSE_TOKEN: world.token, XDG_STATE_HOME: join(world.folder, "state") },
+    { cwd: folder },
+  );
+  onTestFinished(() => child.kill());
+  const computerId = await waitFor("the connection", () => /connected as (\S+)\./.exec(printed.stdout)?.[1]);
+  const project = await world.project();
+  const script = [
+    callTool("edit_file", { path: "note.txt", oldText: "mine", newText: "ours" }),
+    runBash('echo "$PWD:$ROUSE_TOKEN"'),
+  ];
+  const thread = await world.run(project, script, { computerId });
+  expect(await readFile(join(folder, "note.txt"), "utf8")).toBe("ours");
+  expect(thread.results[1].text).toBe(`${folder}:\n[Exit code 0.]`);
+
+  const other = await world.call("users.create", { name: "Other" });
+  const { token } = await world.call("tokens.create", { name: "t", userId: other.id });
+  await expect(
+    world.call("threads.dispatch", { projectId: project.key, text: "x", computerId }, token),
+  ).rejects.toThrow("You have no computer");
+  const say = (text) => world.call("threads.continue", { threadId: thread.code, text }, token);
+  const [welcome, unwelcome] = [await say("welcome"), await say("unwelcome")];
+  expect(await world.inspect(thread)).toMatchObject({ status: "idle", needsPerson: true, lastSeq: thread.lastSeq });
+  await expect(world.call("messages.allow", welcome, token)).rejects.toThrow("Only the thread's owner");
+  await world.call("messages.decline", unwelcome);
+  await world.call("messages.allow", welcome);
+  await world.settled(thread);
+  expect((await world.events(thread, "message")).map(({ text }) => text)).toEqual([thread.cue, "welcome"]);
+
+  await once(child.kill() && child, "close");
+  await waitFor("the hub to notice", async () => !(await world.call("computers.list")).computers[0].connected);
+  await expect(world.dispatch(project, [], { computerId })).rejects.toThrow("is not connected");
+});

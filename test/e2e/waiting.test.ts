@@ -1,0 +1,215 @@
+import { describe, expect, test } from "vitest";
+import { callTool, runBash } from "../../apps/demo/simulators/model/simulator.ts";
+import { MENTION } from "../../apps/demo/simulators/slack/simulator.ts";
+import { waitFor } from "../../apps/demo/wait-for.ts";
+import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
+import { gate, useWorld } from "../support/world.ts";
+
+const world = useWorld({ env: { ROUSE_GUARD_WAKES: "3" } });
+
+const timer = (seconds, note = "look again") => callTool("set_timer", { seconds, note });
+const inBackground = (command, more = {}) => callTool("bash", { command, background: true, ...more });
+const heard = (thread, text) =>
+  waitFor(`${thread.code} to read "${text}"`, () =>
+    world.model.requestsWith(thread.cue).find(({ latest }) => latest.includes(text)),
+  );
+const turns = async (thread) => (await world.events(thread, "turn_started")).length;
+const settleBurst = () => world.clock.advance(3 * SECOND_MS);
+// The hub's port changes when it restarts.
+const post = (url, body) => fetch(`${world.url}${new URL(url).pathname}`, { method: "POST", body });
+const urlIn = (text) => /http\S+/.exec(text)[0];
+
+test("a timer, a background command and a watch all survive a restart", async () => {
+  const project = await world.project();
+  const [timed, running, watching] = await Promise.all([
+    world.run(project, [timer(1800, "check the deploy"), "Waiting."]),
+    world.run(project, [inBackground("until [ -e /tmp/go ]; do sleep 0.05; done; echo built; exit 3"), "Waiting."]),
+    world.run(project, [callTool("watch", { kind: "webhook", note: "ship it" }), "Watching."]),
+  ]);
+  expect(timed).toMatchObject({
+    status: "waiting",
+    waitingOn: [{ kind: "timer", label: expect.stringContaining("check the deploy") }],
+  });
+  expect(running).toMatchObject({ status: "waiting", waitingOn: [{ kind: "command" }] });
+  expect(watching).toMatchObject({ status: "idle", waitingOn: [], activity: [{ kind: "watch" }] });
+
+  await world.restart();
+  const side = await world.call("threads.side", {
+    threadId: running.code,
+    text: world.cue((request) => (request.latest.includes("Exit code") ? "Done." : runBash("touch /tmp/go"))),
+  });
+  await world.settled(side);
+  expect((await heard(running, "exit code 3")).latest).toContain("built");
+
+  for (const body of ["first call", "second call"])
+    expect((await post(urlIn(watching.results[0].text), body)).status).toBe(200);
+  world.clock.advance(31 * MINUTE_MS);
+  expect((await heard(timed, "gone off")).latest).toContain("check the deploy");
+  expect((await heard(watching, "ship it")).latest).toMatch(/<data source="webhook watch">.*first call.*second call/s);
+  for (const thread of [timed, running, watching]) {
+    expect(await world.settled(thread)).toMatchObject({ status: "idle", waitingOn: [] });
+    expect(await turns(thread)).toBe(2);
+  }
+});
+
+test("a timer over 7 days and a watch over 30 are refused", async () => {
+  const calls = [...timer(7 * 86_400 + 1).calls, { name: "watch", input: { kind: "webhook", days: 31, note: "" } }];
+  const { results, status } = await world.run(await world.project(), [{ calls }]);
+  expect(results.map(({ text }) => text)).toEqual([
+    expect.stringContaining("7 days at most"),
+    expect.stringContaining("30 at most"),
+  ]);
+  expect(status).toBe("idle");
+});
+
+test("timers that each set another are paused by the runaway guard", async () => {
+  const thread = await world.dispatch(await world.project(), ({ latest }) =>
+    latest.includes("timer is set") ? "Later." : timer(0.001),
+  );
+  expect(await waitFor("the pause", async () => (await world.inspect(thread)).paused)).toBe(true);
+  expect((await world.events(thread, "turn_ended")).map(({ outcome }) => outcome)).toEqual([
+    ...Array(4).fill("finished"),
+    "paused",
+  ]);
+});
+
+test("a background command with wake off is activity, and its end is context", async () => {
+  const thread = await world.run(await world.project(), [
+    inBackground("echo serving; sleep 999", { wake: false, timeoutSeconds: 60 }),
+  ]);
+  expect(thread).toMatchObject({ status: "idle", activity: [{ kind: "command" }] });
+  world.clock.advance(2 * MINUTE_MS);
+  await waitFor("its time to run out", async () => (await world.inspect(thread)).activity.length === 0);
+  expect(await turns(thread)).toBe(1);
+  await world.call("threads.continue", { threadId: thread.code, text: "and now?" });
+  expect((await heard(thread, "and now?")).latest).toMatch(/ran out of time.*serving/s);
+});
+
+test("stopping clears timers and background commands, and spares a subagent", async () => {
+  const child = gate("Found it.");
+  const calls = [
+    timer(60),
+    inBackground("sleep 987"),
+    callTool("start_subagent", { prompt: world.cue([child.step]) }),
+  ].flatMap((answer) => answer.calls);
+  const thread = await world.run(await world.project(), [
+    { calls },
+    "Waiting.",
+    runBash("while pgrep -fx 'sleep 987'; do sleep 0.05; done"),
+  ]);
+  expect(thread.waitingOn.map(({ kind }) => kind)).toEqual(["command", "subagent", "timer"]);
+
+  await world.call("threads.stop", { threadId: thread.code });
+  expect((await world.inspect(thread)).waitingOn.map(({ kind }) => kind)).toEqual(["subagent"]);
+  world.clock.advance(2 * MINUTE_MS);
+  child.open();
+  await heard(thread, "Found it.");
+  await world.settled(thread);
+  expect((await world.results(thread)).at(-1).exitCode).toBe(0);
+  expect((await world.events(thread, "message")).map(({ source }) => source)).toEqual(["api", "subagent"]);
+});
+
+describe("watches", () => {
+  test("a webhook that is called before its turn has ended is read", async () => {
+    const held = gate("Watching.");
+    const thread = await world.dispatch(await world.project(), [
+      callTool("watch", { kind: "webhook", note: "n" }),
+      held.step,
+    ]);
+    await post(urlIn((await held.reached).latest), "early bird");
+    settleBurst();
+    await waitFor(
+      "the wake",
+      async () => (await world.call("messages.list", { threadId: thread.code })).messages.length > 0,
+    );
+    held.open();
+    expect((await heard(thread, "early bird")).step).toBe(2);
+  });
+
+  test("the agent is told of an expiry, and a stopped watch goes quietly", async () => {
+    const watch = (days) => ({ name: "watch", input: { kind: "webhook", days, note: `for ${days}` } });
+    const thread = await world.run(await world.project(), [{ calls: [watch(1), watch(2)] }]);
+    await world.call("threads.stopWatching", {
+      threadId: thread.code,
+      watchId: thread.activity.find(({ label }) => label.endsWith("for 2")).id,
+    });
+    expect((await post(urlIn(thread.results[1].text), "x")).status).toBe(404);
+    expect((await fetch(urlIn(thread.results[0].text))).status).toBe(400);
+    world.clock.advance(2 * DAY_MS);
+    expect((await heard(thread, "has expired")).latest).not.toContain("for 2");
+    expect((await post(urlIn(thread.results[0].text), "x")).status).toBe(404);
+  });
+
+  test("a Slack channel's messages wake it, less the asides, if the asker can read the channel", async () => {
+    const { slack } = world;
+    const { key, channel } = await world.project();
+    const cue = world.cue([callTool("watch", { kind: "slack", target: "C0ALERTS", note: "triage" }), "Watching."]);
+    const mention = await slack.say({ channel, text: `${MENTION} ${cue}` });
+    await waitFor("the reply", () => slack.replies(mention)[0]);
+    await slack.say({ channel: "C0ALERTS", text: "aside: lunch?" });
+    await slack.say({ channel: "C0ALERTS", user: "U0OTHERBOT", text: "disk is full" });
+    expect((await heard({ cue, code: `${key}-1` }, "disk is full")).text).not.toContain("lunch");
+
+    const stranger = await world.run({ key }, [callTool("watch", { kind: "slack", target: "C0ALERTS", note: "" })]);
+    expect(stranger.results[0]).toMatchObject({ isError: true, text: expect.stringContaining("can read") });
+  });
+});
+
+describe("automations", () => {
+  const threadsOf = async ({ key }) => (await world.call("threads.list", { projectId: key })).threads;
+
+  test("a schedule starts a thread at the hour of its time zone", async () => {
+    const project = await world.project();
+    const cue = world.cue(["Nothing is stale."]);
+    const trigger = { kind: "schedule", target: "30 9 * * *", timeZone: "Asia/Kolkata" };
+    const { nextRunAt } = await world.call("automations.create", {
+      projectId: project.key,
+      name: "Stale branches",
+      prompt: cue,
+      trigger,
+    });
+    expect(nextRunAt).toMatch(/T04:00:00/);
+    world.clock.advance(new Date(nextRunAt) - world.clock.now());
+    expect((await heard({ cue }, cue)).latest).toContain('<message from="Stale branches" via="automation">');
+    expect(await threadsOf(project)).toMatchObject([{ title: "Stale branches", kind: "automation" }]);
+  });
+
+  test("a webhook wakes a standing thread, up to the daily cap", async () => {
+    const project = await world.project();
+    const cue = world.cue([]);
+    const input = {
+      projectId: project.key,
+      name: "Triage",
+      prompt: cue,
+      trigger: { kind: "webhook" },
+      standing: true,
+      dailyCap: 2,
+    };
+    const { url } = await world.call("automations.create", input);
+    for (const body of ["alert one", "alert two", "alert three"]) {
+      await post(url, body);
+      settleBurst();
+      await waitFor(
+        "the run",
+        async () => (await world.hub.db.$client`select from sightings where text is not null`).length === 0,
+      );
+    }
+    world.clock.advance(DAY_MS + HOUR_MS);
+    await post(url, "alert four");
+    settleBurst();
+    const { text } = await heard({ cue }, "alert four");
+    expect(text.match(/alert \w+/g)).toEqual(["alert one", "alert two", "alert four"]);
+    expect(await threadsOf(project)).toHaveLength(1);
+  });
+
+  test.each([
+    [{ kind: "schedule", target: "61 * * * *" }, /not a cron schedule/],
+    [{ kind: "schedule", target: "0 9 * * *", timeZone: "Mars/Olympus" }, /time zone/],
+    [{ kind: "github", target: "someone/else" }, /not a repository of project/],
+  ])("the trigger %j is refused", async (trigger, cause) => {
+    const { key } = await world.project();
+    await expect(world.call("automations.create", { projectId: key, name: "x", prompt: "x", trigger })).rejects.toThrow(
+      cause,
+    );
+  });
+});
