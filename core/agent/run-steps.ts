@@ -78,7 +78,7 @@ export async function runSteps(turn: Turn, attempt: Attempt): Promise<void> {
       entries.push(...(await store(answer, appendEntries)));
       return toolbox.use(thread.lastSeq, calls, "first");
     }
-    await workspace.finish();
+    await workspace.finish("finished");
     const ending = { outcome: "finished" as const, text: textOf(message.content) };
     await store(answer, (change, locked, bodies, spent) => endTurn(change, locked, bodies, ending, spent));
     return undefined;

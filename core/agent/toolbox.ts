@@ -72,7 +72,13 @@ export async function openToolbox(
   async function use(seq: number, calls: ToolCall[], attempt: Attempt): Promise<ToolResultBody[]> {
     const { interrupted } = control;
     const share = (model.contextTokens * RESULTS_SHARE * CHARACTERS_PER_TOKEN) / calls.length;
-    const readyMachine = async () => placeAttachments(hub, await workspace.machine(), entries, placed);
+    const readyMachine = async () =>
+      placeAttachments(
+        hub,
+        await workspace.machine(JSON.stringify(calls.map((call) => call.arguments))),
+        entries,
+        placed,
+      );
     const context: ToolContext = {
       ...setting,
       folder: computer?.folder,

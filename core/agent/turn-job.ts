@@ -20,6 +20,7 @@ import {
 import { postProgress } from "../threads/progress.ts";
 import type { Message, Thread } from "../threads/tables.ts";
 import { announceChange, updateThread } from "../threads/update-thread.ts";
+import { threadMasker } from "../variables/thread-variables.ts";
 import { endTurn } from "./end-turn.ts";
 import { readIds, runSteps, unansweredCalls } from "./run-steps.ts";
 import { type Attempt, toResultBody } from "./run-tools.ts";
@@ -65,8 +66,11 @@ async function takeTurn(change: Change, threadId: string): Promise<TakenTurn | u
 
 function failTurn(hub: Hub, { thread, entries }: TakenTurn, error: unknown): Promise<void> {
   const closing = unansweredCalls(entries)?.calls.map((call) => toResultBody(call, OUTCOME_UNKNOWN)) ?? [];
-  return underLease(hub, thread, (change, locked) =>
-    endTurn(change, locked, closing, { outcome: "failed", text: describeError(error) }),
+  return underLease(hub, thread, async (change, locked) =>
+    endTurn(change, locked, closing, {
+      outcome: "failed",
+      text: (await threadMasker(hub, change.tx, locked)).mask(describeError(error)),
+    }),
   );
 }
 
@@ -85,7 +89,11 @@ async function runTurn(hub: Hub, threadId: string, shutdown: AbortSignal): Promi
       hub.models.find(thread.model),
       findComputer(hub.db, thread.computerId),
     ]);
-    await runSteps({ setting, model, computer, control, entries }, attempt);
+    // A masker of its own, to which the turn can add.
+    await runSteps(
+      { setting: { ...setting, masker: setting.masker.including([]) }, model, computer, control, entries },
+      attempt,
+    );
   } catch (err) {
     if (err instanceof LeaseLost) return hub.log.warn({ threadId }, "A turn was taken over by another worker");
     if (shutdown.aborted) return releaseLease(hub, thread);

@@ -1,7 +1,7 @@
 import { eq } from "drizzle-orm";
 import type { TurnSetting } from "../agent/turn-setting.ts";
 import type { Workspace } from "../agent/workspace.ts";
-import { commandRunner } from "../machines/running-machine.ts";
+import { commandRunner } from "../machines/command-runner.ts";
 import { only, type Queryable } from "../store/database.ts";
 import { openComputerShell } from "./computer-shell.ts";
 import { type Computer, computers } from "./tables.ts";

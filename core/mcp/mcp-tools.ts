@@ -14,6 +14,7 @@ import { type McpServer, type McpToolDescription, mcpServers } from "./tables.ts
 /** Providers take no longer names. */
 const MAX_NAME_CHARACTERS = 64;
 const MAX_TOOLS = 100;
+const SECRET_NAME = /key|token|secret|pass|auth|cred|cookie|url|uri|dsn|pat$/i;
 
 function toolName(server: string, tool: string): string {
   const plain = `mcp__${server}__${tool}`;
@@ -54,9 +55,10 @@ export async function openMcpTools(
   }
 
   async function toolsOf(server: McpServer): Promise<Tool[]> {
-    // A header such as "Bearer X" may be echoed with or without its first word.
-    for (const secret of Object.values(openSettings(hub, server).secrets))
-      masker.add(secret.replace(/^(Bearer|Basic|Token) /i, ""));
+    for (const [name, value] of Object.entries(openSettings(hub, server).secrets)) {
+      // A header such as "Bearer X" may be echoed with or without its first word.
+      if (SECRET_NAME.test(name)) masker.add(value.replace(/^(Bearer|Basic|Token) /i, ""));
+    }
     let connecting: Promise<{ client: McpClient; tools: McpToolDescription[] }> | undefined;
     resources.defer(() => void connecting?.then(({ client }) => client.close()).catch(() => {}));
     const connect = () => {

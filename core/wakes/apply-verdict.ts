@@ -3,6 +3,7 @@ import type { User } from "../access/tables.ts";
 import { attachments } from "../attachments/tables.ts";
 import { post } from "../outbox/post.ts";
 import { grantMerge } from "../pull-requests/grant-merge.ts";
+import { storable } from "../secrets/storable.ts";
 import type { Change } from "../store/change.ts";
 import { only } from "../store/database.ts";
 import { toTitle, UNTITLED } from "../threads/create-thread.ts";
@@ -10,6 +11,7 @@ import type { MessageMode } from "../threads/entry.ts";
 import { stopThread } from "../threads/stop-thread.ts";
 import { messages, type Thread } from "../threads/tables.ts";
 import { announceChange } from "../threads/update-thread.ts";
+import { threadMasker } from "../variables/thread-variables.ts";
 import { applyControl, postHint } from "./controls.ts";
 import { rouseThread } from "./rouse-thread.ts";
 import {
@@ -69,13 +71,19 @@ function toRow(
 }
 
 export async function addContext(
-  { tx }: Change,
+  { hub, tx }: Change,
   thread: Thread,
   source: string,
   earlier: EarlierMessage[],
 ): Promise<void> {
-  const rows = earlier.map((message) => ({ ...message, threadId: thread.id, mode: "context" as const, source }));
-  if (rows.length > 0) await tx.insert(messages).values(rows).onConflictDoNothing();
+  if (earlier.length === 0) return;
+  const rows = storable(await threadMasker(hub, tx, thread), earlier).map((message) => ({
+    ...message,
+    threadId: thread.id,
+    mode: "context" as const,
+    source,
+  }));
+  await tx.insert(messages).values(rows).onConflictDoNothing();
 }
 
 async function deliverMessage(

@@ -9,6 +9,7 @@ import { type Change, inChange } from "../store/change.ts";
 import { selectVisibleThreads } from "../threads/find-thread.ts";
 import { type Thread, threads } from "../threads/tables.ts";
 import { lockThread, updateThread } from "../threads/update-thread.ts";
+import { threadMasker } from "../variables/thread-variables.ts";
 import { applyVerdict } from "./apply-verdict.ts";
 import { answerWithoutThread } from "./controls.ts";
 import { findConversation } from "./conversations.ts";
@@ -62,6 +63,11 @@ export async function wakeWithin(change: Change, given: WakeEvent): Promise<Wake
   if (user?.suspended) return { decision: "ignore", reason: "The author has been suspended" };
   let found = await findTarget(change, event, user);
   if ("decision" in found) return found;
+  // The thread's own secrets can be looked for only now that it is known.
+  const masker = await threadMasker(hub, tx, found.thread);
+  if (masker !== hub.masker) Object.assign(event, storable(masker, event));
+  if (masker.mask(found.thread.title) !== found.thread.title)
+    await updateThread(tx, found.thread, { title: masker.mask(found.thread.title) });
   if (event.type === "edit") return applyEdit(change, found.thread, event);
 
   const isOpenToAuthor = !user || (await isOpenTo(change, found, user));
