@@ -3,6 +3,7 @@ import { z } from "zod";
 import { environmentSettings } from "./environments/settings.ts";
 import { Refusal } from "./errors.ts";
 import { operatingSettings } from "./hosts/settings.ts";
+import { driverSettings } from "./machines/containers/settings.ts";
 
 const count = z.coerce.number().int().positive();
 const httpUrl = z.url({ protocol: /^https?$/ }).transform((url) => url.replace(/\/+$/, ""));
@@ -32,7 +33,7 @@ const variables = z.object({
     .optional(),
   ROUSE_MODEL_CONTEXT_TOKENS: count.min(8000).optional(),
   ROUSE_REASONING: z.enum(["off", "low", "medium", "high"]).default("medium"),
-  ROUSE_MACHINES: z.enum(["local"]).default("local"),
+  ...driverSettings,
   ROUSE_MACHINE_IDLE_SECONDS: count.default(600),
   ROUSE_ALLOWED_RANGES: ranges.default([]),
   ROUSE_MAX_TURNS: count.default(50),

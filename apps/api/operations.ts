@@ -4,6 +4,7 @@ import { adminOperations } from "./operations/admin.ts";
 import { automationOperations } from "./operations/automations.ts";
 import { computerOperations } from "./operations/computers.ts";
 import { driveOperations } from "./operations/drive.ts";
+import { environmentOperations } from "./operations/environment-operations.ts";
 import { mcpOperations } from "./operations/mcp-servers.ts";
 import { messageOperations } from "./operations/messages.ts";
 import { projectOperations } from "./operations/projects.ts";
@@ -24,6 +25,7 @@ export const operations = {
   ...driveOperations,
   ...mcpOperations,
   ...computerOperations,
+  ...environmentOperations,
   ...adminOperations,
 };
 

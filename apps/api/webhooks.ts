@@ -4,11 +4,14 @@ import type { Hub } from "../../core/hub.ts";
 import { createIntake } from "../../core/wakes/intake.ts";
 import { readBody } from "./read-body.ts";
 import { type Route, sendJson } from "./route.ts";
+import { watchWebhookRoute } from "./watch-webhooks.ts";
 
 /** POST /webhooks/PLATFORM: verify, store, and only then answer. */
 export function webhookRoute(hub: Hub): Route {
   const store = createIntake(hub);
+  const toWatch = watchWebhookRoute(hub);
   return async (request, response, platform) => {
+    if (platform.startsWith("watch/")) return toWatch(request, response, platform.slice("watch/".length));
     const frontEnd = hub.frontEnds.get(platform);
     if (!frontEnd) throw new Refusal("NOT_FOUND", "That platform is not connected: the hub has no credentials for it.");
     const body = await readBody(request, frontEnd.maxBodyBytes);

@@ -10,7 +10,7 @@ import type { Config, Environment } from "../../core/config.ts";
 import { createMirrors } from "../../core/git/mirrors.ts";
 import type { Hub } from "../../core/hub.ts";
 import { createLog } from "../../core/log.ts";
-import { createLocalDriver } from "../../core/machines/local/local-driver.ts";
+import { chooseDriver } from "../../core/machines/choose-driver.ts";
 import { createCipher } from "../../core/secrets/cipher.ts";
 import { environmentSecrets } from "../../core/secrets/environment-secrets.ts";
 import { Masker } from "../../core/secrets/masker.ts";
@@ -44,11 +44,9 @@ export async function assembleHub(
     migrateDatabase(addresses.database).catch(unreachable("The database cannot be opened; check DATABASE_URL")),
   ]);
 
-  const driverOptions = {
-    dataDirectory: data,
-    cacheDirectory: cacheDirectory(env),
-    allowedRanges: config.ROUSE_ALLOWED_RANGES,
-  };
+  const objects = createFolderStore(join(data, "objects"));
+  const driver = await chooseDriver(config, env);
+  config.ROUSE_MACHINES = driver.name;
   const hub: Hub = {
     config,
     clock,
@@ -59,9 +57,12 @@ export async function assembleHub(
     doorbell: resources.adopt(createDoorbell(redis, log), (doorbell) => doorbell.close()),
     signals: createSignals(redis, subscriber),
     models: createModels(config, env),
-    machines: resources.adopt(createLocalDriver(driverOptions), (driver) => driver.close()),
+    machines: resources.adopt(
+      await driver.open({ dataDirectory: data, cacheDirectory: cacheDirectory(env), objects }),
+      (machines) => machines.close(),
+    ),
     mirrors: createMirrors(data),
-    objects: createFolderStore(join(data, "objects")),
+    objects,
     routes: new Map(),
     codeHost: undefined,
     frontEnds: new Map(),

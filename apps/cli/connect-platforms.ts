@@ -7,15 +7,13 @@ import type { Hub } from "../../core/hub.ts";
 import type { Connection } from "../../core/platform.ts";
 import { startJobs } from "../../core/store/jobs.ts";
 import { SETTINGS } from "../../core/store/signals.ts";
-import { frontEnds, platforms, routes, tools } from "./parts.ts";
+import { frontEnds, platforms, tools } from "./parts.ts";
 import type { Role } from "./start-hub.ts";
 
 function plugIn(hub: Hub, connections: Connection[]): void {
   const all = [...frontEnds(hub), ...connections.flatMap(({ frontEnd }) => frontEnd ?? [])];
   hub.frontEnds = new Map(all.map((frontEnd) => [frontEnd.platform, frontEnd]));
-  hub.routes = new Map(
-    [routes(hub), ...connections.map((connection) => connection.routes ?? {})].flatMap(Object.entries),
-  );
+  hub.routes = new Map(connections.flatMap(({ routes = {} }) => Object.entries(routes)));
   hub.codeHost = connections.find(({ codeHost }) => codeHost)?.codeHost;
   hub.tools = [...tools, ...connections.flatMap((connection) => connection.tools ?? [])];
 }
@@ -39,7 +37,7 @@ export async function connectPlatforms(
       isFatal ? Promise.reject(err) : void hub.log.error({ err }, "A platform could not be connected");
     connectedWith = JSON.stringify(env);
     hub.env = env;
-    hub.config = readConfig(env);
+    hub.config = { ...readConfig(env), ROUSE_MACHINES: hub.config.ROUSE_MACHINES };
     hub.models = createModels(hub.config, env);
     const connections = await Promise.all(
       platforms.map(async (platform) => (await platform.connect(hub, env).catch(report)) ?? {}),

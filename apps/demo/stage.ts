@@ -1,12 +1,13 @@
 import { randomBytes } from "node:crypto";
-import { mkdtemp } from "node:fs/promises";
+import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { cacheDirectory } from "../../bin/places.js";
 import type { Clock } from "../../core/clock.ts";
-import type { Environment } from "../../core/config.ts";
+import { type Environment, readConfig } from "../../core/config.ts";
+import { chooseDriver } from "../../core/machines/choose-driver.ts";
 import { removeOwnedTree } from "../../core/machines/local/identity.ts";
-import { createLocalDriver } from "../../core/machines/local/local-driver.ts";
+import { createFolderStore } from "../../core/store/object-store.ts";
 import { startGitHubSimulator } from "./simulators/github/simulator.ts";
 import { startLinearSimulator } from "./simulators/linear/simulator.ts";
 import { startModelSimulator } from "./simulators/model/simulator.ts";
@@ -32,6 +33,8 @@ export async function setStage(options: StageOptions = {}) {
   const token = `rouse_${randomBytes(16).toString("hex")}`;
   const places = { dataDirectory: join(folder, "data"), cacheDirectory: cacheDirectory(process.env) };
   const env: Environment = {
+    DOCKER_HOST: process.env.DOCKER_HOST,
+    XDG_RUNTIME_DIR: process.env.XDG_RUNTIME_DIR,
     PORT: "0",
     ROUSE_DATA: places.dataDirectory,
     ROUSE_CACHE: places.cacheDirectory,
@@ -57,10 +60,15 @@ export async function setStage(options: StageOptions = {}) {
     },
     /** Call once the hub has stopped. Machines outlive it, so they are ended here. */
     async strike(): Promise<void> {
-      const driver = createLocalDriver({ ...places, allowedRanges: [] });
-      const sleeping = (await driver.list()).map((id) => driver.sleep(id));
-      await Promise.all([...sleeping, slack.close(), github.close(), linear.close(), model.close()]);
-      await removeOwnedTree(folder);
+      const driver = await chooseDriver(readConfig(env), env);
+      const machines = await driver.open({
+        ...places,
+        objects: createFolderStore(join(places.dataDirectory, "objects")),
+      });
+      const isLocal = driver.name === "local";
+      const ending = (await machines.list()).map((id) => (isLocal ? machines.sleep(id) : machines.remove(id)));
+      await Promise.all([...ending, slack.close(), github.close(), linear.close(), model.close()]);
+      await (isLocal ? removeOwnedTree(folder) : rm(folder, { recursive: true }));
     },
   };
 }

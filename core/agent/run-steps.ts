@@ -105,7 +105,7 @@ export async function runSteps(turn: Turn, attempt: Attempt): Promise<void> {
     control.handedOver.throwIfAborted();
     const settled = control.knownInterrupts;
     const appended = await store(produced, passStepBoundary);
-    if (!appended) return;
+    if (!appended) return workspace.finish(thread.isPaused ? "paused" : "stopped");
     await extendContext(hub.db, thread, entries, appended);
     control.beginStep([...settled, ...readIds(appended)]);
   }

@@ -1,5 +1,4 @@
 import { and, eq, lte, sql } from "drizzle-orm";
-import { loadTurnSetting } from "../agent/turn-setting.ts";
 import { fromNow } from "../clock.ts";
 import type { Hub } from "../hub.ts";
 import { describeCommandOutput } from "../machines/command-output.ts";
@@ -12,6 +11,7 @@ import { leaseMs } from "../threads/lease.ts";
 import { type Thread, threads } from "../threads/tables.ts";
 import { announceChange, lockThread } from "../threads/update-thread.ts";
 import { endWait } from "../threads/waits.ts";
+import { threadMasker } from "../variables/thread-variables.ts";
 import { wakeWithin } from "../wakes/wake.ts";
 import { BACKGROUND_QUEUE } from "./start-in-background.ts";
 import { backgroundCommands } from "./tables.ts";
@@ -21,7 +21,7 @@ const OUTPUT_CHARACTERS = 12_000;
 /** `result` is missing if the machine stopped. */
 async function report(hub: Hub, id: string, thread: Thread, result: CommandResult | undefined): Promise<void> {
   const output = result
-    ? describeCommandOutput((await loadTurnSetting(hub, thread)).masker, result, OUTPUT_CHARACTERS)
+    ? describeCommandOutput(await threadMasker(hub, hub.db, thread), result, OUTPUT_CHARACTERS)
     : "";
   await inChange(hub, async (change) => {
     await lockThread(change.tx, thread.id);

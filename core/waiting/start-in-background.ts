@@ -2,6 +2,7 @@ import { eq } from "drizzle-orm";
 import { OUTCOME_UNKNOWN, type ToolContext, type ToolOutput } from "../agent/tool.ts";
 import { fromNow, SECOND_MS } from "../clock.ts";
 import { Refusal } from "../errors.ts";
+import { recordPath } from "../machines/commands.ts";
 import { runScript } from "../machines/shell.ts";
 import { storableText } from "../secrets/storable.ts";
 import { leaseMs, underLease } from "../threads/lease.ts";
@@ -17,8 +18,6 @@ export interface BackgroundRequest {
   timeoutSeconds: number;
   wake: boolean;
 }
-
-const recordPath = (id: string): string => `/var/lib/rouse/commands/${id}`;
 
 function started({ callId }: ToolContext, wakes: boolean): ToolOutput {
   const next = wakes

@@ -8,7 +8,7 @@ import { pickRepository } from "../projects/repositories.ts";
 import type { Project } from "../projects/tables.ts";
 import type { WatchKind } from "./tables.ts";
 
-export const WEBHOOK_PREFIX = "/webhooks/watch/";
+const WEBHOOK_PREFIX = "/webhooks/watch/";
 
 export const webhookTarget = (token: string): string => hash("sha256", token);
 

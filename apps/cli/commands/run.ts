@@ -2,7 +2,7 @@ import { followTurn } from "../follow-turn.ts";
 import { call, findHub, type HubAddress } from "../hub-client.ts";
 import { createThreadPrinter } from "../print-thread.ts";
 
-async function usualProject(hub: HubAddress): Promise<string> {
+export async function usualProject(hub: HubAddress): Promise<string> {
   const { projects } = await call(hub, "projects.list", {});
   const usual = projects.length === 1 ? projects[0] : projects.find(({ isDefault }) => isDefault);
   if (usual) return usual.key;

@@ -1,0 +1,12 @@
+import type { Tool } from "../../core/agent/tool.ts";
+import { operationTool } from "./operation-tool.ts";
+import { driveOperations } from "./operations/drive.ts";
+
+export const instructionTools: Tool[] = [
+  operationTool(driveOperations, "drive.read", { name: "read_instructions", effect: "reads" }),
+  operationTool(driveOperations, "drive.save", {
+    name: "save_instructions",
+    effect: "outlasts",
+    guidance: "Use it when asked to remember something for later threads. It replaces the file, so read that first.",
+  }),
+];
