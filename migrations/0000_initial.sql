@@ -151,6 +151,15 @@ CREATE TABLE "checkpoints" (
 	CONSTRAINT "checkpoints_machine_id_repository_pk" PRIMARY KEY("machine_id","repository")
 );
 --> statement-breakpoint
+CREATE TABLE "computers" (
+	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
+	"owner_id" uuid NOT NULL,
+	"name" text NOT NULL,
+	"folder" text NOT NULL,
+	"records" text NOT NULL,
+	"connected_until" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "confirmations" (
 	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
 	"thread_id" uuid NOT NULL,
@@ -262,6 +271,14 @@ CREATE TABLE "image_builds" (
 	"builder_version" integer
 );
 --> statement-breakpoint
+CREATE TABLE "drive_files" (
+	"drive" text NOT NULL,
+	"path" text NOT NULL,
+	"content" text NOT NULL,
+	"saved_at" timestamp with time zone NOT NULL,
+	CONSTRAINT "drive_files_drive_path_pk" PRIMARY KEY("drive","path")
+);
+--> statement-breakpoint
 CREATE TABLE "layers" (
 	"id" text PRIMARY KEY NOT NULL,
 	"check_at" timestamp with time zone NOT NULL,
@@ -278,6 +295,15 @@ CREATE TABLE "machines" (
 	"cache_versions" jsonb DEFAULT '{}'::jsonb NOT NULL,
 	"image" jsonb,
 	"turn" text
+);
+--> statement-breakpoint
+CREATE TABLE "mcp_servers" (
+	"project_id" uuid NOT NULL,
+	"name" text NOT NULL,
+	"command" text,
+	"sealed_settings" text NOT NULL,
+	"tools" json,
+	CONSTRAINT "mcp_servers_project_id_name_pk" PRIMARY KEY("project_id","name")
 );
 --> statement-breakpoint
 CREATE TABLE "outbox" (
@@ -582,6 +608,7 @@ ALTER TABLE "verified_addresses" ADD CONSTRAINT "verified_addresses_account" FOR
 ALTER TABLE "accounts" ADD CONSTRAINT "accounts_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "api_tokens" ADD CONSTRAINT "api_tokens_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "sign_in_links" ADD CONSTRAINT "sign_in_links_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "computers" ADD CONSTRAINT "computers_owner_id_users_id_fk" FOREIGN KEY ("owner_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "confirmations" ADD CONSTRAINT "confirmations_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "confirmations" ADD CONSTRAINT "confirmations_decided_by_users_id_fk" FOREIGN KEY ("decided_by") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "setup_versions" ADD CONSTRAINT "setup_versions_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
@@ -589,6 +616,7 @@ ALTER TABLE "setup_versions" ADD CONSTRAINT "setup_versions_author_id_users_id_f
 ALTER TABLE "branches" ADD CONSTRAINT "branches_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "pull_requests" ADD CONSTRAINT "pull_requests_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "image_builds" ADD CONSTRAINT "image_builds_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "mcp_servers" ADD CONSTRAINT "mcp_servers_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "project_routes" ADD CONSTRAINT "project_routes_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "merge_grants" ADD CONSTRAINT "merge_grants_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "merge_grants" ADD CONSTRAINT "merge_grants_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
@@ -623,6 +651,7 @@ CREATE INDEX "link_secrets_platform_external_id_index" ON "link_secrets" USING b
 CREATE INDEX "verified_addresses_address_index" ON "verified_addresses" USING btree ("address");--> statement-breakpoint
 CREATE INDEX "accounts_user_id_index" ON "accounts" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "api_tokens_user_id_index" ON "api_tokens" USING btree ("user_id");--> statement-breakpoint
+CREATE UNIQUE INDEX "computers_owner_id_name_folder_index" ON "computers" USING btree ("owner_id","name","folder");--> statement-breakpoint
 CREATE INDEX "confirmations_thread_id_index" ON "confirmations" USING btree ("thread_id");--> statement-breakpoint
 CREATE INDEX "pull_requests_thread_id_index" ON "pull_requests" USING btree ("thread_id");--> statement-breakpoint
 CREATE INDEX "pull_requests_head_sha_index" ON "pull_requests" USING btree ("head_sha");--> statement-breakpoint

@@ -1,6 +1,5 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { join } from "node:path";
 import type { Redis } from "ioredis";
 import { cacheDirectory, dataDirectory } from "../../bin/places.js";
 import { ensureFirstAdmin, generateToken } from "../../core/access/tokens.ts";
@@ -16,10 +15,10 @@ import { environmentSecrets } from "../../core/secrets/environment-secrets.ts";
 import { Masker } from "../../core/secrets/masker.ts";
 import { connectDatabase, migrateDatabase } from "../../core/store/database.ts";
 import { createDoorbell } from "../../core/store/doorbell.ts";
-import { createFolderStore } from "../../core/store/object-store.ts";
 import { connectRedis } from "../../core/store/redis.ts";
 import { createSignals } from "../../core/store/signals.ts";
 import { keepSecret } from "./data-folder.ts";
+import { openObjectStore } from "./services/objects.ts";
 import { storeAddresses } from "./services/stores.ts";
 
 /** Connects to stores that are running, and makes the hub that the core works with. `resources` closes it. */
@@ -44,7 +43,7 @@ export async function assembleHub(
     migrateDatabase(addresses.database).catch(unreachable("The database cannot be opened; check DATABASE_URL")),
   ]);
 
-  const objects = createFolderStore(join(data, "objects"));
+  const objects = await openObjectStore(config, data);
   const driver = await chooseDriver(config, env);
   config.ROUSE_MACHINES = driver.name;
   const hub: Hub = {
@@ -58,7 +57,7 @@ export async function assembleHub(
     signals: createSignals(redis, subscriber),
     models: createModels(config, env),
     machines: resources.adopt(
-      await driver.open({ dataDirectory: data, cacheDirectory: cacheDirectory(env), objects }),
+      driver.open({ dataDirectory: data, cacheDirectory: cacheDirectory(env), objects }),
       (machines) => machines.close(),
     ),
     mirrors: createMirrors(data),

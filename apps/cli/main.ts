@@ -58,6 +58,25 @@ program
   .action(async () => (await import("./setup/set-up.ts")).setUp(process.env, true));
 
 program
+  .command("backup")
+  .description("save the database, attachments and checkpoints to a file")
+  .argument("[file]")
+  .option("--no-secrets", "leave out the generated secret key and token")
+  .action(async (file, options) => (await import("./commands/backup.ts")).backup(file, options));
+
+program
+  .command("restore")
+  .description("load a backup into a stopped hub")
+  .argument("<file>")
+  .option("--replace", "replace the hub that the database holds")
+  .action(async (file, options) => (await import("./commands/restore.ts")).restore(file, options));
+
+program
+  .command("rotate-key")
+  .description("encrypt the stored secrets with a new key")
+  .action(async () => (await import("./commands/rotate-key.ts")).rotateSecretKey());
+
+program
   .command("doctor")
   .description("check every dependency and credential")
   .action(async () => (await import("./commands/doctor.ts")).doctor());

@@ -11,6 +11,7 @@ import { createHubServer } from "../api/server.ts";
 import { assembleHub } from "./assemble-hub.ts";
 import { connectPlatforms } from "./connect-platforms.ts";
 import { jobs } from "./parts.ts";
+import { joinFleet } from "./services/join-fleet.ts";
 import type { Role } from "./start-hub.ts";
 
 /** How long requests in flight get to finish. Streams never would. */
@@ -44,8 +45,10 @@ export async function runHub(
   if (role !== "worker") resources.use(acceptComputers(hub, server));
   if (role !== "web") {
     const warn = (message: string) => (err: unknown) => hub.log.warn({ err }, message);
-    if (role === "all") resources.defer(() => sleepIdleMachines(hub).catch(warn("Idle machines are still running")));
-    resources.defer(startJobs(hub, redis, jobs(config)));
+    const fleet = await joinFleet(hub, config.ROUSE_MACHINES ?? "local", jobs(config), resources);
+    const sleepIfAlone = async () => void ((await fleet.isOnlyHost()) && (await sleepIdleMachines(hub)));
+    if (role === "all") resources.defer(() => sleepIfAlone().catch(warn("Idle machines are still running")));
+    resources.defer(startJobs(hub, redis, fleet.jobs));
     sleepStrayMachines(hub).catch(warn("Stray machines are still running"));
     hub.models.find().catch((error: Error) => hub.log.warn(error.message));
   }

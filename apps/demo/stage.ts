@@ -61,7 +61,7 @@ export async function setStage(options: StageOptions = {}) {
     /** Call once the hub has stopped. Machines outlive it, so they are ended here. */
     async strike(): Promise<void> {
       const driver = await chooseDriver(readConfig(env), env);
-      const machines = await driver.open({
+      const machines = driver.open({
         ...places,
         objects: createFolderStore(join(places.dataDirectory, "objects")),
       });

@@ -85,6 +85,9 @@ export async function endTurn(
   await afterTurn(change, thread, ending);
   await postProgress(change, thread, ending.outcome);
   announceChange(change, thread.id);
+  change.afterCommit(() =>
+    hub.log.info({ threadId: thread.id, code: thread.code, outcome: ending.outcome }, "A turn ended"),
+  );
   for (const to of turnDestinations(thread)) {
     const item = await announcement(change, thread, opened, ending, to);
     if (item) await post(change, to, item, thread.id);

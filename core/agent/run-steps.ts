@@ -1,3 +1,4 @@
+import { withCheckpoints } from "../checkpoints/with-checkpoints.ts";
 import { openComputerWorkspace } from "../computers/computer-workspace.ts";
 import { storable } from "../secrets/storable.ts";
 import type { Change } from "../store/change.ts";
@@ -38,9 +39,10 @@ export async function runSteps(turn: Turn, attempt: Attempt): Promise<void> {
   const { hub, thread, masker } = setting;
   using resources = new DisposableStack();
   const progress = resources.use(reportProgress(hub, thread));
-  const workspace = turn.computer
-    ? openComputerWorkspace(setting, turn.computer)
-    : openWorkspace(setting, control.handedOver);
+  await using workspace = withCheckpoints(
+    setting,
+    turn.computer ? openComputerWorkspace(setting, turn.computer) : openWorkspace(setting, control.handedOver),
+  );
   const toolbox = await openToolbox(turn, workspace, resources);
 
   /** Stores `bodies` in the given way, with what their model calls cost. */

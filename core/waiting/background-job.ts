@@ -27,6 +27,7 @@ async function report(hub: Hub, id: string, thread: Thread, result: CommandResul
     await lockThread(change.tx, thread.id);
     const [row] = await change.tx.delete(backgroundCommands).where(eq(backgroundCommands.id, id)).returning();
     await endWait(change.tx, thread.id, "command", id);
+    await change.tx.update(machines).set({ usedAt: hub.clock.now() }).where(eq(machines.id, thread.machineId));
     announceChange(change, thread.id);
     if (!row || row.isStopped) return;
     const code = result?.exitCode ?? undefined;
@@ -46,7 +47,7 @@ async function report(hub: Hub, id: string, thread: Thread, result: CommandResul
   });
 }
 
-/** Waits for one command to end. Meanwhile it keeps the machine awake, and ends the command when told to. */
+/** Waits for one command to end. Meanwhile it ends the command when told to, or at its deadline. */
 async function follow(hub: Hub, id: string, shutdown: AbortSignal): Promise<void> {
   const isThis = eq(backgroundCommands.id, id);
   const promise = () => ({ followedUntil: fromNow(hub.clock, leaseMs(hub)) });
@@ -62,7 +63,6 @@ async function follow(hub: Hub, id: string, shutdown: AbortSignal): Promise<void
   async function checkIn(): Promise<void> {
     const [row] = await hub.db.update(backgroundCommands).set(promise()).where(isThis).returning();
     if (row?.isStopped || (row && row.deadline <= hub.clock.now())) await killCommand(openShell, id);
-    else await hub.db.update(machines).set({ usedAt: hub.clock.now() }).where(eq(machines.id, thread.machineId));
   }
   const tryCheckIn = () =>
     checkIn().catch((err) => hub.log.warn({ err, threadId: thread.id }, "A background command was not checked"));

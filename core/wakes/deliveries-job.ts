@@ -11,7 +11,7 @@ const PARKED_MS = DAY_MS;
 
 const routing = laneJob(DELIVERIES_QUEUE, deliveries, async (hub, delivery) => {
   const { decision, reason, thread } = await requireFrontEnd(hub, delivery.platform).handle(delivery);
-  hub.log.debug({ deliveryId: delivery.id, threadId: thread?.id, decision, reason }, "A delivery was handled");
+  hub.log.info({ deliveryId: delivery.id, threadId: thread?.id, decision, reason }, "A delivery was handled");
   if (decision === "park") return { state: "parked", decision, reason, availableAt: fromNow(hub.clock, PARKED_MS) };
   return { state: "done", decision, reason, threadId: thread?.id };
 });
