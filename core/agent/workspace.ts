@@ -68,7 +68,8 @@ export function openWorkspace(setting: TurnSetting, handedOver?: AbortSignal): W
     await timeline.stored();
   }
 
-  if (!setting.hasMachine && (thread.openTurn ?? 0) > 1)
+  // An ordinary thread gets its work back from a checkpoint, and is told so.
+  if (!setting.hasMachine && (thread.openTurn ?? 0) > 1 && thread.trust !== "ordinary")
     news.push("This is a new machine. Of any earlier one, only what was pushed is left.");
   // A new machine is made while the model thinks. One that is asleep stays so until a tool needs it.
   if (!setting.hasMachine) prepare();

@@ -3,6 +3,7 @@ import { fromNow, SECOND_MS } from "../clock.ts";
 import type { Hub } from "../hub.ts";
 import { type Job, SWEEP_LIMIT } from "../store/jobs.ts";
 import { threads } from "../threads/tables.ts";
+import { backgroundCommands } from "../waiting/tables.ts";
 import { machines } from "./tables.ts";
 
 /** A driver may take longer over a machine than a transaction may usually idle. */
@@ -13,7 +14,17 @@ function isIdleFor(hub: Hub, idleMs: number): SQL | undefined {
     .select()
     .from(threads)
     .where(and(eq(threads.machineId, machines.id), isNotNull(threads.openTurn)));
-  return and(sql`${machines.isAwake}`, lte(machines.usedAt, fromNow(hub.clock, -idleMs)), notExists(openTurns));
+  const commands = hub.db
+    .select()
+    .from(backgroundCommands)
+    .innerJoin(threads, eq(threads.id, backgroundCommands.threadId))
+    .where(eq(threads.machineId, machines.id));
+  return and(
+    sql`${machines.isAwake}`,
+    lte(machines.usedAt, fromNow(hub.clock, -idleMs)),
+    notExists(openTurns),
+    notExists(commands),
+  );
 }
 
 function findIdle(hub: Hub, idleMs: number): Promise<{ id: string }[]> {

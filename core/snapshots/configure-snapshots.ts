@@ -1,10 +1,16 @@
 import { eq } from "drizzle-orm";
 import { fromNow, HOUR_MS } from "../clock.ts";
+import { GB, LIMITS, type MachineSize, sizesToBuild } from "../environments/sizes.ts";
+import { findSetup } from "../environments/versions.ts";
+import { Refusal } from "../errors.ts";
 import type { Hub } from "../hub.ts";
 import { pickRepository } from "../projects/repositories.ts";
 import type { Project, Repository } from "../projects/tables.ts";
 import type { Queryable } from "../store/database.ts";
 import { type SnapshotSettings, snapshotSettings } from "./tables.ts";
+
+/** The rest of a disk is for working trees, dependencies and the work itself. */
+const HISTORY_SHARE = 0.25;
 
 type Choices = Pick<SnapshotSettings, "enabled" | "repositories" | "smallerSizes">;
 
@@ -20,18 +26,43 @@ export function selectedRepositories(project: Project, { repositories }: Choices
   return project.repositories.filter(({ name }) => repositories.includes(name));
 }
 
+/** A plain git remote does not say how large it is, and counts as nothing. */
+async function requireWithinBudget(hub: Hub, repositories: Repository[], sizes: MachineSize[]): Promise<void> {
+  const measured = await Promise.all(
+    repositories.map(async ({ name, url }) => ({
+      name,
+      bytes: url ? 0 : ((await hub.codeHost?.repositoryBytes(name)) ?? 0),
+    })),
+  );
+  const total = measured.reduce((sum, { bytes }) => sum + bytes, 0);
+  const disk = Math.min(...sizes.map((size) => LIMITS[size].diskBytes));
+  if (total <= disk * HISTORY_SHARE) return;
+  const inGb = (bytes: number) => `${(bytes / GB).toFixed(1)} GB`;
+  const figures = measured.map(({ name, bytes }) => `${name} ${inGb(bytes)}`).join(", ");
+  throw new Refusal(
+    "BAD_REQUEST",
+    `These repositories take ${inGb(total)}, over the budget of ${inGb(disk * HISTORY_SHARE)} for a ${disk / GB} GB disk: ${figures}. Select fewer, or a size with a larger disk.`,
+  );
+}
+
 /** Starts no build. What is left out stays as it is. */
 export async function configureSnapshots(
   hub: Hub,
   project: Project,
   given: Partial<Choices> & { enabled: boolean },
 ): Promise<void> {
-  const before = await findSnapshotSettings(hub.db, project);
+  const [before, { setup }] = await Promise.all([findSnapshotSettings(hub.db, project), findSetup(hub.db, project.id)]);
   const choices = {
     enabled: given.enabled,
     smallerSizes: given.smallerSizes ?? before.smallerSizes,
     repositories: given.repositories?.map((name) => pickRepository(project, name).name) ?? before.repositories,
   };
+  if (choices.enabled || given.repositories)
+    await requireWithinBudget(
+      hub,
+      selectedRepositories(project, choices),
+      sizesToBuild(setup.machineSize, choices.smallerSizes),
+    );
   const checkAt = fromNow(hub.clock, HOUR_MS);
   await hub.db
     .insert(snapshotSettings)
