@@ -50,6 +50,11 @@ export function discussionApi(site: Site, { needs }: Guards) {
       const { inlineComments, views } = context.var.repository;
       return context.json(select(context, inlineComments).map(views.inlineComment));
     })
+    .get("/issues/:number{\\d+}", reads, (context) => {
+      const { repository } = context.var;
+      const issue = repository.issue(numberIn(context));
+      return issue ? context.json(repository.views.issue(issue)) : notFound(context);
+    })
     .get("/pulls/:number/reviews", reads, (context) => {
       const { reviews, views } = context.var.repository;
       return context.json(select(context, reviews).map(views.review));

@@ -28,6 +28,7 @@ export type Guards = ReturnType<typeof createGuards>;
 export function createGuards(site: Site, hasRateLimits: boolean) {
   /** The installation's hourly allowance. It is always counted, and enforced only with rate limits on. */
   const quota = { limit: 5000, used: 0, resetsAt: 0, isEnforced: hasRateLimits };
+  const answers: { path: string; status: number }[] = [];
   const creationLimit = createRateLimit(80, MINUTE_MS);
 
   function quotaHeaders(): Record<string, string> {
@@ -50,6 +51,7 @@ export function createGuards(site: Site, hasRateLimits: boolean) {
       return context.json({ message: "API rate limit exceeded" }, 403, headers);
     }
     await next();
+    answers.push({ path: context.req.path, status: context.res.status });
     if (context.res.status !== 304) quota.used++;
     for (const [name, value] of Object.entries(quotaHeaders())) context.header(name, value);
   };
@@ -76,5 +78,5 @@ export function createGuards(site: Site, hasRateLimits: boolean) {
       return next();
     });
 
-  return { quota, metered, asApp, needs };
+  return { quota, answers, metered, asApp, needs };
 }

@@ -56,6 +56,8 @@ export async function startGitHubSimulator(root: string, { clock = systemClock a
     faults,
     webhook,
     quota: guards.quota,
+    /** What the installation's calls were answered with. */
+    answers: guards.answers,
     signIn,
     /** Those that browsers have submitted. */
     manifests,
