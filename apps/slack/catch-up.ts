@@ -56,7 +56,7 @@ async function storeMissed(
     .map((message) => ({
       type: "event_callback",
       team_id: bot.teamId,
-      event: { ...message, type: "message", channel, isCaughtUp: true },
+      event: { ...message, type: "message", channel },
     }))
     .map((body) => toSlackReceipt(JSON.stringify(body)))
     .map((receipt) => "delivery" in receipt && slack.store("slack", receipt.delivery));

@@ -46,8 +46,8 @@ export function readMessage(message: SlackMessage, bot: SlackBot): ReadMessage {
       ...directives,
       text: directives.text === mention ? "" : directives.text,
       isAside: directives.isAside || isAside(typed),
-      // A grant is typed by a person, as it stands, for the commit of the moment. Otherwise the agent can ask for one.
-      merge: message.bot_id || message.edited || message.isCaughtUp ? undefined : directives.merge,
+      // Nor was it typed as it stands, if an app posted it or it was edited.
+      merge: message.bot_id || message.edited ? undefined : directives.merge,
     },
     isMention: typed.includes(mention) || plainText(message.text).includes(mention),
     shown: shown.filter(({ text }) => text),

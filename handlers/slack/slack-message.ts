@@ -47,8 +47,6 @@ export const slackMessage = z.object({
   attachments: leniently(z.array(slackAttachment)),
   files: leniently(z.array(slackFile)),
   edited: leniently(z.object({})),
-  /** The hub's own mark on a message that it found after a gap. */
-  isCaughtUp: leniently(z.boolean()),
 });
 
 const place = { channel: channelId, channel_type: z.string().optional() };

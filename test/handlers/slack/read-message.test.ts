@@ -87,7 +87,6 @@ test.each([
   [rich(section(text("!merge", { code: true }))), { merge: undefined }],
   [{ text: "", attachments: [{ text: "!merge" }] }, { merge: undefined }],
   [{ text: "!merge", edited: { ts: "2.2" } }, { merge: undefined }],
-  [{ text: "!merge", isCaughtUp: true }, { merge: undefined }],
   [{ text: "!merge", bot_id: "B2" }, { merge: undefined }],
   [rich(part("quote", [text("it said\n!stop")])), { control: undefined }],
   [rich(part("preformatted", [text("```\n!stop\n```")])), { control: undefined }],
