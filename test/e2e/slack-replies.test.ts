@@ -183,4 +183,37 @@ describe("a pull request's card", () => {
       "Merged · `aaaaaaa`",
     ]);
   });
+
+  test.each([
+    ["the card's Merge button", (mention) => world.slack.posted(mention, "card")[0]],
+    ["the confirmation's Merge button", (mention) => world.slack.posted(mention, "message")[0]],
+    ["!merge", () => undefined],
+  ])("%s merges, for someone who may", async (_, findButton) => {
+    const { slack } = world;
+    const { channel, repository } = await world.project();
+    const script = [
+      runBash("git checkout -qb fix && echo a > a && git add a && git commit -qm Fix"),
+      callTool("open_pull_request", { title: "Fix", body: "Fixes it." }),
+      callTool("merge_pull_request", { number: 1 }),
+    ];
+    const { mention } = await ask(script, { channel });
+    await quiet();
+    const card = await waitFor("the card", () => slack.posted(mention, "card")[0]);
+    expect(slack.replies(mention)[0]).toContain(`\`!merge ${repository.name}#1\``);
+    const merge = (user) =>
+      findButton(mention)
+        ? slack.press(findButton(mention), "merge", user)
+        : slack.say({ thread: mention, user, text: "!merge" });
+
+    await merge("U0GUEST");
+    await merge("U0SECOND");
+    await waitFor("the refusal", () => slack.replies(mention).some((reply) => /write access/.test(reply)));
+    expect(repository.pulls[0].mergedBy).toBeFalsy();
+
+    await world.call("users.configure", { userId: (await threadOf(mention)).owner_id, role: "admin" });
+    await merge("U0MEMBER");
+    await waitFor("the card to say so", () => shownBy(card).includes("Merged"));
+    expect(await repository.git("show", "main:a")).toBe("a");
+    expect(slack.posted(mention, "card")).toHaveLength(1);
+  });
 });
