@@ -1,5 +1,6 @@
 import { Command, Option } from "commander";
 import { describeError } from "../../core/errors.ts";
+import { addEnvCommand } from "./commands/env.ts";
 import { addThreadsCommand } from "./commands/threads.ts";
 
 // Each command loads its own code, so that the small ones start at once.
@@ -46,6 +47,7 @@ program
   .action(async (options) => (await import("./commands/connect.ts")).connect(options));
 
 addThreadsCommand(program);
+addEnvCommand(program);
 
 program
   .command("sign-in")

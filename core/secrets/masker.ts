@@ -1,9 +1,8 @@
+import { FormIndex, type Span } from "./form-index.ts";
 import { secretForms } from "./secret-forms.ts";
 
 export const MASK = "[secret]";
 const LINE_BREAKS = /[\r\n]/g;
-
-type Span = [start: number, end: number];
 
 /** Turns positions in a text without its line breaks, asked for in rising order, into positions in the text. */
 function positionsIn(text: string): (flatPosition: number) => number {
@@ -20,18 +19,22 @@ function positionsIn(text: string): (flatPosition: number) => number {
 export class Masker {
   readonly #forms = new Map<string, string[]>();
   readonly #parent: Masker | undefined;
+  #builtIndex: FormIndex | undefined;
 
   constructor(parent?: Masker) {
     this.#parent = parent;
   }
 
   add(secret: string): void {
-    if (!this.#forms.has(secret)) this.#forms.set(secret, secretForms(secret));
+    if (this.#forms.has(secret)) return;
+    this.#forms.set(secret, secretForms(secret));
+    this.#builtIndex = undefined;
   }
 
   /** For a token that has expired. */
   forget(secret: string): void {
     this.#forms.delete(secret);
+    this.#builtIndex = undefined;
   }
 
   /** A masker for these secrets and all of this one's, present and future. */
@@ -41,16 +44,23 @@ export class Masker {
     return masker;
   }
 
+  get #index(): FormIndex {
+    this.#builtIndex ??= new FormIndex([...this.#forms.values()].flat());
+    return this.#builtIndex;
+  }
+
   forms(): string[] {
-    return [...(this.#parent?.forms() ?? []), ...[...this.#forms.values()].flat()];
+    return this.#parent?.forms().concat(this.#index.forms) ?? this.#index.forms;
+  }
+
+  #findAll(flat: string): Span[] {
+    const own = this.#index.find(flat);
+    return this.#parent ? own.concat(this.#parent.#findAll(flat)) : own;
   }
 
   /** Where secrets are in `flat`, in order, with overlapping ones joined. */
   #find(flat: string): Span[] {
-    const found: Span[] = [];
-    for (const form of this.forms()) {
-      for (let at = flat.indexOf(form); at >= 0; at = flat.indexOf(form, at + 1)) found.push([at, at + form.length]);
-    }
+    const found = this.#findAll(flat);
     const joined: Span[] = [];
     for (const span of found.sort((left, right) => left[0] - right[0])) {
       const last = joined.at(-1);
@@ -96,12 +106,11 @@ export class Masker {
   }
 
   async isFoundIn(chunks: AsyncIterable<string>): Promise<boolean> {
-    const forms = this.forms();
-    const overlap = forms.reduce((longest, form) => Math.max(longest, form.length), 1);
+    const overlap = this.forms().reduce((longest, form) => Math.max(longest, form.length), 1);
     let window = "";
     for await (const chunk of chunks) {
       window = window.slice(-overlap) + chunk.replace(LINE_BREAKS, "");
-      if (forms.some((form) => window.includes(form))) return true;
+      if (this.#findAll(window).length > 0) return true;
     }
     return false;
   }

@@ -1,3 +1,5 @@
+import { PREFIX_LENGTH } from "./form-index.ts";
+
 /** Anything shorter would be found all over ordinary text. */
 export const MIN_SECRET_LENGTH = 6;
 const MIN_LINE_LENGTH = 32;
@@ -40,5 +42,5 @@ export function secretForms(value: string): string[] {
     ...base64,
     ...base64.map((form) => form.replaceAll("+", "-").replaceAll("/", "_")),
   ];
-  return [...new Set(forms.map((form) => form.replace(/[\r\n]/g, "")))];
+  return [...new Set(forms.map((form) => form.replace(/[\r\n]/g, "")))].filter((form) => form.length >= PREFIX_LENGTH);
 }

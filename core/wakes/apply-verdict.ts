@@ -1,7 +1,7 @@
 import { and, eq, inArray } from "drizzle-orm";
 import type { User } from "../access/tables.ts";
 import { attachments } from "../attachments/tables.ts";
-import { post } from "../outbox/post.ts";
+import { post, postAll } from "../outbox/post.ts";
 import { grantMerge } from "../pull-requests/grant-merge.ts";
 import { storable } from "../secrets/storable.ts";
 import type { Change } from "../store/change.ts";
@@ -26,9 +26,13 @@ import {
 
 type InboxEvent = Exclude<WakeEvent, EditEvent>;
 
-interface Sender {
+/** An event that the policy lets into its locked thread. */
+export interface Admission {
+  thread: Thread;
+  event: InboxEvent;
   user: User | undefined;
   isHeld: boolean;
+  verdict: Verdict;
 }
 
 function inboxMode(thread: Thread, event: InboxEvent, { decision }: Verdict): MessageMode {
@@ -37,13 +41,7 @@ function inboxMode(thread: Thread, event: InboxEvent, { decision }: Verdict): Me
   return event.delivery === "queue" && thread.lastTurn === 0 && !thread.isDue ? "steer" : event.delivery;
 }
 
-function toRow(
-  change: Change,
-  thread: Thread,
-  event: InboxEvent,
-  { user, isHeld }: Sender,
-  verdict: Verdict,
-): typeof messages.$inferInsert {
+function toRow(change: Change, { thread, event, user, isHeld, verdict }: Admission): typeof messages.$inferInsert {
   // What follows !link is a one-time code.
   const isLink = event.type === "control" && event.action === "link";
   const text = "text" in event && !isLink ? event.text : "";
@@ -86,12 +84,8 @@ export async function addContext(
   await tx.insert(messages).values(rows).onConflictDoNothing();
 }
 
-async function deliverMessage(
-  change: Change,
-  thread: Thread,
-  event: MessageEvent,
-  row: typeof messages.$inferSelect,
-): Promise<void> {
+/** Deals with what came along with a person's message. */
+async function unpack(change: Change, { thread, isHeld }: Admission, event: MessageEvent): Promise<void> {
   const files = [...(event.start?.earlier ?? []), ...(event.context ?? []), event].flatMap(
     (message) => message.attachments ?? [],
   );
@@ -106,51 +100,63 @@ async function deliverMessage(
         ),
       );
   if (event.hint) await postHint(change, event, event.hint);
-  if (row.state === "held") {
-    const markdown = `${thread.code} works with its owner's own credentials or computer, so your message waits until they allow it.`;
-    if (event.replyTo) await post(change, event.replyTo, { type: "notice", markdown }, thread.id);
-  } else if (row.state === "unread") {
-    await addContext(change, thread, event.source, event.context ?? []);
-    const title = thread.title === UNTITLED ? toTitle(event.text) : thread.title;
-    await rouseThread(change, thread, row, { title, awaitsImage: event.awaitsImage ?? false });
-  }
+  if (!isHeld) return addContext(change, thread, event.source, event.context ?? []);
+  const markdown = `${thread.code} works with its owner's own credentials or computer, so your message waits until they allow it.`;
+  if (event.replyTo) await post(change, event.replyTo, { type: "notice", markdown }, thread.id);
 }
 
-/** Puts an event in the inbox of its locked thread, and sets off what the policy decided. */
-export async function applyVerdict(
-  change: Change,
-  thread: Thread,
-  event: InboxEvent,
-  sender: Sender,
-  verdict: Verdict,
-): Promise<WakeOutcome> {
-  const { tx } = change;
-  const [row] = await tx
-    .insert(messages)
-    .values(toRow(change, thread, event, sender, verdict))
-    .onConflictDoNothing()
-    .returning();
-  if (!row) {
-    const first = only(
-      await tx
-        .select()
-        .from(messages)
-        .where(and(eq(messages.threadId, thread.id), eq(messages.key, event.key))),
-    );
-    return { decision: "ignore", reason: "The thread already has this message", thread, messageId: first.id };
-  }
-  announceChange(change, thread.id);
-  const outcome = { ...verdict, thread, messageId: row.id };
-  if (event.type === "news" || !sender.user) {
-    await rouseThread(change, thread, row);
-    return outcome;
-  }
-
-  if (event.replyTo && event.messageRef)
-    await post(change, event.replyTo, { type: "acknowledge", messageRef: event.messageRef }, thread.id);
-  if (event.type === "merge") return { ...outcome, ...(await grantMerge(change, thread, sender.user, event)) };
+/** Does what a person's act asks of the hub. A merge has a verdict of its own. */
+async function act(change: Change, admission: Admission): Promise<Verdict> {
+  const { thread, event, user, verdict } = admission;
+  if (event.type === "merge" && user) return grantMerge(change, thread, user, event);
   if (event.type === "stop" && (event.turn ?? thread.lastTurn) >= thread.lastTurn) await stopThread(change, thread);
-  if (event.type === "control") await applyControl(change, thread, event, sender.user);
-  if (event.type === "message") await deliverMessage(change, thread, event, row);
-  return outcome;
+  if (event.type === "control" && user) await applyControl(change, thread, event, user);
+  if (event.type === "message") await unpack(change, admission, event);
+  return verdict;
+}
+
+async function findFirstCopy({ tx }: Change, { thread, event }: Admission): Promise<WakeOutcome> {
+  const first = only(
+    await tx
+      .select()
+      .from(messages)
+      .where(and(eq(messages.threadId, thread.id), eq(messages.key, event.key))),
+  );
+  return { decision: "ignore", reason: "The thread already has this message", thread, messageId: first.id };
+}
+
+/** Puts events in the inbox of their one thread, and sets off what the policy decided. */
+export async function admit(change: Change, admissions: Admission[]): Promise<WakeOutcome[]> {
+  const thread = admissions[0]?.thread;
+  if (!thread) return [];
+  const { id, key, mode, state, userId } = messages;
+  const rows = await change.tx
+    .insert(messages)
+    .values(admissions.map((admission) => toRow(change, admission)))
+    .onConflictDoNothing()
+    .returning({ id, key, mode, state, userId });
+  const added = new Map(rows.map((row) => [row.key, row]));
+  const fresh = admissions.flatMap(({ event }) => (added.has(event.key) && event.type !== "news" ? [event] : []));
+  const acknowledgements = fresh.flatMap(({ replyTo: to, messageRef }) =>
+    to && messageRef ? [{ to, item: { type: "acknowledge" as const, messageRef } }] : [],
+  );
+  await postAll(change, acknowledgements, thread.id);
+
+  const outcomes: WakeOutcome[] = [];
+  for (const admission of admissions) {
+    const messageId = added.get(admission.event.key)?.id;
+    outcomes.push(
+      messageId ? { ...(await act(change, admission)), thread, messageId } : await findFirstCopy(change, admission),
+    );
+  }
+  const unread = rows.filter((row) => row.state === "unread");
+  const mostPressing = unread.findLast((row) => row.mode === "interrupt") ?? unread.at(-1);
+  const said = fresh.find((event) => event.type === "message");
+  const alsoSet = said && {
+    title: thread.title === UNTITLED ? toTitle(said.text) : thread.title,
+    awaitsImage: said.awaitsImage ?? false,
+  };
+  if (mostPressing) await rouseThread(change, thread, mostPressing, alsoSet);
+  if (rows.length > 0) announceChange(change, thread.id);
+  return outcomes;
 }

@@ -19,6 +19,11 @@ export interface FrontEnd {
   receive(body: string, headers: IncomingHttpHeaders): Receipt | Promise<Receipt>;
   /** Turns a stored delivery into wakes. May run more than once for one delivery. */
   handle(delivery: Delivery): Promise<WakeOutcome>;
+  /**
+   * Handles the plain replies at the start of a lane's backlog together, and gives their outcomes; none if the first
+   * delivery is something else. It keeps a burst from costing a commit a message.
+   */
+  handleReplies?(backlog: Delivery[]): Promise<WakeOutcome[]>;
   /** Throws `Refusal` when trying again is no use, and `RetryLater` when told to wait. */
   send(sending: Sending): Promise<void>;
   /** False while a lasting connection, such as a socket, is down. */

@@ -6,11 +6,12 @@ import { Refusal } from "../errors.ts";
 import type { Hub } from "../hub.ts";
 import { storable } from "../secrets/storable.ts";
 import { type Change, inChange } from "../store/change.ts";
+import { only } from "../store/database.ts";
 import { selectVisibleThreads } from "../threads/find-thread.ts";
 import { type Thread, threads } from "../threads/tables.ts";
 import { lockThread, updateThread } from "../threads/update-thread.ts";
 import { threadMasker } from "../variables/thread-variables.ts";
-import { applyVerdict } from "./apply-verdict.ts";
+import { type Admission, admit } from "./apply-verdict.ts";
 import { answerWithoutThread } from "./controls.ts";
 import { findConversation } from "./conversations.ts";
 import { applyEdit } from "./edit-message.ts";
@@ -18,6 +19,7 @@ import { holdsOthersMessages } from "./holding.ts";
 import { decide } from "./policy.ts";
 import { restartConversation, startConversation } from "./start-conversation.ts";
 import type { Conversation } from "./tables.ts";
+import type { MessageEvent } from "./wake-event.ts";
 import { MAX_MESSAGE_CHARACTERS, type Verdict, type WakeEvent, type WakeOutcome } from "./wake-event.ts";
 
 interface Found {
@@ -45,8 +47,17 @@ async function isOpenTo({ tx }: Change, { thread, conversation }: Found, user: U
   return (await selectVisibleThreads(tx, user, eq(threads.id, thread.id))).length > 0;
 }
 
-/** `wake`, as part of a larger change. */
-export async function wakeWithin(change: Change, given: WakeEvent): Promise<WakeOutcome> {
+/** Looks a fact up once for all the events of one change. */
+type Recall = <Fact>(key: string, lookUp: () => Promise<Fact>) => Promise<Fact>;
+
+function createRecall(): Recall {
+  const known = new Map<string, Promise<unknown>>();
+  return <Fact>(key: string, lookUp: () => Promise<Fact>) =>
+    (known.get(key) ?? known.set(key, lookUp()).get(key)) as Promise<Fact>;
+}
+
+/** Finds an event's author and thread, and what the policy makes of it. An outcome means that nothing is left to do. */
+async function judge(change: Change, given: WakeEvent, recall: Recall): Promise<Admission | WakeOutcome> {
   const { hub, tx } = change;
   if (given.type !== "news" && "text" in given && (given.text?.length ?? 0) > MAX_MESSAGE_CHARACTERS) {
     throw new Refusal("PAYLOAD_TOO_LARGE", `A message may have ${MAX_MESSAGE_CHARACTERS} characters at most.`);
@@ -56,39 +67,66 @@ export async function wakeWithin(change: Change, given: WakeEvent): Promise<Wake
   let user: User | undefined;
   if ("author" in event) {
     const { author } = event;
-    user = "user" in author ? author.user : await findCommander(change, author.person);
+    user =
+      "user" in author
+        ? author.user
+        : await recall(`user ${author.person.externalId}`, () => findCommander(change, author.person));
     if (!user && "person" in author)
       return { decision: "ignore", reason: `The author (${author.person.standing}) has not been allowed by an admin` };
   }
   if (user?.suspended) return { decision: "ignore", reason: "The author has been suspended" };
-  let found = await findTarget(change, event, user);
+  const found = await recall("target", () => findTarget(change, event, user));
   if ("decision" in found) return found;
+
   // The thread's own secrets can be looked for only now that it is known.
-  const masker = await threadMasker(hub, tx, found.thread);
-  if (masker !== hub.masker) Object.assign(event, storable(masker, event));
-  if (masker.mask(found.thread.title) !== found.thread.title)
-    await updateThread(tx, found.thread, { title: masker.mask(found.thread.title) });
+  const masker = await recall("masker", () => threadMasker(hub, tx, found.thread));
+  if (masker !== hub.masker) {
+    Object.assign(event, storable(masker, event));
+    const title = masker.mask(found.thread.title);
+    if (title !== found.thread.title) await updateThread(tx, found.thread, { title });
+  }
   if (event.type === "edit") return applyEdit(change, found.thread, event);
 
-  const isOpenToAuthor = !user || (await isOpenTo(change, found, user));
-  if (event.type === "message" && event.startsAfresh && found.conversation && user && isOpenToAuthor) {
-    found = { thread: await restartConversation(change, found.conversation, found.thread, event, user) };
-  }
-  const { thread, conversation } = found;
-  const needsOwnersLeave = user !== undefined && user.id !== thread.ownerId && (await holdsOthersMessages(tx, thread));
+  const isOpenToAuthor = !user || (await recall(`open to ${user.id}`, () => isOpenTo(change, found, user)));
+  const { thread, conversation }: Found =
+    event.type === "message" && event.startsAfresh && found.conversation && user && isOpenToAuthor
+      ? { thread: await restartConversation(change, found.conversation, found.thread, event, user) }
+      : found;
+  const isHeld =
+    user !== undefined && user.id !== thread.ownerId && (await recall("holds", () => holdsOthersMessages(tx, thread)));
   const verdict = decide(event, {
     now: hub.clock.now(),
     thread,
     isOpenToAuthor,
     isFromBeforeThread: event.type !== "news" && event.sentAtMicros < (conversation?.sinceMicros ?? 0),
     isMuted: conversation?.isMuted ?? false,
-    needsOwnersLeave,
+    needsOwnersLeave: isHeld,
   });
-  if (verdict.decision === "ignore") return { ...verdict, thread };
-  return applyVerdict(change, thread, event, { user, isHeld: needsOwnersLeave }, verdict);
+  return verdict.decision === "ignore" ? { ...verdict, thread } : { thread, event, user, isHeld, verdict };
+}
+
+async function wakeAll(change: Change, events: WakeEvent[]): Promise<WakeOutcome[]> {
+  const recall = createRecall();
+  const judged: (Admission | WakeOutcome)[] = [];
+  for (const event of events) judged.push(await judge(change, event, recall));
+  const outcomes = await admit(
+    change,
+    judged.filter((each) => "verdict" in each),
+  );
+  return judged.map((each) => ("verdict" in each ? only(outcomes.splice(0, 1)) : each));
+}
+
+/** `wake`, as part of a larger change. */
+export async function wakeWithin(change: Change, event: WakeEvent): Promise<WakeOutcome> {
+  return only(await wakeAll(change, [event]));
 }
 
 /** The one way into a thread. An event that is given twice has its effect once. */
 export function wake(hub: Hub, event: WakeEvent): Promise<WakeOutcome> {
   return inChange(hub, (change) => wakeWithin(change, event));
+}
+
+/** `wake` for a burst of plain replies in one conversation that has a thread, which share their look-ups and their commit. */
+export function wakeWithReplies(hub: Hub, replies: MessageEvent[]): Promise<WakeOutcome[]> {
+  return inChange(hub, (change) => wakeAll(change, replies));
 }
