@@ -8,6 +8,7 @@ import { environmentOperations } from "./operations/environment-operations.ts";
 import { mcpOperations } from "./operations/mcp-servers.ts";
 import { messageOperations } from "./operations/messages.ts";
 import { projectOperations } from "./operations/projects.ts";
+import { pullRequestOperations } from "./operations/pull-requests.ts";
 import { threadActions } from "./operations/thread-actions.ts";
 import { threadViews } from "./operations/thread-views.ts";
 import { userOperations } from "./operations/users.ts";
@@ -26,6 +27,7 @@ export const operations = {
   ...mcpOperations,
   ...computerOperations,
   ...environmentOperations,
+  ...pullRequestOperations,
   ...adminOperations,
 };
 

@@ -3,6 +3,8 @@ import { z } from "zod";
 import { defineTool } from "../agent/tool.ts";
 import { DAY_MS, fromNow } from "../clock.ts";
 import { Refusal } from "../errors.ts";
+import { pickRepository } from "../projects/repositories.ts";
+import { watchPullRequest } from "../pull-requests/ownership.ts";
 import { storableText } from "../secrets/storable.ts";
 import { only, type Queryable } from "../store/database.ts";
 import { underLease } from "../threads/lease.ts";
@@ -41,6 +43,12 @@ export const watch = defineTool({
   async run({ kind, target: given, events, days, note }, { hub, thread, project, masker }) {
     const ownerId = thread.turnAskerId ?? thread.ownerId;
     const { target, url } = await resolveTrigger(hub, project, ownerId, kind, given);
+    const [name, number] = kind === "github" && !events ? target.split("#") : [];
+    if (number && (await watchPullRequest(hub, thread, pickRepository(project, name).name, Number(number)))) {
+      return {
+        content: `This thread now looks after ${target}: its checks, reviews, conflicts and merge will wake you.`,
+      };
+    }
     const expiresAt = fromNow(hub.clock, days * DAY_MS);
     const { id } = await underLease(hub, thread, async (change) => {
       const { tx } = change;
