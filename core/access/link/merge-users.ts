@@ -1,5 +1,6 @@
 import { eq, inArray, type SQL, sql } from "drizzle-orm";
 import { Refusal } from "../../errors.ts";
+import { changeSettings, findSettings } from "../../settings/store-settings.ts";
 import { only, type Transaction } from "../../store/database.ts";
 import { type User, users } from "../tables.ts";
 import { FIRST_ADMIN_ID } from "../tokens.ts";
@@ -9,7 +10,7 @@ const UNIQUE_VIOLATION = "23505";
 type Reference = { table: string; column: string; isList: boolean };
 
 /** Columns that may hold a user's id and have no foreign key to say so. */
-const UNMARKED = ["threads.turn_asker_id", "spending_caps.subject", "settings.scope"];
+const UNMARKED = ["threads.turn_asker_id", "spending_caps.subject", "attachments.uploader_id"];
 
 /** Read from the catalog, so that a table added later cannot be forgotten: foreign keys to users, and lists of ids. */
 const REFERENCES = sql`
@@ -62,6 +63,9 @@ export async function mergeUsers(tx: Transaction, mainId: string, otherId: strin
   // The first admin's id is fixed, and until they have an address their name is only a placeholder.
   const [stays, goes] = other.id === FIRST_ADMIN_ID ? [other, main] : [main, other];
   const { name } = main.id === FIRST_ADMIN_ID && !main.email ? other : main;
+  // A user's settings are one row, so they are joined field by field.
+  const layers = [await findSettings(tx, other.id), await findSettings(tx, main.id)];
+  for (const { user: own } of layers) await changeSettings(tx, stays.id, own);
   for (const reference of await tx.execute<Reference>(REFERENCES)) await repoint(tx, reference, goes.id, stays.id);
   await tx.delete(users).where(eq(users.id, goes.id));
   const merged = {

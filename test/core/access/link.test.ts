@@ -6,6 +6,7 @@ import { waitFor } from "../../../apps/demo/wait-for.ts";
 import { findAccount, findCommander } from "../../../core/access/people.ts";
 import { FIRST_ADMIN_ID } from "../../../core/access/tokens.ts";
 import { MINUTE_MS } from "../../../core/clock.ts";
+import { changeSettings, findSettings } from "../../../core/settings/store-settings.ts";
 import { inChange } from "../../../core/store/change.ts";
 import { drained, openIssue, useLinearWorld } from "../../support/linear.ts";
 
@@ -90,6 +91,19 @@ test("a link and its code make one user, with the threads, projects, settings an
   const session = await world.linear.delegate(issue, { creator: account });
   await waitFor("the answer", () => world.linear.answers(session)[0]);
   const shared = await world.project({ members: [main.id, other.id] });
+  const setVariable = (name, token) =>
+    world.call(
+      "variables.set",
+      { projectId: shared.key, name, value: `value-of-${unique()}`, scope: "personal" },
+      token,
+    );
+  await Promise.all([
+    setVariable("BOTH", mainToken),
+    setVariable("BOTH", otherToken),
+    setVariable("OTHER", otherToken),
+  ]);
+  await changeSettings(world.hub.db, other.id, { reactions: { ci: "ignore", conflicts: "ignore" } });
+  await changeSettings(world.hub.db, main.id, { reactions: { conflicts: "context" } });
   await expect(world.call("threads.inspect", { threadId: thread.code }, mainToken)).rejects.toThrow("no thread");
 
   const code = await codeFor(main, token);
@@ -99,12 +113,19 @@ test("a link and its code make one user, with the threads, projects, settings an
     owner: { id: main.id },
   });
   expect(await world.call("users.me", {}, otherToken)).toMatchObject({ id: main.id });
+  expect((await findSettings(world.hub.db, main.id)).user).toMatchObject({
+    reactions: { ci: "ignore", conflicts: "context" },
+  });
   const { projects } = await world.call("projects.list");
   expect(projects.filter(({ key }) => [project.key, shared.key].includes(key)).map(({ members }) => members)).toEqual([
     [main.id],
     [main.id],
   ]);
   const { db } = world.hub;
+  expect([...(await db.execute(sql`select name from variables where user_id = ${main.id} order by 1`))]).toEqual([
+    { name: "BOTH" },
+    { name: "OTHER" },
+  ]);
 
   // Only the records of what happened may still name the user who is gone.
   const naming = [];
