@@ -367,11 +367,11 @@ test("30 issues that are delegated together are all served, through the rate lim
   const { linear } = world;
   const { project } = await openIssue(world);
   const issues = Array.from({ length: 30 }, (_, count) => linear.workspace.addIssue(project.key, `Chore ${count}`));
-  linear.allowance.reset(40, 30_000);
-  using _hurry = setInterval(() => linear.allowance.refused > 0 && world.clock.advance(2000), 50);
+  linear.allowance.reset(20, 3000);
   const sessions = await Promise.all(issues.map((issue) => linear.delegate(issue)));
+  await waitFor("the limit to be met", () => linear.allowance.refused > 0);
+  linear.allowance.limit = 120;
   await Promise.all(sessions.map((session) => answered(session)));
-  expect(linear.allowance.refused).toBeGreaterThan(0);
   linear.allowance.reset();
   expect(sessions.map(({ activities }) => activities.map(({ type }) => type))).toEqual(
     Array(30).fill(["thought", "response"]),
