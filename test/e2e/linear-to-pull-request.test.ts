@@ -275,7 +275,7 @@ test("the project is the team's, else the one named, else asked for, else the de
 test("uploads reach the model and the machine, and one that fails is named", async () => {
   const { linear, model } = world;
   const { issue, thread } = await openIssue(world, { description: `!${linear.upload("shot", PNG)}` });
-  const cue = world.cue([runBash("cat /workspace/.attachments/*/rows.csv")]);
+  const cue = world.cue([({ text }) => runBash(`cat ${/\/[\w/.-]+\/rows\.csv/.exec(text)}`)]);
   const lost = linear.upload("lost.txt", PNG).replace(/uploads\/[\w-]+/, "uploads/none");
   await linear.mention(issue, `@capy ${cue} ${linear.upload("rows.csv", Buffer.from("a,b"))} ${lost}`);
   await quiet(world, thread);
