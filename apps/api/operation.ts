@@ -19,7 +19,7 @@ export function operation(access: "member" | "admin", summary: string) {
   return os
     .$context<Caller>()
     .$meta({ access })
-    .route({ method: "POST", summary })
+    .route({ method: "POST", summary, description: access === "admin" ? "Admins only" : undefined })
     .use(async ({ context, path, next }, input) => {
       if (access === "admin" && context.user.role !== "admin")
         throw new Refusal("FORBIDDEN", "Only an admin may do this.");

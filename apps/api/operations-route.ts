@@ -8,18 +8,24 @@ import type { Hub } from "../../core/hub.ts";
 import { Masker } from "../../core/secrets/masker.ts";
 import { storable } from "../../core/secrets/storable.ts";
 import { parseBody } from "../../core/wakes/front-end.ts";
+import { findSignedInUser } from "../auth/sessions.ts";
 import { operations } from "./operations.ts";
+import { limitRate } from "./rate-limit.ts";
 import { readBody } from "./read-body.ts";
 import { type Route, sendJson, toApiError } from "./route.ts";
 
 export const API_PREFIX = "/api/v1";
-const MAX_BODY_BYTES = 4 * 2 ** 20;
+export const MAX_BODY_BYTES = 4 * 2 ** 20;
+const MAX_UPLOAD_BYTES = 35 * 2 ** 20;
 // Input keeps its secrets, since some operations are there to store one.
 const noSecrets = new Masker();
 
+export const storableInput = <Input>(input: Input): Input => storable(noSecrets, input);
+
+/** The caller of a request: the holder of its API token, or else whoever is signed in to the browser that sent it. */
 export async function authenticate(hub: Hub, request: IncomingMessage): Promise<User> {
   const token = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? "")?.[1];
-  const user = token && (await findTokenUser(hub, token));
+  const user = token ? await findTokenUser(hub, token) : await findSignedInUser(hub, request);
   if (user) return user;
   throw new Refusal(
     "UNAUTHORIZED",
@@ -55,13 +61,17 @@ export function operationsRoute(hub: Hub): Route {
       openApi ??= generateOpenApi();
       return sendJson(response, 200, await openApi);
     }
+    if (name === "") return void response.writeHead(302, { location: "/reference" }).end();
     const user = await authenticate(hub, request);
+    limitRate(hub, user.id, response);
     if (!Object.hasOwn(operations, name))
       throw new Refusal("NOT_FOUND", `There is no operation ${name}. ${API_PREFIX}/openapi.json lists them.`);
     if (request.method !== "POST") throw new Refusal("BAD_REQUEST", "Operations are called with POST.");
     // Read here, so that a body is JSON whatever its content type says, and may be left out.
-    const text = new TextDecoder().decode(await readBody(request, MAX_BODY_BYTES));
-    const body = storable(noSecrets, parseBody(z.looseObject({}), text.trim() || "{}"));
+    const text = new TextDecoder().decode(
+      await readBody(request, name === "attachments.upload" ? MAX_UPLOAD_BYTES : MAX_BODY_BYTES),
+    );
+    const body = storableInput(parseBody(z.looseObject({}), text.trim() || "{}"));
     await handler.handle(Object.assign(request, { body }), response, { prefix: API_PREFIX, context: { hub, user } });
   };
 }

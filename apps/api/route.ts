@@ -21,6 +21,8 @@ export function toApiError(hub: Hub, error: unknown): ORPCError<string, unknown>
 
 export type Route = (request: IncomingMessage, response: ServerResponse, rest: string) => Promise<void>;
 
+export const nothingHere = (): Refusal => new Refusal("NOT_FOUND", "There is nothing at this path.");
+
 export function sendJson(response: ServerResponse, status: number, json: string): void {
   response
     .writeHead(status, { "content-type": "application/json", "content-length": Buffer.byteLength(json) })

@@ -1,10 +1,12 @@
 import { createServer, type Server } from "node:http";
 import { setTimeout as delay } from "node:timers/promises";
 import { MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
-import { Refusal } from "../../core/errors.ts";
 import type { Hub } from "../../core/hub.ts";
-import { API_PREFIX, operationsRoute } from "./operations-route.ts";
-import { type Route, sendJson, toApiError } from "./route.ts";
+import { AUTH_PREFIX, authRoute } from "../auth/sessions.ts";
+import { measureRequest, metricsRoute } from "./metrics-route.ts";
+import { API_PREFIX, authenticate, operationsRoute } from "./operations-route.ts";
+import { nothingHere, type Route, sendJson, toApiError } from "./route.ts";
+import { webAppRoute } from "./web-app.ts";
 import { webhookRoute } from "./webhooks.ts";
 
 const READY_TIMEOUT_MS = 2 * SECOND_MS;
@@ -19,28 +21,38 @@ function readyRoute(hub: Hub): Route {
       database: await Promise.race([answered, delay(READY_TIMEOUT_MS, false, { ref: false })]),
       redis: hub.doorbell.isConnected(),
     };
-    sendJson(response, checks.database && checks.redis ? 200 : 503, JSON.stringify(checks));
+    // A platform's outage is reported, and is no reason to take this process out of service.
+    const platforms = Object.fromEntries(
+      [...hub.frontEnds].map(([name, frontEnd]) => [name, frontEnd.isConnected?.()]),
+    );
+    sendJson(response, checks.database && checks.redis ? 200 : 503, JSON.stringify({ ...checks, ...platforms }));
   };
 }
 
-function findRoute(routes: Iterable<[prefix: string, route: Route]>, path: string): [string, Route] | undefined {
-  return Iterator.from(routes).find(([prefix]) => path.startsWith(prefix));
-}
-
 /** A process that only works on turns answers for its health, and nothing else. */
-export function createHubServer(hub: Hub & { routes?: Map<string, Route> }, isWeb: boolean): Server {
-  const routes: [prefix: string, route: Route][] = [
+export function createHubServer(hub: Hub, isWeb: boolean): Server {
+  const health = new Map<string, Route>([
     ["/healthz", async (_request, response) => sendJson(response, 200, '{"alive":true}')],
     ["/readyz", readyRoute(hub)],
-  ];
-  if (isWeb) routes.unshift(["/webhooks/", webhookRoute(hub)], [`${API_PREFIX}/`, operationsRoute(hub)]);
+    ["/metrics", metricsRoute(hub, authenticate)],
+  ]);
+  const web = new Map<string, Route>([
+    ["/webhooks/", webhookRoute(hub)],
+    [`${API_PREFIX}/`, operationsRoute(hub)],
+    [`${AUTH_PREFIX}/`, authRoute(hub)],
+    ["/mcp", async (...call) => (await import("./mcp.ts")).mcpRoute(hub)(...call)],
+    ["/", webAppRoute(hub)],
+  ]);
 
   // Longer than a load balancer keeps an idle connection, or it would send on one that is closing.
   return createServer({ keepAliveTimeout: 2 * MINUTE_MS }, async (request, response) => {
     const [path = ""] = (request.url ?? "").split("?", 1);
     try {
-      const [prefix, route] = findRoute(routes, path) ?? (isWeb ? findRoute(hub.routes ?? [], path) : undefined) ?? [];
-      if (!prefix || !route) throw new Refusal("NOT_FOUND", "There is nothing at this path.");
+      // The hub's own routes change when a platform is connected.
+      const routes = isWeb ? [...health, ...hub.routes, ...web] : [...health];
+      const [prefix, route] = routes.find(([prefix]) => path.startsWith(prefix)) ?? [];
+      if (!prefix || !route) throw nothingHere();
+      measureRequest(hub, prefix, response);
       await route(request, response, path.slice(prefix.length));
     } catch (error) {
       const { status, code, message } = toApiError(hub, error);

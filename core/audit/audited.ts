@@ -1,5 +1,5 @@
 const READING_VERBS = new Set(
-  "list inspect history events follow feed search me changes diff log logs read download report manifest".split(" "),
+  "list inspect history events follow feed search me changes diff log logs read download report test".split(" "),
 );
 /** What is said to a thread is in its transcript. */
 const CONVERSATION_NOUNS = new Set(["threads", "messages", "attachments"]);
@@ -8,7 +8,7 @@ const CONVERSATION_NOUNS = new Set(["threads", "messages", "attachments"]);
 const PLAIN_FIELDS = new Set(
   `projectId threadId userId tokenId automationId confirmationId key name scope role platform externalId allowed
   repository number method enabled sensitive dollars members isDefault machineSize reactions test version path
-  packages service`.split(/\s+/),
+  packages service part setupOnly baseVersion smallerSizes mode commit paths`.split(/\s+/),
 );
 
 export const onlyReads = (operation: string): boolean => READING_VERBS.has(operation.split(".").at(-1) ?? "");

@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import type { Change } from "../store/change.ts";
-import type { EntryBody } from "../threads/entry.ts";
+import { type EntryBody, usagesIn } from "../threads/entry.ts";
 import type { Thread } from "../threads/tables.ts";
 import { usage } from "./tables.ts";
 
@@ -8,10 +8,7 @@ export const dayOf = (date: Date): string => date.toISOString().slice(0, 10);
 
 /** Books the model calls among a thread's new entries. */
 export async function recordUsage({ hub, tx }: Change, thread: Thread, bodies: EntryBody[]): Promise<void> {
-  const calls = bodies.flatMap((body) => {
-    if (body.type === "assistant") return [body.message.usage];
-    return body.type === "compaction" ? [body.usage] : [];
-  });
+  const calls = usagesIn(bodies);
   if (calls.length === 0) return;
   await tx
     .insert(usage)

@@ -1,8 +1,14 @@
 import { auditOperations } from "./audit.ts";
+import { changeOperations } from "./changes.ts";
+import { connectOperations } from "./connect.ts";
+import { connectGitHubOperations } from "./connect-github.ts";
 import { usageOperations } from "./usage.ts";
 
-/** Running the hub itself: who did what, what it cost, and what it is connected to. */
+/** Overseeing the hub: what it is connected to, who did what, what threads changed, and what they cost. */
 export const adminOperations = {
+  ...connectOperations,
+  ...connectGitHubOperations,
   ...auditOperations,
+  ...changeOperations,
   ...usageOperations,
 };

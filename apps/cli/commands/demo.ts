@@ -19,7 +19,7 @@ function withRealModel(staged: Environment, model: string): Environment {
   };
 }
 
-export async function demo({ model }: { model?: string }): Promise<void> {
+export async function demo({ model, app = process.stdout.isTTY }: { model?: string; app?: boolean }): Promise<void> {
   await setUp({}, true);
   const stopping = stopRequested();
   console.log(
@@ -36,6 +36,9 @@ export async function demo({ model }: { model?: string }): Promise<void> {
   stage.sendWebhooksTo(url);
   const play = async () => {
     for (const scene of scenes) await scene(stage, { url, token: stage.token });
+    if (!app) return;
+    await (await import("./demo-app.ts")).openDemoApp(stage, hub);
+    await stopping;
   };
   await Promise.race([play(), stopping]);
 }

@@ -2,9 +2,17 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { dataDirectory } from "../../../bin/places.js";
 import { readConfig } from "../../../core/config.ts";
+import type { Hub } from "../../../core/hub.ts";
 import { setUp } from "../setup/set-up.ts";
 import { type Role, startHub } from "../start-hub.ts";
 import { stopRequested } from "../stop-requested.ts";
+
+async function inviteFirstAdmin(hub: Hub, url: string): Promise<string> {
+  const path = await (await import("../../auth/first-admin.ts")).firstSignInPath(hub);
+  return path
+    ? `\nSign in as the first admin (the link works once, within an hour):\n  ${hub.config.ROUSE_URL ?? url}${path}`
+    : '\nFor a link that signs you in, run "rouse sign-in".';
+}
 
 export async function serve({ role }: { role: Role }): Promise<void> {
   readConfig(process.env);
@@ -16,8 +24,10 @@ export async function serve({ role }: { role: Role }): Promise<void> {
   const data = dataDirectory(process.env);
   // So that other commands find this hub whatever its port.
   if (role !== "worker") writeFileSync(join(data, "url"), url);
+  // Made first, so that whoever waits for the ready line also has the link.
+  const invitation = role === "worker" ? "" : await inviteFirstAdmin(hub, url);
   const connected = [...hub.frontEnds.keys()].join(", ") || "none yet";
-  console.log(`Rouse is ready at ${url} (role: ${role}; platforms: ${connected}; data: ${data})`);
+  console.log(`Rouse is ready at ${url} (role: ${role}; platforms: ${connected}; data: ${data})${invitation}`);
   await stopping;
   await stop();
 }

@@ -1,0 +1,104 @@
+import { randomBytes } from "node:crypto";
+import { drizzleAdapter } from "@better-auth/drizzle-adapter";
+import type { BetterAuthPlugin } from "better-auth";
+import { APIError, createAuthEndpoint } from "better-auth/api";
+import { setSessionCookie } from "better-auth/cookies";
+import { betterAuth } from "better-auth/minimal";
+import { type GenericOAuthConfig, genericOAuth } from "better-auth/plugins/generic-oauth";
+import { z } from "zod";
+import { findCommander } from "../../core/access/people.ts";
+import { redeemSignInLink } from "../../core/access/sign-in-links.ts";
+import type { User } from "../../core/access/tables.ts";
+import { recordAudit } from "../../core/audit/record-audit.ts";
+import { DAY_MS, SECOND_MS } from "../../core/clock.ts";
+import { keepSetting } from "../../core/connections/stored-settings.ts";
+import type { Hub } from "../../core/hub.ts";
+import { inChange } from "../../core/store/change.ts";
+import { type SignInProvider, signInProviders } from "./providers.ts";
+import { authAccounts, authSessions, authUsers, authVerifications } from "./tables.ts";
+
+export type Auth = Awaited<ReturnType<typeof createAuth>>;
+
+const SESSION_MS = 30 * DAY_MS;
+
+/** Records the sign-in, and gives the user's stand-in. */
+async function admit(hub: Hub, user: User, method: string): Promise<typeof authUsers.$inferSelect> {
+  const now = hub.clock.now();
+  const standIn = {
+    id: user.id,
+    hubUserId: user.id,
+    name: user.name,
+    email: `${user.id}@users.rouse.invalid`,
+    emailVerified: true,
+    image: null,
+    createdAt: now,
+    updatedAt: now,
+  };
+  await hub.db.insert(authUsers).values(standIn).onConflictDoNothing();
+  await recordAudit({ hub }, user, "users.signIn", { method });
+  return standIn;
+}
+
+function linkPlugin(hub: Hub) {
+  const body = z.object({ secret: z.string().max(200) });
+  const signInLink = createAuthEndpoint("/sign-in/link", { method: "POST", body }, async (call) => {
+    const holder = await redeemSignInLink(hub, call.body.secret);
+    if (!holder) throw new APIError("UNAUTHORIZED", { message: "This link has been used, or has expired." });
+    const user = await admit(hub, holder, "link");
+    await setSessionCookie(call, { user, session: await call.context.internalAdapter.createSession(user.id) });
+    return call.json({});
+  });
+  return { id: "sign-in-link", endpoints: { signInLink } } satisfies BetterAuthPlugin;
+}
+
+function toOAuth(hub: Hub, { platform, identify, ...client }: SignInProvider): GenericOAuthConfig {
+  return {
+    ...client,
+    providerId: platform,
+    pkce: platform === "github",
+    disableSignUp: true,
+    async getUserInfo({ accessToken = "" }) {
+      const person = await identify(hub, accessToken);
+      const user = await inChange(hub, (change) => findCommander(change, person));
+      if (!user || user.suspended) return null;
+      const { name, email } = await admit(hub, user, platform);
+      // With the user's id in it, so that an account that has been linked to someone else counts as a new one.
+      return { id: `${person.externalId}:${user.id}`, name, email, emailVerified: true };
+    },
+  };
+}
+
+export async function createAuth(hub: Hub, baseUrl: string) {
+  const { origin, pathname, port, protocol } = new URL(baseUrl);
+  const forgetTokens = async () => ({ data: { accessToken: null, refreshToken: null, idToken: null } });
+  return betterAuth({
+    baseURL: origin,
+    basePath: pathname,
+    secret: await keepSetting(hub, "ROUSE_SESSION_SECRET", randomBytes(32).toString("hex")),
+    database: drizzleAdapter(hub.db, {
+      provider: "pg",
+      schema: { user: authUsers, session: authSessions, account: authAccounts, verification: authVerifications },
+    }),
+    user: { additionalFields: { hubUserId: { type: "string", required: true, input: false } } },
+    session: { expiresIn: SESSION_MS / SECOND_MS },
+    // A person's platform token has done its work once it has said who they are.
+    account: { updateAccountOnSignIn: false },
+    databaseHooks: { account: { create: { before: forgetTokens } } },
+    plugins: [
+      linkPlugin(hub),
+      genericOAuth({ config: signInProviders(hub.env).map((provider) => toOAuth(hub, provider)) }),
+    ],
+    onAPIError: { errorURL: "/sign-in" },
+    // There is no password to guess, and behind a proxy everyone would share one allowance.
+    rateLimit: { enabled: false },
+    telemetry: { enabled: false },
+    logger: { log: (_level, message, cause) => hub.log.warn({ err: cause }, `Sign-in: ${message}`) },
+    advanced: {
+      // Cookies ignore ports, and a demo may run beside a real hub.
+      cookiePrefix: `rouse${port}`,
+      useSecureCookies: protocol === "https:",
+      disableOriginCheck: false,
+      disableCSRFCheck: false,
+    },
+  });
+}

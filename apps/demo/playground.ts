@@ -1,0 +1,54 @@
+import type { Hub } from "../../core/hub.ts";
+import { parseBody } from "../../core/wakes/front-end.ts";
+import { authenticate } from "../api/operations-route.ts";
+import { readBody } from "../api/read-body.ts";
+import { type Route, sendJson } from "../api/route.ts";
+import { PLAYGROUND_PREFIX } from "../auth/sessions.ts";
+import { call } from "../cli/hub-client.ts";
+import {
+  CHANNEL,
+  githubPlayground,
+  linearPlayground,
+  playgroundAction,
+  slackPlayground,
+  TEAM,
+} from "./playground-platforms.ts";
+import { takeNotes } from "./playground-script.ts";
+import type { Stage } from "./stage.ts";
+
+const MAX_BODY_BYTES = 2 ** 20;
+
+/** Adds a project to play in, and the route through which the app's playground page works the simulators. */
+export async function openPlayground(stage: Stage, hub: Hub): Promise<void> {
+  const repository = await stage.github.createRepository("acme/notes", { "NOTES.md": "# Notes\n" });
+  await call({ url: hub.url, token: stage.token }, "projects.create", {
+    key: "PLAY",
+    name: "Playground",
+    repositories: [{ name: repository.name }],
+    slackChannels: [CHANNEL],
+    linearTeams: [TEAM],
+    isDefault: true,
+  });
+  // Every transcript contains the empty cue.
+  stage.model.script("", takeNotes);
+
+  const platforms = {
+    slack: slackPlayground(stage),
+    github: githubPlayground(repository),
+    linear: linearPlayground(stage),
+  };
+  const route: Route = async (request, response) => {
+    await authenticate(hub, request);
+    if (request.method === "POST") {
+      const action = parseBody(playgroundAction, (await readBody(request, MAX_BODY_BYTES)).toString());
+      await platforms[action.platform].perform(action);
+    }
+    const lists = Object.entries(platforms).map(([name, platform]) => [name, platform.list()]);
+    sendJson(response, 200, JSON.stringify(Object.fromEntries(lists)));
+  };
+  // Connecting anew replaces the hub's routes.
+  const { reconnect } = hub;
+  const mount = () => void hub.routes.set(PLAYGROUND_PREFIX, route);
+  hub.reconnect = () => reconnect().then(mount);
+  mount();
+}

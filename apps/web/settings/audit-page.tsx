@@ -1,0 +1,56 @@
+import { useState } from "react";
+import { usePages, useProjects } from "../api/queries.ts";
+import { Avatar, When } from "../ui/marks.tsx";
+import { Loading, LoadMore, Page, Row, Rows } from "../ui/page.tsx";
+import { useUsers } from "./members-page.tsx";
+
+function Records({ action }: { action: string }) {
+  const pages = usePages("audit.list", { action });
+  const names = new Map<unknown, string>([...useProjects(), ...useUsers()].map(({ id, name }) => [id, name]));
+  const describe = ([field, value]: [string, unknown]) =>
+    `${field.replace(/Id$/, "")}: ${names.get(value) ?? (typeof value === "object" ? JSON.stringify(value) : value)}`;
+  if (pages.error) throw pages.error;
+  if (!pages.data) return <Loading />;
+  return (
+    <>
+      <Rows empty="Nothing has been recorded.">
+        {pages.data.pages
+          .flatMap(({ records }) => records)
+          .map(({ id, actorName, action, details, at }) => (
+            <Row
+              key={id}
+              lead={<Avatar name={actorName} />}
+              title={
+                <>
+                  {actorName} <code className="font-mono text-xs font-normal">{action}</code>
+                </>
+              }
+              detail={Object.entries(details).map(describe).join(" · ")}
+            >
+              <When at={at} className="text-xs" />
+            </Row>
+          ))}
+      </Rows>
+      <LoadMore pages={pages} />
+    </>
+  );
+}
+
+export function AuditPage() {
+  const [action, setAction] = useState("");
+  const filter = (
+    <input
+      type="search"
+      aria-label="Filter by action"
+      placeholder="Action, such as variables"
+      maxLength={100}
+      className="control w-52"
+      onChange={({ target }) => setAction(target.value)}
+    />
+  );
+  return (
+    <Page title="Audit log" description="Who signed in, changed a setting or a secret, or merged." action={filter}>
+      <Records action={action} />
+    </Page>
+  );
+}

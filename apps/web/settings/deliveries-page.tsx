@@ -1,0 +1,96 @@
+import { RotateCw } from "lucide-react";
+import { useState } from "react";
+import { Link } from "wouter";
+import type { Input } from "../api/client.ts";
+import { act, useIsAdmin, usePages } from "../api/queries.ts";
+import { labelOf } from "../text/format.ts";
+import { threadPath } from "../text/markdown.tsx";
+import { IconButton } from "../ui/button.tsx";
+import { Select } from "../ui/form.tsx";
+import { Badge, type Tone, When } from "../ui/marks.tsx";
+import { Loading, LoadMore, Page, Row, Rows } from "../ui/page.tsx";
+
+const REFRESH_MS = 5000;
+const PLATFORMS = ["slack", "github", "linear"].map((name) => [name, labelOf(name)] as const);
+const OUTCOMES: Record<string, [label: string, tone: Tone]> = {
+  steer: ["Woke: steer", "good"],
+  queue: ["Woke: queue", "good"],
+  interrupt: ["Woke: interrupt", "good"],
+  context: ["Kept as context", "accent"],
+  ignore: ["Ignored", "plain"],
+  park: ["Parked", "warn"],
+  failed: ["Failed", "bad"],
+};
+
+function Deliveries(filter: Input<"deliveries.list">) {
+  const isAdmin = useIsAdmin();
+  const pages = usePages("deliveries.list", filter, REFRESH_MS);
+  if (pages.error && !pages.data) throw pages.error;
+  if (!pages.data) return <Loading />;
+  return (
+    <>
+      <Rows empty="No deliveries. If you expected one, it never reached the hub: check the platform’s connection.">
+        {pages.data.pages
+          .flatMap(({ deliveries }) => deliveries)
+          .map(({ id, platform, event, state, decision, reason, threadCode, createdAt }) => {
+            const outcome = state === "failed" ? state : (decision ?? state);
+            const [label, tone] = OUTCOMES[outcome] ?? [labelOf(outcome)];
+            const title = (
+              <>
+                {labelOf(platform)} <code className="font-mono text-xs font-normal">{event}</code>{" "}
+                <Badge tone={tone}>{label}</Badge>
+              </>
+            );
+            return (
+              <Row key={id} title={title} detail={reason}>
+                {threadCode && (
+                  <Link href={threadPath(threadCode)} className="link">
+                    {threadCode}
+                  </Link>
+                )}
+                <When at={createdAt} className="text-xs" />
+                {isAdmin && (
+                  <IconButton
+                    label="Run it again"
+                    icon={RotateCw}
+                    disabled={state === "pending"}
+                    action={() => act("deliveries.replay", { deliveryId: id })}
+                  />
+                )}
+              </Row>
+            );
+          })}
+      </Rows>
+      <LoadMore pages={pages} />
+    </>
+  );
+}
+
+export function DeliveriesPage() {
+  const [platform, setPlatform] = useState("");
+  const [outcome, setOutcome] = useState("");
+  const outcomes = Object.entries(OUTCOMES).map(([name, [label]]) => [name, label] as const);
+  const filters = (
+    <div className="flex gap-2">
+      <Select
+        aria-label="Platform"
+        options={[["", "All platforms"], ...PLATFORMS]}
+        onChange={({ target }) => setPlatform(target.value)}
+      />
+      <Select
+        aria-label="Outcome"
+        options={[["", "All outcomes"], ...outcomes]}
+        onChange={({ target }) => setOutcome(target.value)}
+      />
+    </div>
+  );
+  return (
+    <Page
+      title="Deliveries"
+      description="What each platform sent, and why it did or did not wake a thread."
+      action={filters}
+    >
+      <Deliveries platform={platform} {...(outcome === "failed" ? { state: outcome } : { decision: outcome })} />
+    </Page>
+  );
+}

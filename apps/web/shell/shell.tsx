@@ -1,0 +1,63 @@
+import { Dialog } from "radix-ui";
+import { lazy, useState } from "react";
+import { Route, Switch, useLocation } from "wouter";
+import { NewThreadPage } from "../thread/new-thread-page.tsx";
+import { ThreadPage } from "../thread/thread-page.tsx";
+import { OVERLAY } from "../ui/dialog.tsx";
+import { Guarded, NotFound, OpenSidebar } from "../ui/page.tsx";
+import { Palette } from "./palette.tsx";
+import { useShortcut } from "./shortcuts.ts";
+import { Sidebar } from "./sidebar.tsx";
+import { useMatchesMedia } from "./use-matches-media.ts";
+import { useThreadFeed } from "./use-thread-list.ts";
+
+const SettingsRoutes = lazy(() => import("../settings/settings-routes.tsx"));
+const PlaygroundPage = lazy(() => import("../playground/playground-page.tsx"));
+
+export function Shell() {
+  const [path, navigate] = useLocation();
+  const feed = useThreadFeed();
+  const hasRoom = useMatchesMedia("(min-width: 48rem)");
+  // Going anywhere closes the drawer.
+  const [drawerPath, setDrawerPath] = useState<string>();
+  if (drawerPath && drawerPath !== path) setDrawerPath(undefined);
+  const [isSearching, setSearching] = useState(false);
+  useShortcut("search", () => setSearching(true));
+  useShortcut("newThread", () => navigate("/"));
+  useShortcut("write", () => document.querySelector<HTMLElement>("[data-composer]")?.focus());
+
+  const sidebar = <Sidebar {...feed} onSearch={() => setSearching(true)} />;
+  return (
+    <div className="flex h-dvh">
+      {hasRoom ? (
+        <div className="w-64 shrink-0">{sidebar}</div>
+      ) : (
+        <Dialog.Root open={drawerPath === path} onOpenChange={() => setDrawerPath(undefined)}>
+          <Dialog.Overlay className={OVERLAY} />
+          <Dialog.Content
+            aria-describedby={undefined}
+            onOpenAutoFocus={(event) => event.preventDefault()}
+            className="fixed inset-y-0 left-0 z-40 w-[min(20rem,85vw)] bg-canvas shadow-float outline-none"
+          >
+            <Dialog.Title className="sr-only">Sidebar</Dialog.Title>
+            {sidebar}
+          </Dialog.Content>
+        </Dialog.Root>
+      )}
+      <main className="flex min-w-0 flex-1 flex-col overflow-hidden bg-panel md:my-2 md:mr-2 md:rounded-xl md:border md:shadow-xs">
+        <OpenSidebar value={() => setDrawerPath(path)}>
+          <Guarded key={path} hasTopBar>
+            <Switch>
+              <Route path="/" component={NewThreadPage} />
+              <Route path="/threads/:code">{({ code }) => <ThreadPage code={code.toUpperCase()} />}</Route>
+              <Route path="/playground" component={PlaygroundPage} />
+              <Route path={/^\/(settings|projects)\//} component={SettingsRoutes} />
+              <Route component={NotFound} />
+            </Switch>
+          </Guarded>
+        </OpenSidebar>
+      </main>
+      {isSearching && <Palette onClose={() => setSearching(false)} />}
+    </div>
+  );
+}

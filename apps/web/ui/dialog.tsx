@@ -1,0 +1,66 @@
+import { X } from "lucide-react";
+import { Dialog } from "radix-ui";
+import { type ReactElement, type ReactNode, useState } from "react";
+import { Button } from "./button.tsx";
+import { Form, type FormProps } from "./form.tsx";
+
+export const OVERLAY = "fixed inset-0 z-40 bg-black/35";
+export const WINDOW = "popup fixed inset-x-3 top-[10dvh] mx-auto max-h-[80dvh] max-w-xl rounded-xl";
+
+interface ModalProps {
+  title: string;
+  description?: ReactNode;
+  /** Without one it is open from the start. */
+  trigger?: ReactElement;
+  onClose?(): void;
+  children(close: () => void): ReactNode;
+}
+
+export function Modal({ title, description, trigger, onClose, children }: ModalProps) {
+  const [isOpen, setOpen] = useState(!trigger);
+  const change = (wanted: boolean) => {
+    setOpen(wanted);
+    if (!wanted) onClose?.();
+  };
+  return (
+    <Dialog.Root open={isOpen} onOpenChange={change}>
+      {trigger && <Dialog.Trigger asChild>{trigger}</Dialog.Trigger>}
+      <Dialog.Portal>
+        <Dialog.Overlay className={OVERLAY} />
+        <Dialog.Content
+          className={`${WINDOW} overflow-y-auto p-5 outline-none`}
+          onInteractOutside={(event) => event.preventDefault()}
+        >
+          <Dialog.Title className="pr-8 text-base font-semibold wrap-anywhere">{title}</Dialog.Title>
+          <Dialog.Description className="mt-1 mb-4 text-muted">{description}</Dialog.Description>
+          {children(() => change(false))}
+          <Dialog.Close asChild>
+            <Button look="quiet" aria-label="Close" icon={X} className="absolute top-4 right-3" />
+          </Dialog.Close>
+        </Dialog.Content>
+      </Dialog.Portal>
+    </Dialog.Root>
+  );
+}
+
+type FormDialogProps = Omit<ModalProps, "children"> & Omit<FormProps, "children"> & { children?: ReactNode };
+
+/** Closes when the form has been taken. With no fields, it asks for confirmation. */
+export function FormDialog({ title, description, trigger, onClose, onSubmit, children, ...form }: FormDialogProps) {
+  return (
+    <Modal {...{ title, description, trigger, onClose }}>
+      {(close) => (
+        <Form
+          {...form}
+          beside={<Button onClick={close}>Cancel</Button>}
+          onSubmit={async (...given) => {
+            await onSubmit(...given);
+            close();
+          }}
+        >
+          {children}
+        </Form>
+      )}
+    </Modal>
+  );
+}
