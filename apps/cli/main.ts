@@ -57,7 +57,10 @@ program
 program
   .command("setup")
   .description("install what the hub needs and this host lacks")
-  .action(async () => (await import("./setup/set-up.ts")).setUp(process.env, true));
+  .action(async () => {
+    await (await import("./setup/set-up.ts")).setUp(process.env, true);
+    await (await import("../../bin/web-build.js")).buildWebApp();
+  });
 
 program
   .command("backup")
