@@ -17,7 +17,7 @@ import { isRootless } from "./identity.ts";
 export const GATEWAY_SOCKET = "host/git.sock";
 
 // The retries carry a running `git push` across a restart of the hub.
-const GIT_PROXY = `#!/bin/sh\nexec socat -t 600 - UNIX-CONNECT:/run/rouse/${GATEWAY_SOCKET},retry=120,interval=0.25\n`;
+const GIT_PROXY = `#!/bin/sh\nexec socat -t 600 'STDIN!!STDOUT,shut-close' UNIX-CONNECT:/run/rouse/${GATEWAY_SOCKET},retry=120,interval=0.25\n`;
 
 const layerFiles = (layer: string): string => `../../layers/${layer}/files`;
 
