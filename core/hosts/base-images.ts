@@ -18,7 +18,7 @@ const UNUSED_DAYS = 60;
 // Files carry the system's time, so the hub's clock is of no use here.
 const ageInDays = (path: string): number => (Date.now() - statSync(path).mtimeMs) / DAY_MS;
 
-async function useImage({ dataDirectory }: Places, image: string): Promise<void> {
+export async function useImage(dataDirectory: string, image: string): Promise<void> {
   const draft = join(dataDirectory, `.${randomUUID()}`);
   await symlink(image, draft);
   await rename(draft, baseImageLink(dataDirectory));
@@ -38,14 +38,15 @@ async function importRootfs(cacheDirectory: string, tar: string): Promise<string
   }
 }
 
-/** Makes sure that there is an image to start machines from, and that it is the one that the settings ask for. */
-export async function settleBaseImage({ ROUSE_BASE_ROOTFS }: Config, places: Places): Promise<void> {
-  if (ROUSE_BASE_ROOTFS) return useImage(places, await importRootfs(places.cacheDirectory, ROUSE_BASE_ROOTFS));
-  const link = baseImageLink(places.dataDirectory);
-  const target = await readlink(link).catch(() => "");
-  if (target.startsWith(baseImagePath(places.cacheDirectory)) && existsSync(target)) return;
-  await ensureBaseImage(places.cacheDirectory);
-  await rm(link, { force: true });
+export async function useOwnImage(places: Places, tar: string): Promise<void> {
+  await useImage(places.dataDirectory, await importRootfs(places.cacheDirectory, tar));
+}
+
+/** Goes back to the built-in image, unless the one in use is a refresh of this release's. */
+export async function dropOutdatedImage({ dataDirectory, cacheDirectory }: Places): Promise<void> {
+  const link = baseImageLink(dataDirectory);
+  const target = await readlink(link).catch(() => undefined);
+  if (target && !target.startsWith(baseImagePath(cacheDirectory))) await rm(link, { force: true });
 }
 
 /** Builds the image anew from today's packages, once in each period. Hosts agree on its name without talking. */
@@ -58,7 +59,7 @@ export async function refreshBaseImage(config: Config, places: Places): Promise<
   const periodStart = new Date(Date.now() - (Date.now() % (days * DAY_MS)));
   const image = `${first}-${periodStart.toISOString().slice(0, 10)}`;
   await ensureBaseImage(places.cacheDirectory, image);
-  await useImage(places, image);
+  await useImage(places.dataDirectory, image);
 }
 
 /** Marks the images that this hub's machines rest on, and removes those that no hub has marked for long. */

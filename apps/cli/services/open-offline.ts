@@ -13,7 +13,7 @@ export async function openOffline(
 ): Promise<Storage & { config: Config; data: string }> {
   const config = readConfig(env);
   const data = dataDirectory(env);
-  installPrograms(env, false);
+  installPrograms(env);
   createDataFolder(data);
   resources.use(await openStores(config, data, false));
   return { config, data, ...(await openStorage(config, data, resources)) };

@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import { isRoot } from "../../../bin/places.js";
 import { condaPrograms, findProgram } from "../../../bin/programs.js";
 import type { Environment } from "../../../core/config.ts";
+import type { DriverName } from "../../../core/machines/containers/settings.ts";
 
 /** A program that the hub runs, and the packages that have it. */
 export interface Requirement {
@@ -15,8 +16,9 @@ export interface Requirement {
 const POSTGRES: Requirement = { program: "initdb", system: "postgresql", conda: "postgresql=17" };
 const REDIS: Requirement = { program: "redis-server", system: "redis-server", conda: "redis-server" };
 
-const FOR_MACHINES: Requirement[] = [
-  { program: "git", system: "git" },
+const GIT: Requirement = { program: "git", system: "git" };
+
+const FOR_LOCAL_MACHINES: Requirement[] = [
   { program: "runc", system: "runc" },
   { program: "slirp4netns", system: "slirp4netns" },
   { program: "ip", system: "iproute2" },
@@ -25,11 +27,13 @@ const FOR_MACHINES: Requirement[] = [
   ...(isRoot ? [] : [{ program: "newuidmap", system: "uidmap" }]),
 ];
 
-export function requirementsFor(env: Environment, hasMachines: boolean): Requirement[] {
+/** `driver` is unset for a process that runs no machines. */
+export function requirementsFor(env: Environment, driver?: DriverName): Requirement[] {
   return [
     ...(env.DATABASE_URL ? [] : [POSTGRES]),
     ...(env.REDIS_URL ? [] : [REDIS]),
-    ...(hasMachines ? FOR_MACHINES : []),
+    ...(driver ? [GIT] : []),
+    ...(driver === "local" ? FOR_LOCAL_MACHINES : []),
   ];
 }
 

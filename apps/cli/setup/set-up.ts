@@ -1,9 +1,11 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { cacheDirectory, dataDirectory, isRoot } from "../../../bin/places.js";
 import { findConda, findProgram, installFromConda } from "../../../bin/programs.js";
-import { type Environment, readConfig } from "../../../core/config.ts";
+import { type Config, type Environment, readConfig } from "../../../core/config.ts";
 import { Refusal } from "../../../core/errors.ts";
-import { settleBaseImage } from "../../../core/hosts/base-images.ts";
+import { dropOutdatedImage, useOwnImage } from "../../../core/hosts/base-images.ts";
+import { type ChosenDriver, chooseDriver } from "../../../core/machines/choose-driver.ts";
+import type { DriverName } from "../../../core/machines/containers/settings.ts";
 import { findHostFault } from "../../../core/machines/local/host-faults.ts";
 import { createDataFolder } from "../data-folder.ts";
 import { locate, type Requirement, requirementsFor } from "./requirements.ts";
@@ -29,8 +31,8 @@ export function installFromSystem(missing: Requirement[]): void {
   }
 }
 
-export function installPrograms(env: Environment, hasMachines: boolean): void {
-  const missing = requirementsFor(env, hasMachines).filter((requirement) => !locate(requirement));
+export function installPrograms(env: Environment, driver?: DriverName): void {
+  const missing = requirementsFor(env, driver).filter((requirement) => !locate(requirement));
   // conda-forge's servers come first: they need no root, and start no system-wide service.
   const conda = findConda();
   const fromSystem = missing.filter((requirement) => !(conda && requirement.conda));
@@ -40,12 +42,20 @@ export function installPrograms(env: Environment, hasMachines: boolean): void {
   }
 }
 
-/** Gets whatever the hub needs and this host lacks. */
-export async function setUp(env: Environment, hasMachines: boolean): Promise<void> {
-  installPrograms(env, hasMachines);
-  if (!hasMachines) return;
+async function prepareDriver(driver: ChosenDriver, config: Config, env: Environment): Promise<void> {
+  const places = { dataDirectory: dataDirectory(env), cacheDirectory: cacheDirectory(env) };
+  if (driver.name !== "local") return driver.prepare(places.cacheDirectory);
+  if (!config.ROUSE_BASE_ROOTFS) return driver.prepare(places.cacheDirectory).then(() => dropOutdatedImage(places));
   const fault = await findHostFault();
   if (fault) throw new Refusal("CONFLICT", fault);
-  if (env.ROUSE_BASE_ROOTFS) createDataFolder(dataDirectory(env));
-  await settleBaseImage(readConfig(env), { dataDirectory: dataDirectory(env), cacheDirectory: cacheDirectory(env) });
+  createDataFolder(places.dataDirectory);
+  await useOwnImage(places, config.ROUSE_BASE_ROOTFS);
+}
+
+/** Gets whatever the hub needs and this host lacks. */
+export async function setUp(env: Environment, hasMachines: boolean): Promise<void> {
+  const config = readConfig(env);
+  const driver = hasMachines ? await chooseDriver(config, env) : undefined;
+  installPrograms(env, driver?.name);
+  if (driver) await prepareDriver(driver, config, env);
 }
