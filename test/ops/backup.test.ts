@@ -1,0 +1,127 @@
+import { randomBytes } from "node:crypto";
+import { existsSync, globSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { connectOnce } from "../../apps/cli/services/storage.ts";
+import { openStores } from "../../apps/cli/services/stores.ts";
+import { waitFor } from "../../apps/demo/wait-for.ts";
+import { packageRoot } from "../../bin/places.js";
+import { listSealedPlaces } from "../../core/backup/sealed-values.ts";
+import { readConfig } from "../../core/config.ts";
+import { runRouse } from "../support/hub-process.ts";
+import { useWorld } from "../support/world.ts";
+import { shareStores, shellThread, wipeHost } from "./hosts-support.ts";
+
+const world = useWorld();
+const rouse = (args, changes = {}) => runRouse(args, { ...world.env, ...changes });
+const newKey = () => randomBytes(32).toString("hex");
+const keptKey = (data) => readFileSync(join(data, "secret-key"), "utf8").trim();
+
+async function threadWithSecret() {
+  const project = await world.project();
+  await world.call("variables.set", { projectId: project.key, name: "DEPLOY_KEY", value: "twelve-bytes" });
+  const thread = await shellThread(world, project);
+  await thread.sh("echo unpushed >edit.txt");
+  return thread;
+}
+const SHOW_WORK = "cat edit.txt; printenv DEPLOY_KEY | wc -c";
+
+test("every encrypted value is stored where rotation looks", async () => {
+  const places = await listSealedPlaces(world.hub.db.$client);
+  const known = places.map(
+    ({ column, field }) => field ?? column.replace(/_(.)/g, (_, letter) => letter.toUpperCase()),
+  );
+  const calls = globSync("{apps,core}/**/*.ts", { cwd: packageRoot })
+    .filter((path) => !["core/secrets/cipher.ts", "core/backup/rotate-key.ts"].includes(path))
+    .flatMap((path) => readFileSync(join(packageRoot, path), "utf8").match(/^.*\.encrypt\(/gm) ?? []);
+  expect(calls.length).toBeGreaterThan(4);
+  expect(calls.filter((line) => !known.includes(/\bsealed\w*/.exec(line)?.[0]))).toEqual([]);
+});
+
+test("a backup of a running hub comes back whole in another data folder", async () => {
+  const thread = await threadWithSecret();
+  const base64 = randomBytes(100).toString("base64");
+  const { id: attachmentId } = await world.call("attachments.upload", { name: "noise.bin", base64 });
+  const events = await world.events(thread);
+  const file = join(world.folder, "a backup.tar.gz");
+  expect(await rouse(["backup", file])).toMatchObject({ code: 0, stderr: "" });
+  expect(statSync(file).mode & 0o777).toBe(0o600);
+  expect((await rouse(["restore", file, "--replace"])).stderr).toContain("A hub is using this database");
+
+  const ROUSE_DATA = join(world.folder, "restored");
+  const cutOff = join(world.folder, "cut-off");
+  writeFileSync(cutOff, readFileSync(file).subarray(0, -100));
+  expect((await rouse(["restore", cutOff], { ROUSE_DATA })).stderr).toContain("cannot be read as a backup");
+  expect((await rouse(["restore", file], { ROUSE_DATA, ROUSE_SECRET_KEY: newKey() })).stderr).toContain(
+    "Set ROUSE_SECRET_KEY",
+  );
+  expect(await rouse(["restore", file], { ROUSE_DATA })).toMatchObject({ code: 0, stderr: "" });
+  expect((await rouse(["restore", file], { ROUSE_DATA })).stderr).toContain("--replace");
+
+  onTestFinished(() => world.restart().then(() => wipeHost(ROUSE_DATA)));
+  await world.restart({ ROUSE_DATA });
+  expect(await world.events(thread)).toEqual(events);
+  expect((await world.call("attachments.download", { attachmentId })).base64).toBe(base64);
+  expect(await thread.sh(SHOW_WORK)).toMatch(/unpushed\n13\n[\s\S]*new machine/);
+});
+
+test("a database named by its URL is backed up too, and --replace goes back to that moment", async () => {
+  const file = join(world.folder, "by-url.tar.gz");
+  expect(await rouse(["backup", file, "--no-secrets"], await shareStores(world.env.ROUSE_DATA))).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("does not hold the secret key"),
+  });
+  const later = await world.project();
+  await world.running.stop();
+  const restored = await rouse(["restore", file, "--replace"]);
+  await world.start();
+  expect(restored).toMatchObject({ code: 0, stderr: "" });
+  expect(existsSync(/is in (.*)/.exec(restored.stdout)[1])).toBe(true);
+  expect((await world.call("projects.list")).projects.map(({ key }) => key)).not.toContain(later.key);
+});
+
+test("after the key is rotated every secret opens with the new one, and a wrong old key changes nothing", async () => {
+  const thread = await threadWithSecret();
+  const repositories = [{ name: "acme/plain", url: "http://name:remote-password@127.0.0.1:9/plain.git" }];
+  await world.call("projects.create", { key: "PLAIN", repositories });
+  const oldKey = keptKey(world.env.ROUSE_DATA);
+  expect((await rouse(["rotate-key"])).stderr).toContain("A hub is using this database");
+  await world.running.stop();
+  const wrong = await rouse(["rotate-key"], { ROUSE_SECRET_KEY: newKey(), ROUSE_NEW_SECRET_KEY: newKey() });
+  const rotated = await rouse(["rotate-key"]);
+  await world.start();
+
+  expect(wrong.stderr).toContain("Nothing has been changed");
+  expect(rotated).toMatchObject({ code: 0, stderr: "" });
+  expect(keptKey(world.env.ROUSE_DATA)).not.toBe(oldKey);
+  const { cipher, db } = world.hub;
+  const [plain] =
+    await db.$client`select repositories -> 0 ->> 'sealedCredentials' as sealed from projects where key = 'PLAIN'`;
+  expect(cipher.decrypt(plain.sealed)).toBe("name:remote-password");
+  await world.hub.machines.remove(
+    (await db.$client`select machine_id from threads where code = ${thread.code}`)[0].machine_id,
+  );
+  expect(await thread.sh(SHOW_WORK)).toMatch(/unpushed\n13\n[\s\S]*new machine/);
+});
+
+test.each(["postgres/data/postmaster.pid", "redis/pid"])(
+  "the private server of %s is started again if it dies",
+  async (file) => {
+    const pidOf = () => Number.parseInt(readFileSync(join(world.env.ROUSE_DATA, file), "utf8"), 10);
+    const killed = pidOf();
+    process.kill(killed, "SIGKILL");
+    await waitFor("a new server", async () => (await fetch(`${world.url}/readyz`)).ok && pidOf() !== killed);
+    expect((await world.run(await world.project(), ["Done."])).status).toBe("idle");
+  },
+);
+
+test("the private database is backed up before a migration, and not otherwise", async () => {
+  const [config, data] = [readConfig(world.env), world.env.ROUSE_DATA];
+  const copies = () => globSync("backups/*-before-migration.tar.gz", { cwd: data });
+  expect(copies()).toEqual([]);
+  const sql = connectOnce(config, data);
+  await sql`update drizzle.__drizzle_migrations set created_at = created_at - 1`.finally(() => sql.end());
+  await using _stores = await openStores(config, data);
+  expect(copies()).toHaveLength(1);
+  expect(readdirSync(data).filter((name) => name.startsWith(".backup"))).toEqual([]);
+});

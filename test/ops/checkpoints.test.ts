@@ -1,0 +1,96 @@
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { waitFor } from "../../apps/demo/wait-for.ts";
+import { DAY_MS } from "../../core/clock.ts";
+import { machineIdOf } from "../support/spine.ts";
+import { useWorld } from "../support/world.ts";
+import { driverAt, shellThread } from "./hosts-support.ts";
+
+const world = useWorld();
+
+const sql = (...query) => world.hub.db.$client(...query);
+const checkpointOf = async (thread) =>
+  (await sql`select * from checkpoints where machine_id = ${await machineIdOf(world, thread)}`)[0];
+const objectPath = ({ object_key }) => join(world.env.ROUSE_DATA, "objects", object_key);
+
+async function abandon(thread) {
+  const id = await machineIdOf(world, thread);
+  world.clock.advance(15 * DAY_MS);
+  await waitFor("the machine to be removed", async () => {
+    world.clock.advance(60_000);
+    return (await sql`select from machines where id = ${id}`).count === 0;
+  });
+  expect(await driverAt(world.env.ROUSE_DATA).list()).not.toContain(id);
+}
+
+const STATE = `echo BEGIN; git status --porcelain --branch -uall | sed 's/[.][.][.].*//'; git log --branches --format='%H %s'
+git stash list; git diff --cached; git diff; stat -c '%a %s %N' -- *.txt link; cksum *.bin; echo END`;
+const stateIn = (result) => /BEGIN[\s\S]*END/.exec(result)[0];
+
+test("a machine removed after its long sleep is replaced by one with the same commits and edits", async () => {
+  const files = { "a.txt": "a\n", "b.txt": "b\n", "gone.txt": "gone\n", ".gitignore": "build/\n" };
+  const project = await world.project({ files });
+  const thread = await shellThread(world, project);
+  const before = await thread.sh(`set -e
+    git switch -qc other; echo other >other.txt; git add .; git commit -qm "On another branch"
+    git switch -qc work main; echo pushed >pushed.txt; git add .; git commit -qm Pushed; git push -q origin work
+    echo unpushed >unpushed.txt; git add .; git commit -qm Unpushed
+    echo stashed >>a.txt; git stash push -qm "put aside"
+    echo staged >>a.txt; git add a.txt; echo unstaged >>a.txt; chmod +x b.txt; rm gone.txt; ln -s nowhere link
+    head -c 300000 /dev/urandom >noise.bin; echo odd >$'-odd "näme"\\n.txt'; echo private-words >untracked.txt
+    mkdir build; echo ignored >build/output; touch ~/outside
+    ${STATE}`);
+  expect(readFileSync(objectPath(await checkpointOf(thread))).includes("branch ")).toBe(false);
+  // As after a squashed merge: the unpushed commit's parent is no longer on the remote.
+  await project.repository.git("branch", "-D", "work");
+  await project.repository.commit({ "later.txt": "later\n" });
+  await abandon(thread);
+
+  const after = await thread.sh(`${STATE}; ls build ~/outside 2>&1 | grep -c 'No such'`);
+  expect(stateIn(before)).toContain("put aside");
+  expect(stateIn(after)).toBe(stateIn(before));
+  expect(after).toMatch(/^2$/m);
+  expect(after).toMatch(/This is a new machine[\s\S]*your commits and edits are back/);
+  expect(after).not.toContain("only what was pushed");
+  expect(await thread.sh("cat untracked.txt")).not.toContain("new machine");
+});
+
+test("only a change is saved, and takes the last checkpoint's place", async () => {
+  const thread = await shellThread(world, await world.project());
+  await thread.sh("echo one >file");
+  const first = await checkpointOf(thread);
+  expect(await thread.sh("git status --short; ls .git | grep -c checkpoint")).toMatch(/\?\? file\n0/);
+  expect(await checkpointOf(thread)).toEqual(first);
+  await thread.sh("echo two >file");
+  expect((await checkpointOf(thread)).object_key).not.toBe(first.object_key);
+  expect(() => readFileSync(objectPath(first))).toThrow("ENOENT");
+});
+
+test("an empty repository, a conflict, a detached head and a lost object each have their answer", async () => {
+  const [empty, conflicted, detached, lost] = await Promise.all(
+    [null, undefined, undefined, undefined].map(async (files) => shellThread(world, await world.project({ files }))),
+  );
+  await Promise.all([
+    empty.sh("echo first >file; truncate -s 30M large; git init -q nested"),
+    conflicted.sh(`git switch -qc x; echo x >README.md; git commit -qam x
+      git switch -qc y main; echo y >README.md; git commit -qam y; git merge x`),
+    detached.sh("git switch -q --detach; git commit -q --allow-empty -m Adrift"),
+    lost.sh("echo work >file"),
+  ]);
+  rmSync(objectPath(await checkpointOf(lost)));
+  await abandon(lost);
+  for (const thread of [empty, conflicted, detached]) await abandon(thread);
+
+  expect(await empty.sh("echo $(ls) $(cat file)")).toContain("file first\n");
+  expect(await conflicted.sh("cat README.md")).toContain("<<<<<<< HEAD\ny\n=======\nx");
+  expect(await detached.sh("git log -1 --format='%s%d'")).toContain("Adrift (HEAD)");
+  expect(await lost.sh("ls")).toContain("is lost, because its checkpoint is missing from the object store");
+});
+
+test("a checkpoint that cannot be taken is a warning, and the turn still finishes", async () => {
+  const thread = await shellThread(world, await world.project());
+  await thread.sh("echo broken >.git/index");
+  expect((await world.settled(thread)).status).toBe("idle");
+  expect((await world.events(thread, "warning")).at(-1).text).toMatch(/was not checkpointed: .*index/);
+});
