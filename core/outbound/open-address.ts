@@ -25,7 +25,7 @@ export function isOpenAddress(text: string, allowedRanges: string[]): boolean {
 /** The addresses of a host that a machine could reach too. Connect to these: a second look-up may answer otherwise. */
 export async function resolveOpenHost(hub: Guarded, host: string): Promise<LookupAddress[]> {
   const found = await lookup(host.replace(/^\[|\]$/g, ""), { all: true }).catch((error: NodeJS.ErrnoException) => {
-    throw error.code === "ENOTFOUND" ? new Refusal("BAD_REQUEST", `There is no host named ${host}.`) : error;
+    throw error.code === "ENOTFOUND" ? new Refusal("NOT_FOUND", `There is no host named ${host}.`) : error;
   });
   const open = found.filter(({ address }) => isOpenAddress(address, hub.config.ROUSE_ALLOWED_RANGES));
   if (open.length > 0) return open;

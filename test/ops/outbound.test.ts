@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
 import { guardedFetch } from "../../core/outbound/guarded-fetch.ts";
 import { isOpenAddress, requireOpenAddress } from "../../core/outbound/open-address.ts";
+import { requireOpenRemote } from "../../core/outbound/open-remote.ts";
 
 const allowing = (...ranges) => ({ config: { ROUSE_ALLOWED_RANGES: ranges } });
 
@@ -68,4 +69,12 @@ test("a redirect to a closed address is not followed", async () => {
   const fetched = guardedFetch(allowing("127.0.0.1/32"))(`http://127.0.0.1:${open.port}/`);
   await expect(fetched).rejects.toThrow("ROUSE_ALLOWED_RANGES");
   expect([open.seen, closed.seen]).toEqual([["/"], []]);
+});
+
+// An address that is written out is judged without being looked up or contacted.
+test("a git remote may be on the hub's own host, and elsewhere only at an open address", async () => {
+  for (const url of ["/srv/a.git", "file:///srv/a.git", "http://127.0.0.1:9/a.git"])
+    await requireOpenRemote(allowing(), url);
+  await expect(requireOpenRemote(allowing(), "git@10.1.2.3:a.git")).rejects.toThrow("ROUSE_ALLOWED_RANGES");
+  await requireOpenRemote(allowing("10.1.0.0/16"), "git@10.1.2.3:a.git");
 });
