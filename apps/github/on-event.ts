@@ -4,6 +4,7 @@ import { isRunning } from "../../core/pull-requests/checks.ts";
 import { BATCH_MS } from "../../core/pull-requests/plan-look.ts";
 import { isOpenIn } from "../../core/pull-requests/records.ts";
 import { noteCheck, scheduleLooks, scheduleRechecks } from "../../core/pull-requests/schedule-looks.ts";
+import { noteBranchMoved } from "../../core/snapshots/schedule.ts";
 import type { Delivery } from "../../core/wakes/tables.ts";
 import type { Verdict, WakeOutcome } from "../../core/wakes/wake-event.ts";
 import { envelope, type GitHubEvent } from "../../handlers/github/read-event.ts";
@@ -66,6 +67,7 @@ export async function onEvent(
         : ignored("No pull request was waiting for only this suite");
     }
     case "push": {
+      await noteBranchMoved(hub, repository.name, event.branch);
       const count = await scheduleRechecks(hub, repository.name, event.branch, delivery.id);
       return count > 0
         ? batched(`The ${count} pull requests into ${event.branch}`)
