@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { withCheck } from "../../../core/pull-requests/checks.ts";
 import { atNewHead, planLook } from "../../../core/pull-requests/plan-look.ts";
