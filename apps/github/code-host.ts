@@ -68,6 +68,7 @@ export function createCodeHost(github: GitHub): CodeHost {
         const { token, owner, repo } = await github.access(repository, purpose);
         return {
           url: (await describe(repository, `${owner}/${repo}`)).clone_url,
+          mayRedirect: true,
           credentials: `x-access-token:${token}`,
         };
       }),

@@ -4,6 +4,8 @@ export interface Remote {
   url: string;
   /** `user:password`, for HTTP. */
   credentials?: string;
+  /** Only a code host is trusted not to send git on to a closed address. */
+  mayRedirect?: boolean;
 }
 
 export interface PullRequestDraft {

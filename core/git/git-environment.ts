@@ -9,6 +9,7 @@ export function gitEnvironment(gitDirectory: string, remote?: Remote): NodeJS.Pr
   const settings = [
     ["http.lowSpeedLimit", "1"],
     ["http.lowSpeedTime", "120"],
+    ["http.followRedirects", remote?.mayRedirect ? "initial" : "false"],
     ["uploadpack.allowFilter", "true"],
     ...(remote?.credentials
       ? [["http.extraHeader", `Authorization: Basic ${Buffer.from(remote.credentials).toString("base64")}`]]

@@ -1,5 +1,6 @@
 import { Refusal } from "../errors.ts";
 import type { Hub } from "../hub.ts";
+import { requireOpenRemote } from "../outbound/open-remote.ts";
 import type { Repository } from "../projects/tables.ts";
 import type { CodeHost, Remote } from "./code-host.ts";
 
@@ -15,6 +16,7 @@ export function requireCodeHost(hub: Hub, repository: Repository): CodeHost {
 export async function findRemote(hub: Hub, repository: Repository, access: "read" | "write"): Promise<Remote> {
   const { url, sealedCredentials } = repository;
   if (!url) return requireCodeHost(hub, repository).remote(repository.name, access);
+  await requireOpenRemote(hub, url);
   if (!sealedCredentials) return { url };
   const credentials = hub.cipher.decrypt(sealedCredentials);
   const [user = "", ...password] = credentials.split(":");

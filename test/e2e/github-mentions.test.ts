@@ -6,8 +6,7 @@ import { githubHelpers } from "../support/github.ts";
 import { gate, useWorld } from "../support/world.ts";
 
 const world = useWorld();
-const { deliveries, pullOf, handled, hurry, verdict, opened, othersPull, mentioned, queueOf } =
-  githubHelpers(world);
+const { deliveries, pullOf, handled, hurry, verdict, opened, othersPull, mentioned, queueOf } = githubHelpers(world);
 const said = ({ repository, pull }, words) =>
   waitFor(`"${words}"`, () => hurry().then(() => repository.saidByApp(pull).find((text) => text.includes(words))));
 const prompt = (cue) => world.model.requestsWith(cue).at(-1).text;

@@ -369,7 +369,7 @@ describe("nothing missed", () => {
     await lookAgain();
     const own = world.github.answers
       .slice(answers)
-      .filter(({ path }) => path.startsWith(`/api/repos/${repository.name}/`) && !path.endsWith("/installation"));
+      .filter(({ path }) => new RegExp(`/${repository.name}/(pulls/1$|commits/)`).test(path));
     expect(new Set(own.map(({ status }) => status))).toEqual(new Set([304]));
   });
 

@@ -61,10 +61,10 @@ export function githubHelpers(world) {
 
   /** A cue for a model that gives the queued answers, and is silent when there are none. */
   function queueOf(answers) {
-    const given = [];
+    const given = {};
     return world.cue((request) => {
-      given[request.step] ??= answers.shift() ?? "";
-      const answer = given[request.step];
+      given[request.text] ??= answers.shift() ?? "";
+      const answer = given[request.text];
       return typeof answer === "function" ? answer(request) : answer;
     });
   }

@@ -13,6 +13,7 @@ export function appApi(site: Site, { asApp, needs }: Guards): Hono {
       context.json({
         id: Number(app.id),
         slug: app.slug,
+        owner: { login: "acme", type: "Organization" },
         html_url: `${site.url}/apps/${app.slug}`,
         permissions: app.permissions,
         installations_count: 1,

@@ -1,24 +1,28 @@
 import { type Context, Hono } from "hono";
 import { type Guards, notFound, pageOf } from "./guards.ts";
-import type { HostedRepository } from "./hosted-repository.ts";
+import type { SimulatedRepository } from "./repository.ts";
 import type { Site } from "./site.ts";
 
-function commitIn(context: Context, repository: HostedRepository): string {
+function commitIn(context: Context, repository: SimulatedRepository): string {
   const ref = context.req.param("ref") ?? "";
   return repository.heads.get(ref.replace(/^heads\//, "")) ?? ref;
 }
 
-const runIn = (context: Context, repository: HostedRepository | undefined) =>
+const runIn = (context: Context, repository: SimulatedRepository | undefined) =>
   repository?.checkRuns.find(({ id }) => id === Number(context.req.param("id")));
 
-export function checksApi(site: Site, { needs }: Guards) {
+/** Where logs are downloaded from: another origin, which must not be sent the token. */
+export function logStorage(site: Site): Hono {
+  return new Hono().get("/:owner/:repo/:id", (context) => {
+    if (context.req.header("authorization")) return context.text("Log storage takes no token", 400);
+    const repository = site.findRepository(`${context.req.param("owner")}/${context.req.param("repo")}`);
+    const lines = runIn(context, repository)?.log.split("\n") ?? [];
+    return context.text(`\ufeff${lines.map((line) => `2026-01-01T00:00:00.0000000Z ${line}`).join("\r\n")}`);
+  });
+}
+
+export function checksApi({ needs }: Guards, storageUrl: string) {
   return new Hono()
-    .get("/logs/:owner/:repo/:id", (context) => {
-      if (context.req.header("authorization")) return context.text("Log storage takes no token", 400);
-      const repository = site.findRepository(`${context.req.param("owner")}/${context.req.param("repo")}`);
-      const lines = runIn(context, repository as HostedRepository)?.log.split("\n") ?? [];
-      return context.text(`\ufeff${lines.map((line) => `2026-01-01T00:00:00.0000000Z ${line}`).join("\r\n")}`);
-    })
     .basePath("/repos/:owner/:repo")
     .get("/commits/:ref/check-runs", needs("checks", "read"), (context) => {
       const { repository } = context.var;
@@ -51,7 +55,7 @@ export function checksApi(site: Site, { needs }: Guards) {
     .get("/actions/jobs/:id/logs", needs("actions", "read"), (context) => {
       const { repository } = context.var;
       const run = runIn(context, repository);
-      return run?.log ? context.redirect(`${site.url}/api/logs/${repository.name}/${run.id}`) : notFound(context);
+      return run?.log ? context.redirect(`${storageUrl}/${repository.name}/${run.id}`) : notFound(context);
     })
     .post("/actions/jobs/:id/rerun", needs("actions", "write"), async (context) => {
       const { repository } = context.var;

@@ -6,7 +6,7 @@ import { Faults } from "../faults.ts";
 import { serveOnLoopback } from "../loopback.ts";
 import { appApi } from "./app-api.ts";
 import { browserFlows, type SignIn } from "./browser-flows.ts";
-import { checksApi } from "./checks-api.ts";
+import { checksApi, logStorage } from "./checks-api.ts";
 import { discussionApi } from "./discussion-api.ts";
 import { gitHttp } from "./git-http.ts";
 import { graphqlApi } from "./graphql-api.ts";
@@ -30,6 +30,7 @@ export async function startGitHubSimulator(root: string, { clock = systemClock a
     clientId: "Iv1.simulated",
     clientSecret: randomBytes(20).toString("hex"),
   };
+  const storage = await serveOnLoopback(logStorage(site));
   const routes = new Hono()
     .use(faults.middleware)
     .use("/api/*", guards.metered)
@@ -37,7 +38,7 @@ export async function startGitHubSimulator(root: string, { clock = systemClock a
     .route("/api", appApi(site, guards))
     .route("/api", pullsApi(site, guards))
     .route("/api", discussionApi(site, guards))
-    .route("/api", checksApi(site, guards))
+    .route("/api", checksApi(guards, storage.url))
     .route("/api", graphqlApi(site))
     .route("/", browserFlows(site, signIn, manifests))
     .route("/", gitHttp(site))
@@ -74,6 +75,8 @@ export async function startGitHubSimulator(root: string, { clock = systemClock a
       return repository;
     },
     deliver: webhook.deliver.bind(webhook),
-    close,
+    async close(): Promise<void> {
+      await Promise.all([close(), storage.close()]);
+    },
   };
 }
