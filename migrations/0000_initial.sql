@@ -733,11 +733,13 @@ CREATE INDEX "snapshot_settings_check_at_index" ON "snapshot_settings" USING btr
 CREATE INDEX "entries_landmarks" ON "entries" USING btree ("thread_id","seq") WHERE "entries"."type" in ('compaction', 'continued_from');--> statement-breakpoint
 CREATE UNIQUE INDEX "messages_thread_id_key_index" ON "messages" USING btree ("thread_id","key");--> statement-breakpoint
 CREATE INDEX "messages_unread" ON "messages" USING btree ("thread_id") WHERE "messages"."state" = 'unread';--> statement-breakpoint
+CREATE INDEX "messages_position_index" ON "messages" USING btree ("position");--> statement-breakpoint
 CREATE INDEX "messages_held" ON "messages" USING btree ("thread_id") WHERE "messages"."state" = 'held';--> statement-breakpoint
 CREATE INDEX "messages_words" ON "messages" USING gin (to_tsvector('english', left("text", 10000)));--> statement-breakpoint
 CREATE INDEX "threads_active_at_position_index" ON "threads" USING btree ("active_at","position");--> statement-breakpoint
 CREATE INDEX "threads_project_id_active_at_position_index" ON "threads" USING btree ("project_id","active_at","position");--> statement-breakpoint
 CREATE INDEX "threads_owner_id_active_at_position_index" ON "threads" USING btree ("owner_id","active_at","position");--> statement-breakpoint
+CREATE INDEX "threads_archived" ON "threads" USING btree ("active_at","position") WHERE "threads"."archived";--> statement-breakpoint
 CREATE INDEX "threads_needing_person" ON "threads" USING btree ("active_at") WHERE "threads"."is_asking" or "threads"."is_paused" or "threads"."failure" is not null;--> statement-breakpoint
 CREATE INDEX "threads_machine_id_index" ON "threads" USING btree ("machine_id");--> statement-breakpoint
 CREATE INDEX "threads_parent_id_index" ON "threads" USING btree ("parent_id") WHERE "threads"."parent_id" is not null;--> statement-breakpoint
@@ -749,6 +751,7 @@ CREATE INDEX "timers_due_at_index" ON "timers" USING btree ("due_at");--> statem
 CREATE INDEX "timers_thread_id_index" ON "timers" USING btree ("thread_id");--> statement-breakpoint
 CREATE INDEX "conversations_thread_id_index" ON "conversations" USING btree ("thread_id");--> statement-breakpoint
 CREATE UNIQUE INDEX "deliveries_platform_key_index" ON "deliveries" USING btree ("platform","key");--> statement-breakpoint
+CREATE INDEX "deliveries_thread_id_id_index" ON "deliveries" USING btree ("thread_id","id") WHERE "deliveries"."thread_id" is not null;--> statement-breakpoint
 CREATE INDEX "deliveries_pending" ON "deliveries" USING btree ("lane","id") WHERE "deliveries"."state" = 'pending';--> statement-breakpoint
 CREATE INDEX "deliveries_parked" ON "deliveries" USING btree ("lane") WHERE "deliveries"."state" = 'parked';--> statement-breakpoint
 CREATE INDEX "deliveries_parked_until" ON "deliveries" USING btree ("available_at") WHERE "deliveries"."state" = 'parked';--> statement-breakpoint

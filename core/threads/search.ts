@@ -3,13 +3,21 @@ import { entries, messages, threads } from "./tables.ts";
 
 const words = (query: string): SQL => sql`websearch_to_tsquery('english', ${query})`;
 
-/** Threads with these words in their title or in a message to them, or with this code. Each part has its own index. */
+/** A word that is in every thread must not cost a look at every thread. */
+const LATEST_MATCHES = sql.raw("500");
+
+/** Threads with this code, or among the latest with these words in their title or in a message to them. */
 export function threadMatches(query: string): SQL {
-  return sql`${threads.id} in (
-    select id from ${threads} where to_tsvector('english', title) @@ ${words(query)} or code = ${query.trim().toUpperCase()}
-    union
-    select thread_id from ${messages} where to_tsvector('english', left(text, 10000)) @@ ${words(query)} and state = 'read'
-  )`;
+  return sql`${threads.id} = any(array(
+    select id from ${threads} where code = ${query.trim().toUpperCase()}
+    union all (
+      select id from ${threads} where to_tsvector('english', title) @@ ${words(query)}
+      order by active_at desc limit ${LATEST_MATCHES}
+    ) union all (
+      select thread_id from ${messages} where to_tsvector('english', left(text, 10000)) @@ ${words(query)} and state = 'read'
+      order by position desc limit ${LATEST_MATCHES}
+    )
+  ))`;
 }
 
 /** Entries in which a person or the agent said these words. */

@@ -106,6 +106,7 @@ export const threads = pgTable(
     index().on(table.activeAt, table.position),
     index().on(table.projectId, table.activeAt, table.position),
     index().on(table.ownerId, table.activeAt, table.position),
+    index("threads_archived").on(table.activeAt, table.position).where(sql`${table.archived}`),
     index("threads_needing_person")
       .on(table.activeAt)
       .where(sql`${table.isAsking} or ${table.isPaused} or ${table.failure} is not null`),
@@ -149,6 +150,7 @@ export const messages = pgTable(
   (table) => [
     uniqueIndex().on(table.threadId, table.key),
     index("messages_unread").on(table.threadId).where(sql`${table.state} = 'unread'`),
+    index().on(table.position),
     index("messages_held").on(table.threadId).where(sql`${table.state} = 'held'`),
     index("messages_words").using("gin", sql`to_tsvector('english', left(${table.text}, 10000))`),
   ],

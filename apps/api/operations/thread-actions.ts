@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { findUploads, MAX_ATTACHMENTS } from "../../../core/attachments/attachments.ts";
-import { MACHINE_SIZES } from "../../../core/environments/sizes.ts";
+import { machineSize } from "../../../core/environments/setup.ts";
 import { Refusal } from "../../../core/errors.ts";
 import { branchOff } from "../../../core/helpers/branch-off.ts";
 import { requireProject } from "../../../core/projects/find-project.ts";
@@ -75,7 +75,7 @@ export const threadActions = {
         projectId,
         text: messageText,
         model,
-        machineSize: z.enum(Object.keys(MACHINE_SIZES)).optional(),
+        machineSize: machineSize.optional(),
         computerId: z.guid().optional().describe("Work in a folder of your own, from computers.list"),
         captain: z.boolean().default(false).describe("A long-lived thread that runs a crew"),
         awaitWorkspaceImage,

@@ -57,7 +57,7 @@ export const threadViews = {
       const [activeMs, position] = cursor?.split(".").map(Number) ?? [];
       const wanted = and(
         projectId ? eq(threads.projectId, (await requireProject(hub.db, user, projectId)).id) : undefined,
-        archived === undefined ? undefined : eq(threads.archived, archived),
+        archived === undefined ? undefined : archived ? sql`${threads.archived}` : sql`not ${threads.archived}`,
         input.mine ? eq(threads.ownerId, user.id) : undefined,
         input.needsPerson ? needsPerson : undefined,
         search ? threadMatches(search) : undefined,
