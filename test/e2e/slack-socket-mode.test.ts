@@ -8,7 +8,7 @@ const world = useWorld({
   env: ({ slack }) => ({ SLACK_APP_TOKEN: slack.appToken, SLACK_SIGNING_SECRET: "", ROUSE_LOG_LEVEL: "silent" }),
 });
 const { ask, askAndHold, project, quiet, sql } = useSlack(world);
-const isHealthy = async () => world.hub.frontEnds.get("slack").isConnected();
+const isHealthy = async () => (await (await fetch(`${world.url}/readyz`)).json()).slack;
 const connected = () => waitFor("the connection", async () => world.slack.socket.isConnected() && isHealthy());
 const heard = (words) => waitFor(`the model to read "${words}"`, () => world.model.requestsWith(words).at(-1));
 
