@@ -8,6 +8,7 @@ import { createSlackClient, translateSlackError } from "./client.ts";
 import type { SlackConnection } from "./connection.ts";
 import { createDirectory } from "./directory.ts";
 import { listen } from "./listen.ts";
+import { onReplies } from "./on-replies.ts";
 import { toSlackReceipt, verifySlackSignature } from "./receive.ts";
 import { sendToSlack } from "./send.ts";
 import type { SlackSettings } from "./settings.ts";
@@ -35,6 +36,7 @@ export function connectSlack(hub: Hub, settings: SlackSettings): Connection {
       );
       return outcome ?? { decision: "ignore", reason: `The hub has no use for ${event} events` };
     },
+    handleReplies: (backlog) => onReplies(slack, backlog),
     send: (sending) => sendToSlack(slack, sending).catch(translated),
     canRead: (userId, channel) => canRead(slack, userId, channel).catch(translated),
   };

@@ -25,7 +25,7 @@ async function mayCommand({ hub }: SlackConnection, { author }: PersonsAct): Pro
 }
 
 /** Fetches what the agent needs of a message. For one that it will not read, nothing is fetched. */
-async function gather(
+export async function gather(
   slack: SlackConnection,
   heard: HeardMessage,
   act: PersonsAct,

@@ -8,12 +8,16 @@ import { unlessRefused } from "./client.ts";
 import type { SlackConnection } from "./connection.ts";
 import { authorNameOf } from "./earlier.ts";
 
+export async function isWatched({ hub }: SlackConnection, channel: string): Promise<boolean> {
+  if (isDirectMessage(channel)) return false;
+  return (await hub.db.$count(watches, and(eq(watches.kind, "slack"), eq(watches.target, channel)))) > 0;
+}
+
 /** Shows a message to the watches on its channel, and says how many there were. */
 export async function showToWatches(slack: SlackConnection, heard: HeardMessage): Promise<number> {
   const { channel, ts } = heard.event;
-  if (isDirectMessage(channel)) return 0;
   // Most channels have no watch, and naming everyone who speaks there would use up Slack's rate limit.
-  if (!(await slack.hub.db.$count(watches, and(eq(watches.kind, "slack"), eq(watches.target, channel))))) return 0;
+  if (!(await isWatched(slack, channel))) return 0;
   const files = heard.files.map(({ name, id }) => `[file: ${name ?? id}]`);
   const text = [`${await authorNameOf(slack, heard)}: ${await slack.directory.named(wholeText(heard))}`, ...files];
   const key = slackMessageKey(channel, ts);

@@ -38,6 +38,12 @@ export function hearMessage(event: SlackMessageEvent, bot: SlackBot): HeardMessa
   return reason ? { decision: "ignore", reason } : { ...read, event, authorId, asksForAgent };
 }
 
+/** One that means exactly one message event, and needs nothing downloaded. */
+export function isPlainReply({ event, asksForAgent, files, directives }: HeardMessage): boolean {
+  const { control, merge, isNew } = directives;
+  return Boolean(event.thread_ts) && !asksForAgent && files.length === 0 && !control && !merge && !isNew;
+}
+
 export function toAct(event: SlackMessageEvent, person: PlatformPerson): PersonsAct {
   const conversation = slackConversation(event);
   return {

@@ -36,6 +36,49 @@ describe("deliveries", () => {
     expect(lastSeen(cue)).toMatch(new RegExp(`${cue}.*and the docs`, "s"));
   });
 
+  test("a burst with a !stop and an edit in it is read just as it is one by one", async () => {
+    const { slack } = world;
+    async function play(isBurst) {
+      const { mention, cue } = await askAndHold();
+      const lane = `slack:${mention.channel}:${mention.ts}`;
+      const say = async (text, user) => {
+        const message = await slack.say({ thread: mention, text, user });
+        if (!isBurst) await drained();
+        return message;
+      };
+      await drained();
+      // A delivery that is not yet due holds its lane.
+      if (isBurst) {
+        await sql`insert into deliveries (platform, key, lane, event, body, available_at, created_at)
+          values ('slack', ${lane + cue}, ${lane}, 'none', '{}', now() + interval '1 hour', now())`;
+      }
+      await say("!steer said-1");
+      await say("aside said-2");
+      await say("said-3", "U0GUEST");
+      const edited = await say("!steer said-4", "U0SECOND");
+      await slack.edit(edited, "!steer said-5");
+      await say("!stop said-6");
+      await say("aside said-7");
+      await say("said-8", "U0GUEST");
+      await sql`update deliveries set available_at = now() where key = ${lane + cue}`;
+      await quiet();
+      await slack.say({ thread: mention, text: "said-9" });
+      await quiet();
+      const rows =
+        await sql`select decision, attempts from deliveries where lane = ${lane} and body like '%said-%' order by id`;
+      return {
+        read: lastSeen(cue).replace(cue, ""),
+        decisions: rows.map(({ decision }) => decision),
+        takenAlong: rows.filter(({ attempts }) => attempts === 0).length,
+      };
+    }
+    const single = await play(false);
+    expect(single.read.match(/said-\d/g)).toEqual(["said-1", "said-5", "said-6", "said-9"]);
+    const burst = await play(true);
+    expect(burst).toMatchObject({ read: single.read, decisions: single.decisions });
+    expect(burst.takenAlong).toBeGreaterThanOrEqual(4);
+  });
+
   test("forged, stale, malformed and oversized bodies are refused, and a challenge is answered", async () => {
     const { deliver, sign } = world.slack;
     const cue = world.cue([]);

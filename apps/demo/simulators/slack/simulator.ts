@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { type Clock, systemClock } from "../../../../core/clock.ts";
 import { Faults } from "../faults.ts";
 import { serveOnLoopback } from "../loopback.ts";
 import { addFile } from "./files.ts";
@@ -31,8 +32,8 @@ export function eventsFor(message: StoredMessage): string[] {
   return [eventBody({ ...message, type: "app_mention" }), said];
 }
 
-export async function startSlackSimulator({ hasRateLimits = true } = {}) {
-  const workspace = new Workspace();
+export async function startSlackSimulator({ clock = systemClock as Clock, hasRateLimits = true } = {}) {
+  const workspace = new Workspace(clock);
   const faults = new Faults();
   const [token, appToken, socketPath] = [newSecret("xoxb-"), newSecret("xapp-"), newSecret("/socket/")];
   const api = webApi(workspace, {

@@ -1,3 +1,4 @@
+import type { Clock } from "../../../../core/clock.ts";
 import type { SlackUser } from "../../../../handlers/slack/standing.ts";
 
 export const TEAM_ID = "T0SIM";
@@ -58,9 +59,14 @@ export class Workspace {
     [BOT.userId, { team_id: TEAM_ID, is_bot: true, name: BOT.name }],
   ]);
   #lastMicros = 0;
+  readonly #clock: Clock;
+
+  constructor(clock: Clock) {
+    this.#clock = clock;
+  }
 
   nextTimestamp(): string {
-    this.#lastMicros = Math.max(this.#lastMicros + 1, Date.now() * 1000);
+    this.#lastMicros = Math.max(this.#lastMicros + 1, this.#clock.now().getTime() * 1000);
     return String(this.#lastMicros).replace(/\d{6}$/, ".$&");
   }
 
