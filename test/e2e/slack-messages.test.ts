@@ -336,7 +336,7 @@ describe("what people send", () => {
       slack.upload("photo", jpeg),
     ];
     slack.faults.inject({ call: /GET \/files/, answer: { status: 502 } });
-    const { cue, mention } = await ask([runBash("cat /workspace/.attachments/*/build.log")], { files });
+    const { cue, mention } = await ask([runBash("cat /var/tmp/attachments/*/build.log")], { files });
     await waitFor("the reply", () => slack.replies(mention)[0]);
     const [first, second] = world.model.requestsWith(cue);
     const images = first.body.messages.flatMap(({ content }) => content).filter(({ type }) => type === "image");
