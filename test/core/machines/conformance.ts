@@ -167,10 +167,17 @@ export function describeDriver(name, openDriver, { hasLimits = true } = {}) {
       expect([await first.sh(GIT_PROXY_PATH), await second.sh(GIT_PROXY_PATH)]).toEqual(["new", "second"]);
     });
 
+    test("git learns that the gateway has hung up, though it has not finished talking", async () => {
+      await driver.serveGateway(first.spec.id, (connection) => connection.end("bye", () => connection.destroy()));
+      expect(
+        await first.sh(`timeout 9 cat < <(exec 2>/dev/null; exec ${GIT_PROXY_PATH} < <(exec sleep 60)); echo " $?"`),
+      ).toBe("bye 0");
+    });
+
     test("sleep ends processes and keeps the disk, with the records of commands", async () => {
       const { spec, sh, run, openShell } = await started();
       await run({ id: "before", script: "echo kept | tee ~/note; sudo rm /usr/bin/jq; setsid sleep 999 &" });
-      const cutOff = run({ id: "cut", script: "echo partial; touch /tmp/begun; sleep 999" }).catch(() => {});
+      const cutOff = run({ id: "cut", script: "echo partial; sleep 999" }).catch(() => {});
       await waitFor("the command", () => sh("cat /var/lib/rouse/commands/cut.out 2>/dev/null"));
       await Promise.all([driver.sleep(spec.id), driver.sleep(spec.id), cutOff]);
       await expect(openShell()).rejects.toThrow();

@@ -47,7 +47,8 @@ describe("delivery modes", () => {
     await tell(world, thread, "second steer", "steer");
     open();
     await world.settled(thread);
-    expect((await world.events(thread)).map(({ type }) => type).join(" ")).toBe(
+    const types = (await world.events(thread)).map(({ type }) => type);
+    expect(types.filter((type) => type !== "machine_created").join(" ")).toBe(
       "turn_started message assistant tool_result message message assistant turn_ended",
     );
     expect(world.model.requestsWith(thread.cue)[1].latest).toMatch(/step.*first steer.*second steer/s);

@@ -1,0 +1,172 @@
+import { beforeAll, describe, expect, test } from "vitest";
+import { messagesByTurn, tell } from "../../support/spine.ts";
+import { useWorld } from "../../support/world.ts";
+
+const world = useWorld();
+let project = null;
+beforeAll(async () => {
+  project = await world.project({ repositories: [] });
+});
+
+async function post(name, body, token = world.token) {
+  const response = await fetch(`${world.url}/api/v1/${name}`, {
+    method: "POST",
+    headers: token ? { authorization: `Bearer ${token}` } : {},
+    body: typeof body === "string" ? body : JSON.stringify(body),
+  });
+  return { ...(await response.json()), status: response.status };
+}
+
+async function newMember() {
+  const user = await world.call("users.create", { name: "A Member" });
+  const { id: tokenId, token } = await world.call("tokens.create", { name: "test", userId: user.id });
+  return { ...user, token, tokenId, post: (name, body = {}) => post(name, body, token) };
+}
+
+describe("bad input gets a code and its cause", () => {
+  const repository = (fields) => ({ key: "R", repositories: [{ name: "a/b", ...fields }] });
+  test.each([
+    ["no.such", {}, 404, /no operation no\.such/],
+    ["constructor", {}, 404, /no operation/],
+    ["threads.dispatch", "{", 400, /not JSON/],
+    ["threads.dispatch", "[]", 400, /shape/],
+    ["threads.dispatch", { text: "x" }, 400, /projectId/],
+    ["threads.dispatch", { projectId: "P1", text: " \n" }, 400, /must say something/],
+    ["threads.dispatch", { projectId: "P1", text: "x", prority: 1 }, 400, /prority/],
+    ["threads.dispatch", { projectId: "NOPE", text: "x" }, 404, /no project NOPE/],
+    ["threads.dispatch", { projectId: "P1", text: "x", model: "nobody/x" }, 400, /provider\/model/],
+    ["threads.continue", { threadId: "P1-999", text: "x" }, 404, /no thread P1-999/],
+    ["threads.continue", { threadId: "P1-1", text: "x", delivery: "now" }, 400, /steer.*delivery/s],
+    ["threads.events", { threadId: "P1-1", after: 2 ** 40 }, 400, /after/],
+    ["threads.list", { cursor: "x" }, 400, /nextCursor/],
+    ["projects.create", { key: "p1" }, 409, /already a project P1/],
+    ["projects.create", { key: "A-B" }, 400, /letter/],
+    ["projects.create", { key: "S", slackChannels: ["#eng"] }, 400, /not its name/],
+    ["projects.create", { key: "S", slackChannels: ["C0P1"] }, 409, /another project/],
+    ["projects.create", { key: "S", members: ["11111111-1111-4111-8111-111111111111"] }, 404, /no user/],
+    ["projects.create", repository({ name: "a/.." }), 400, /owner\/repo/],
+    ["projects.create", repository({ url: "--upload-pack=x" }), 400, /https, ssh/],
+    ["projects.create", repository({ url: "ext::true" }), 400, /https, ssh/],
+    ["projects.create", repository({ baseBranch: "-x" }), 400, /branch name/],
+    ["projects.create", { key: "R", repositories: [{ name: "a/web" }, { name: "b/Web" }] }, 400, /both/],
+  ])("%s %j", async (name, body, status, message) => {
+    expect(await post(name, body)).toMatchObject({
+      status,
+      code: expect.any(String),
+      message: expect.stringMatching(message),
+    });
+  });
+
+  test("a message or a body over its limit", async () => {
+    const dispatch = (length) => post("threads.dispatch", { projectId: "P1", text: "x".repeat(length) });
+    expect(await dispatch(200_001)).toMatchObject({ status: 400, message: expect.stringContaining("200000") });
+    expect(await dispatch(64 * 2 ** 20)).toMatchObject({ status: 413, message: expect.stringContaining("MiB") });
+  });
+});
+
+test("a BOM, NUL and half an emoji are taken in stride", async () => {
+  const thread = await post("threads.dispatch", '\ufeff{"projectId":"p1","text":"\\r\\n a\\u0000b \\ud83d\\r\\nmore"}');
+  expect(await world.settled(thread)).toMatchObject({ title: "ab \ufffd", status: "idle" });
+});
+
+describe("an idempotency key", () => {
+  test("makes one thread of calls at the same moment, and is each user's own", async () => {
+    const input = { projectId: project.key, text: "once", idempotencyKey: "k" };
+    const [first, ...rest] = await Promise.all(Array.from({ length: 6 }, () => post("threads.dispatch", input)));
+    expect(rest).toEqual(Array(5).fill({ ...first, status: 200 }));
+    await world.settled(first);
+    expect(await messagesByTurn(world, first)).toEqual([["once"]]);
+    expect((await (await newMember()).post("threads.dispatch", input)).code).not.toBe(first.code);
+  });
+
+  test("makes one message", async () => {
+    const thread = await world.run(project, []);
+    const send = () => world.call("threads.continue", { threadId: thread.id, text: "again", idempotencyKey: "k" });
+    const [one, two] = await Promise.all([send(), send()]);
+    await world.settled(thread);
+    expect([two, await send()]).toEqual([one, one]);
+    expect(await messagesByTurn(world, thread)).toEqual([[thread.cue], ["again"]]);
+  });
+});
+
+test("threads that start together get codes in a row, and are listed a page at a time", async () => {
+  const { key } = await world.project({ repositories: [] });
+  await Promise.all(Array.from({ length: 5 }, () => world.run({ key }, [])));
+  const first = await world.call("threads.list", { projectId: key, limit: 3 });
+  const second = await world.call("threads.list", { projectId: key, limit: 3, cursor: first.nextCursor });
+  expect([...first.threads, ...second.threads].map(({ code }) => code).sort()).toEqual(
+    [1, 2, 3, 4, 5].map((n) => `${key}-${n}`),
+  );
+  expect(second.nextCursor).toBe(null);
+  const { events } = await world.call("threads.events", { threadId: `${key.toLowerCase()}-1`, after: 1, limit: 2 });
+  expect(events).toMatchObject([{ seq: 2, type: "message" }, { seq: 3 }]);
+});
+
+test("a project with a list of members is hidden from others, until they are added", async () => {
+  const member = await newMember();
+  const closed = await world.project({ repositories: [], members: [] });
+  const thread = await world.run(closed, []);
+  const threadId = thread.code;
+  const attempts = [
+    ["threads.dispatch", { projectId: closed.id, text: "x" }],
+    ["threads.list", { projectId: closed.key }],
+    ["threads.continue", { threadId, text: "x" }],
+    ...["inspect", "events", "stop", "archive", "unarchive"].map((name) => [`threads.${name}`, { threadId }]),
+  ];
+  const statuses = async () =>
+    new Set(await Promise.all(attempts.map(async (attempt) => (await member.post(...attempt)).status)));
+  expect(await statuses()).toEqual(new Set([404]));
+  expect((await member.post("threads.follow", { threadId })).status).toBe(404);
+  const listed = JSON.stringify([await member.post("projects.list"), await member.post("threads.list")]);
+  expect(listed).not.toContain(closed.id);
+
+  await world.call("projects.configure", { projectId: closed.key, members: [member.id] });
+  expect(await statuses()).toEqual(new Set([200]));
+  await tell(world, thread, "bye");
+});
+
+test("configuring a project keeps what is left out", async () => {
+  const { repository: _repository, channel: _channel, ...before } = await world.project({ isDefault: true });
+  expect(await world.call("projects.configure", { projectId: before.key, name: "New" })).toEqual({
+    ...before,
+    name: "New",
+  });
+});
+
+describe("tokens", () => {
+  test("a call with none, or with an unknown one, gets 401", async () => {
+    for (const token of ["", "rouse_unknown"])
+      expect(await post("projects.list", {}, token)).toMatchObject({ status: 401 });
+  });
+
+  test("one acts as its user until it is revoked, and is neither stored nor shown again", async () => {
+    const member = await newMember();
+    expect(await member.post("users.me")).toMatchObject({ id: member.id, role: "member" });
+    const kept = [await member.post("tokens.list"), await world.hub.db.$client`select * from api_tokens`];
+    expect(JSON.stringify(kept)).not.toContain(member.token);
+    await member.post("tokens.revoke", { tokenId: member.tokenId });
+    expect(await member.post("users.me")).toMatchObject({ status: 401 });
+  });
+
+  test("a member's does nothing that is an admin's, or another user's", async () => {
+    const [member, other] = [await newMember(), await newMember()];
+    const attempts = [
+      ["projects.create", { key: "MINE" }],
+      ["projects.configure", { projectId: project.key, members: [member.id] }],
+      ["users.configure", { userId: member.id, role: "admin" }],
+      ["accounts.allow", { platform: "slack", externalId: "U0GUEST" }],
+      ["tokens.create", { name: "x", userId: other.id }],
+      ["tokens.list", { userId: other.id }],
+    ];
+    for (const attempt of attempts) expect(await member.post(...attempt)).toMatchObject({ status: 403 });
+    expect(await member.post("tokens.revoke", { tokenId: other.tokenId })).toMatchObject({ status: 404 });
+  });
+});
+
+test("the OpenAPI document describes the operations", async () => {
+  const { paths } = await (await fetch(`${world.url}/api/v1/openapi.json`)).json();
+  expect(paths["/threads.continue"].post.requestBody.content["application/json"].schema.required).toEqual([
+    "threadId",
+    "text",
+  ]);
+});

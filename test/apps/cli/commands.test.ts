@@ -1,0 +1,108 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, describe, expect, test } from "vitest";
+import { runBash } from "../../../apps/demo/simulators/model/simulator.ts";
+import { waitFor } from "../../../apps/demo/wait-for.ts";
+import { runRouse, spawnRouse } from "../../support/hub-process.ts";
+import { gate, useWorld } from "../../support/world.ts";
+
+const world = useWorld();
+const client = () => ({ ROUSE_URL: world.url, ROUSE_TOKEN: world.token, ROUSE_DATA: world.env.ROUSE_DATA });
+const rouse = (args, options) => runRouse(args, client(), options);
+const failed = (cause) => ({ code: 1, stdout: "", stderr: expect.stringMatching(cause) });
+beforeAll(() => world.project());
+
+describe("rouse run", () => {
+  test("streams a thread, prints the answer once, and keeps a command's escapes off the terminal", async () => {
+    const cue = world.cue([runBash(String.raw`cat README.md; printf '\a\r'`), "The answer is here."]);
+    const { code, stdout, stderr } = await rouse(["run", cue, "--project", "p1"]);
+    expect([code, stderr]).toEqual([0, expect.stringContaining("P1-1")]);
+    expect(stdout).toMatch(/bash cat README\.md.*# Test/s);
+    expect(stdout.match(/The answer is here\./g)).toHaveLength(1);
+    expect(stdout).not.toMatch(/[^\P{Cc}\n]/u);
+  });
+
+  test("shows an answer while it is written, with no part of a secret", async () => {
+    const stall = Promise.withResolvers();
+    const held = gate({ text: `The token is ${world.token}, so far.`, stall: stall.promise });
+    const cue = world.cue([held.step]);
+    const { printed, ended } = spawnRouse(["run", cue], client());
+    await waitFor("the start", () => printed.stdout.includes(cue));
+    held.open();
+    await waitFor("the live text", () => printed.stdout.includes("so far"));
+    stall.resolve();
+    expect((await ended).stdout).toContain("The token is [secret], so far.");
+  });
+
+  test("fails when the turn does", async () => {
+    const result = await rouse(["run", "hello", "--model", "anthropic/no-such-model"]);
+    expect(result).toMatchObject({ code: 1, stdout: expect.stringContaining("does not have the model") });
+  });
+
+  test("names an unknown project", async () => {
+    expect(await rouse(["run", "hello", "--project", "NOPE"])).toEqual(failed(/no project NOPE/));
+  });
+});
+
+describe("rouse invoke", () => {
+  test("takes its input as an argument, from a file saved on Windows, or from standard input", async () => {
+    const path = join(world.folder, "input.json");
+    writeFileSync(path, '\ufeff{\r\n"key": "B"\r\n}\r\n');
+    const create = (given, options) => rouse(["invoke", "projects.create", "--input", given], options);
+    const results = await Promise.all([
+      create('{"key":"A"}'),
+      create(`@${path}`),
+      create("-", { input: '{"key":"C"}' }),
+    ]);
+    expect(results.map(({ stdout }) => JSON.parse(stdout).key)).toEqual(["A", "B", "C"]);
+  });
+
+  test("reads its settings from .env", async () => {
+    const cwd = join(world.folder, "home");
+    mkdirSync(cwd);
+    writeFileSync(join(cwd, ".env"), `\ufeffROUSE_URL=${world.url}/\r\nROUSE_TOKEN="${world.token}"\r\n`);
+    const { stdout } = await runRouse(["invoke", "users.me"], { ROUSE_DATA: cwd }, { cwd });
+    expect(JSON.parse(stdout)).toMatchObject({ role: "admin" });
+  });
+
+  test.each([
+    [["no.such"], {}, /no operation no\.such/],
+    [["users.me", "--input", '{"password": hunter2}'], {}, /^rouse: The input is not JSON(?!.*hunter2)/],
+    [["users.me", "--input", "@/no/such/file"], {}, /\/no\/such\/file/],
+    [["users.me"], { ROUSE_TOKEN: "wrong" }, /does not know that token/],
+    [["users.me"], { ROUSE_TOKEN: "" }, /Set ROUSE_TOKEN/],
+  ])("%j with %j fails with the cause", async (args, env, cause) => {
+    expect(await runRouse(["invoke", ...args], { ...client(), ...env })).toEqual(failed(cause));
+  });
+});
+
+describe("rouse doctor", () => {
+  test("finds a working set-up in order", async () => {
+    const { code, stdout } = await runRouse(["doctor"], { ...world.env, ...client() });
+    for (const name of ["Programs", "Machines", "Model", "slack", "github", "Running hub"]) {
+      expect(stdout).toMatch(new RegExp(`^ok +${name}:`, "im"));
+    }
+    expect(code).toBe(0);
+  });
+
+  test("names each setting that is wrong, and prints none of them", async () => {
+    const wrong = {
+      ANTHROPIC_API_KEY: "wrong-value-1",
+      SLACK_BOT_TOKEN: "xoxb-wrong-value-2",
+      ROUSE_TOKEN: "wrong-value-3",
+    };
+    const { code, stdout } = await runRouse(["doctor"], { ...world.env, ...client(), ...wrong });
+    for (const name of Object.keys(wrong)) expect(stdout).toMatch(new RegExp(`^FAIL .*${name}`, "m"));
+    expect([code, stdout.includes("wrong-value")]).toEqual([1, false]);
+  });
+});
+
+describe("rouse serve names the setting at fault", () => {
+  test.each([
+    [() => ({ PORT: "web", ROUSE_SECRET_KEY: "short" }), /PORT.*ROUSE_SECRET_KEY: must be 64 hex digits/s],
+    [() => ({ SLACK_SIGNING_SECRET: "" }), /SLACK_SIGNING_SECRET/],
+    [() => ({ PORT: new URL(world.url).port }), /cannot listen.*PORT/],
+  ])("%#", async (changes, cause) => {
+    expect(await runRouse(["serve", "--role", "web"], { ...world.env, ...changes() })).toEqual(failed(cause));
+  });
+});
