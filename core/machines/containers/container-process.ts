@@ -1,7 +1,7 @@
 import { CAPABILITIES } from "../base-system/process.ts";
 
-/** A container's first process. It reaps orphans, and has no child that a stray `pkill` could end it by. */
-export const IDLE_COMMAND = ["bash", "-c", "trap exit TERM; while :; do read -r -t 86400 <> <(:); done"];
+/** A container's first process. It reaps orphans, and outlives a stray `pkill`. */
+export const IDLE_COMMAND = ["bash", "-c", "trap exit TERM; while :; do (read -r <> <(:)) & wait $!; done"];
 
 /** For the hub's own containers, which never run a machine's programs. */
 export const HELPER_CAPABILITIES = [...CAPABILITIES, "NET_ADMIN"];

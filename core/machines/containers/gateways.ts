@@ -17,7 +17,9 @@ type OnConnection = Parameters<MachineDriver["serveGateway"]>[1];
 const LISTEN = `cd ${GATEWAY_FOLDER} || exit
 socat -u UNIX-LISTEN:bell-$$,fork,mode=666,backlog=64 - </dev/null &
 until [[ -S bell-$$ ]]; do kill -0 $! || exit; sleep 0.005; done
-mv bell-$$ bell; echo; read; kill $!`;
+mv bell-$$ bell; echo
+read -r <&0 &
+wait -n; kill $(jobs -p)`;
 const LEAVE_IF_TAKEN = `socat -u /dev/null UNIX-CONNECT:${GATEWAY_FOLDER}/bell && exit`;
 
 /** An exec cannot end its output and keep its input, which git needs, so each direction has its own. */

@@ -1,0 +1,95 @@
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { Readable } from "node:stream";
+import { buffer } from "node:stream/consumers";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { GIT_PROXY_PATH, PACKAGES_PATH } from "../../core/machines/driver.ts";
+import { openDriver, startOne } from "./engine.ts";
+
+let driver = null;
+let source = null;
+const cleanUp = new AsyncDisposableStack();
+beforeAll(async () => {
+  driver = cleanUp.adopt(await openDriver(), (opened) => opened.close());
+  source = await startOne(driver, {}, (remove) => cleanUp.defer(remove));
+});
+afterAll(() => cleanUp.disposeAsync());
+
+/** A layer for `path` with one file, `word`. */
+async function layerWith(word, path) {
+  const layer = randomUUID();
+  const shell = await driver.openShell(source.spec.id);
+  shell.write(`cd $(mktemp -d); chmod 755 .; echo ${word} >word; tar -c .; exit\n`);
+  await driver.storeDirectory({ layer, path }, shell);
+  cleanUp.defer(() => driver.removeLayer(layer));
+  return { layer, path };
+}
+
+test("a size beyond the host's still starts", async () => {
+  expect(await (await startOne(driver, { cpus: 16, memoryBytes: 2 ** 37 })).sh("echo up")).toBe("up");
+});
+
+test("packages are read-only, and change from one waking to the next while the disk stays", async () => {
+  const { spec, sh } = await startOne(driver);
+  await sh("echo kept >~/note");
+  for (const word of ["one", "two"]) {
+    await driver.sleep(spec.id);
+    const { layer: packages } = await layerWith(word, PACKAGES_PATH);
+    await Promise.all([driver, await openDriver()].map((through) => through.start({ ...spec, packages })));
+    expect(await sh(`cat ~/note ${PACKAGES_PATH}/word; sudo touch ${PACKAGES_PATH}/new`)).toMatch(
+      new RegExp(`^kept\n${word}\n.*Read-only`),
+    );
+  }
+});
+
+test("caches reach a new disk only, and a damaged one does not keep the machine from starting", async () => {
+  const damaged = { layer: randomUUID(), path: "/home/agent/.npm" };
+  await driver.storeDirectory(damaged, Readable.from([Buffer.alloc(3_000_000, "not a tar")]));
+  const cache = await layerWith("cached", "/home/agent/.cache/it's here");
+  const { spec, sh } = await startOne(driver, { caches: [damaged, cache] });
+  expect(await sh("cat ~/.cache/*/word; echo changed | tee ~/.cache/*/word")).toBe("cached\nchanged");
+  await driver.sleep(spec.id);
+  await driver.start(spec);
+  expect(await sh("cat ~/.cache/*/word")).toBe("changed");
+});
+
+test("a machine that broke its own sudo still wakes", async () => {
+  const { spec, sh } = await startOne(driver);
+  await sh("sudo rm /usr/bin/sudo");
+  await driver.sleep(spec.id);
+  await driver.start(spec);
+  expect(await sh("echo up")).toBe("up");
+});
+
+test("a machine whose first process ended comes back with its files", async () => {
+  const { spec, sh } = await startOne(driver);
+  await sh("echo kept >~/note; kill 1; sleep 60");
+  await driver.start(spec);
+  expect(await sh("cat ~/note")).toBe("kept");
+});
+
+test("the gateway sees the end of what git sends, and can still answer", async () => {
+  await driver.serveGateway(source.spec.id, async (connection) => {
+    connection.end(await buffer(connection.iterator({ destroyOnReturn: false })));
+  });
+  const script = `head -c 20M /dev/urandom >/tmp/sent; ${GIT_PROXY_PATH} </tmp/sent | cmp - /tmp/sent && echo same`;
+  expect(await source.sh(script)).toBe("same");
+});
+
+test("git waits for the next process when the one that served the gateway has gone", async () => {
+  const [gone, next] = [await openDriver(), await openDriver()];
+  onTestFinished(() => next.close());
+  await gone.serveGateway(source.spec.id, (connection) => connection.resume().end("gone"));
+  gone.close();
+  await source.sh("while socat -u /dev/null UNIX-CONNECT:/run/rouse/gateway/bell; do sleep 0.05; done");
+  const asking = await driver.openShell(source.spec.id);
+  asking.write(`echo; ${GIT_PROXY_PATH} </dev/null; exit\n`);
+  await once(asking, "readable");
+  await next.serveGateway(source.spec.id, (connection) => connection.resume().end("next"));
+  expect((await buffer(asking)).toString().trim()).toBe("next");
+});
+
+test("a gateway whose listener was cut off listens again", async () => {
+  await driver.serveGateway(source.spec.id, (connection) => connection.resume().end("again"));
+  expect(await source.sh(`pkill -x socat; sleep 0.05; ${GIT_PROXY_PATH}`)).toBe("again");
+});
