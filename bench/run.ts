@@ -2,6 +2,7 @@ import { readdir, readFile, writeFile } from "node:fs/promises";
 import { availableParallelism, cpus } from "node:os";
 import { basename, join } from "node:path";
 import { Command } from "commander";
+import { drawChart } from "./chart.ts";
 import { type Report, type Result, summarize } from "./measure.ts";
 
 const command = new Command("npm run bench --")
@@ -9,8 +10,9 @@ const command = new Command("npm run bench --")
   .argument("[names...]", "benchmarks to run, by the start of their file names (all)")
   .option("--quick", "small sizes, to check that the benchmarks work")
   .option("--json <file>", "also write the results there")
+  .option("--chart <file>", "also draw the times there, as SVG")
   .parse();
-const options = command.opts<{ quick?: boolean; json?: string }>();
+const options = command.opts<{ quick?: boolean; json?: string; chart?: string }>();
 
 async function chooseBenchmarks(names: string[]): Promise<string[]> {
   const all: string[] = [];
@@ -78,3 +80,4 @@ printTable(results);
 if (options.json) {
   await writeFile(options.json, `${JSON.stringify({ hardware, quick: options.quick ?? false, results }, null, 2)}\n`);
 }
+if (options.chart) await writeFile(options.chart, drawChart(results));
