@@ -16,12 +16,13 @@ export async function freeBytes(path: string): Promise<number> {
 const MEASURE = `find upper -xdev \\( ${IS_RECENT} -printf '%k 1\\n' -o -printf '%k 0\\n' \\) 2>/dev/null |
   awk '{ kb = $1 > ${INODE_KB} ? $1 : ${INODE_KB}; all += kb; recent += kb * $2 } END { printf "%.0f %.0f", all, recent }'`;
 
-// The largest go first, and git's own files last. The machine's lock keeps it from starting meanwhile.
+// Large files go first, then the newest, and git's own last. The machine's lock keeps it from starting meanwhile.
 const DELETE_RECENT = `wanted_kb=$1
-find upper -xdev -type f ${IS_RECENT} \\( -path '*/.git/*' -printf '0 %k %p\\0' -o -printf '1 %k %p\\0' \\) |
-  sort -z -S 20% -k1,1nr -k2,2nr |
+find upper -xdev -type f ${IS_RECENT} \\( -path '*/.git/*' -printf '0 ' -o -printf '1 ' \\) \\
+  \\( -size +1024k -printf '%k ' -o -printf '0 ' \\) -printf '%C@ %k %p\\0' |
+  sort -z -k1,1nr -k2,2nr -k3,3nr |
   while ((wanted_kb > 0)) && IFS= read -r -d '' line; do
-    line=\${line#* }
+    line=\${line#* * * }
     kb=\${line%% *}
     ((wanted_kb -= kb > ${INODE_KB} ? kb : ${INODE_KB}))
     printf '%s\\0' "\${line#* }"

@@ -93,7 +93,12 @@ test.runIf(isRoot)("a thread whose host is destroyed in the middle of a turn is 
   const initialize = { script: "head -c 8 /dev/urandom | base64 >~/built; sudo rm /usr/bin/jq" };
   await world.call("environments.save", { projectId, repositories: { [repository.name]: { initialize } } });
   await world.call("snapshots.configure", { projectId, enabled: true });
-  await waitFor("the snapshot", async () => (await world.call("snapshots.inspect", { projectId })).current);
+  await world.call("snapshots.build", { projectId });
+  const { latestBuild } = await waitFor("the snapshot", async () => {
+    const state = await world.call("snapshots.inspect", { projectId });
+    return ["ready", "failed"].includes(state.latestBuild?.status) && state;
+  });
+  expect(latestBuild).toMatchObject({ status: "ready", error: null });
 
   const cue = world.cue([
     runBash("git switch -qc work; echo one >one; git add .; git commit -qm One; echo two >two; cat ~/built"),
