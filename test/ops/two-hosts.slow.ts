@@ -104,7 +104,7 @@ test.runIf(isRoot)("a thread whose host is destroyed in the middle of a turn is 
     runBash("git switch -qc work; echo one >one; git add .; git commit -qm One; echo two >two; cat ~/built"),
     "Half done.",
     runBash("touch ~/started; sleep 600"),
-    runBash("git add .; git commit -qm Two; cat ~/built /workspace/.attachments/*/notes.txt; type jq"),
+    runBash("git add .; git commit -qm Two; cat ~/built /var/tmp/attachments/*/notes.txt; type jq"),
     callTool("open_pull_request", { title: "Both", body: "One and two." }),
     "All done.",
   ]);
