@@ -81,7 +81,9 @@ async function look(hub: Hub, observer: Observer, claimed: OwnedPull, isFull: bo
     const soon = after(hasJustEnded ? BATCH_MS : plan.lookInMs);
     const lookAt = earliest(pull.lookAt, soon, after(pull.isChecking ? busyMs : restingMs));
     const recheckAt = earliest(pull.recheckAt, after(plan.recheckInMs));
-    const isAnswered = news.length > 0 || !(soon || recheckAt || (!isFull && pull.isChecking));
+    const nextAt = earliest(lookAt, recheckAt);
+    // A look that found nothing leaves the answer to one that follows at once.
+    const isAnswered = news.length > 0 || !nextAt || nextAt > fromNow(hub.clock, BATCH_MS);
     const answered = isAnswered ? claimed.causes : [];
     const causes = pull.causes.filter((id) => !answered.includes(id));
     const isInherited = pull.isInherited && (!isFull || plan.recheckInMs !== undefined);
@@ -99,7 +101,7 @@ async function look(hub: Hub, observer: Observer, claimed: OwnedPull, isFull: bo
     if (before.isChecking && !pull.isChecking) await reportRest(change, thread.id);
     if (answered.length > 0) await answerCauses(change, pull, answered, outcomes);
     if (news.some(({ type }) => type === "passed")) await retryGrants(change, pull);
-    change.afterCommit(() => ringForLook(hub, pull.key, earliest(lookAt, recheckAt)));
+    change.afterCommit(() => ringForLook(hub, pull.key, nextAt));
   });
 }
 
