@@ -85,6 +85,6 @@ export function createCodeHost(github: GitHub): CodeHost {
       withRetries(() => findOpen(github, repository, branch)).then(
         (pull) => pull && toSnapshot(repository, pull, clock.now()),
       ),
-    merge: (pull) => mergePull(github, pull),
+    merge: (pull) => withRetries(() => mergePull(github, pull)),
   };
 }

@@ -1,4 +1,3 @@
-import { post } from "../../core/outbox/post.ts";
 import { fullLabel, type PullName } from "../../core/pull-requests/names.ts";
 import { lockPull, savePull } from "../../core/pull-requests/records.ts";
 import { chooseReaction } from "../../core/settings/reactions.ts";
@@ -65,8 +64,7 @@ export async function giveFeedback(
     replyTo,
   });
   if (outcome.decision === "ignore") return [outcome];
-  for (const { remark } of asks)
-    await post(change, githubAddress(name), { type: "acknowledge", messageRef: remark.reactionRef }, threadId);
+
   // A reviewer's word shows that a person is still there, as a message does.
   const attended = { ...(outcome.decision === "steer" && GUARD_RESET), lastPersonAt: change.hub.clock.now() };
   if (!isBot(author) && outcome.thread) await updateThread(change.tx, outcome.thread, attended);

@@ -30,6 +30,8 @@ export async function mergePull(github: GitHub, pull: PullSnapshot): Promise<"me
       return "merged";
     }
   } catch (error) {
+    // The answer may have been lost, or someone else was quicker.
+    if ((await fetchPull(github, pull)).snapshot.state === "merged") return "merged";
     // A queue that is set in a branch's protection shows only in this refusal.
     if (!(error instanceof Refusal && /merge queue/i.test(error.message))) throw error;
   }

@@ -1,3 +1,4 @@
+import { post } from "../../core/outbox/post.ts";
 import { fullLabel } from "../../core/pull-requests/names.ts";
 import { findPull } from "../../core/pull-requests/records.ts";
 import { inChange } from "../../core/store/change.ts";
@@ -77,6 +78,11 @@ export async function onRemark(
   if (isBot(author) && !threadId) return ignored("A bot starts no thread");
   if (!isBot(author) && !(await github.canWrite(name.repository, author.login)))
     return ignored(`${author.login} has no write access to ${name.repository}`);
+
+  // The reaction does not wait for the discussion to be fetched, and giving it twice does no harm.
+  const acknowledgement = { type: "acknowledge", messageRef: remark.reactionRef } as const;
+  if (!isBot(author) && isAddressed(hear(remark), threadId !== undefined))
+    await inChange(hub, (change) => post(change, githubAddress(name), acknowledgement, threadId));
 
   const heard = (await withItsReview(venue, remark)).map(hear);
   const requests = isBot(author) ? [] : heard.filter((one) => isAddressed(one, threadId !== undefined));

@@ -27,7 +27,7 @@ import { ignored } from "./verdicts.ts";
 /** One writer's request, with all that had to be asked of GitHub for it. */
 interface Request extends Venue {
   heard: Heard;
-  act: PersonsAct & Required<Pick<PersonsAct, "replyTo" | "messageRef">>;
+  act: PersonsAct & Required<Pick<PersonsAct, "replyTo">>;
   user: User;
   pull: PullSnapshot | undefined;
   background: Background;
@@ -38,9 +38,6 @@ async function decline(change: Change, { act }: Request, markdown: string): Prom
   if (await claimOnce(change, `${act.key}:declined`)) await post(change, act.replyTo, { type: "notice", markdown });
   return ignored(markdown);
 }
-
-const acknowledge = (change: Change, { act }: Request) =>
-  post(change, act.replyTo, { type: "acknowledge", messageRef: act.messageRef });
 
 function chooseProject({ projects, user, heard, name }: Request): Project | string {
   const named = heard.directives.projectKey?.toUpperCase();
@@ -86,14 +83,14 @@ async function make(change: Change, request: Request): Promise<WakeOutcome> {
   if (isReview) {
     const asked = { key: act.key, pull, description: subject.description.body, asked: heard.reviewFocus };
     const outcome = await startReview(change, { ...asked, projectId: project.id, userId: user.id });
-    await acknowledge(change, request);
+
     if (outcome.decision !== "ignore") await claimOnce(change, `${act.key}:declined`);
     return outcome.decision === "ignore" ? decline(change, request, `${outcome.reason}.`) : outcome;
   }
   if (!merge) return speak(change, request, project);
   if (!pull || (merge.number ?? pull.number) !== pull.number || !namesRepository(merge.repository, pull.repository))
     return decline(change, request, "No thread listens here, so send `!merge` on the pull request itself.");
-  await acknowledge(change, request);
+
   return grantMerge(change, request.name, user, { type: "merge", ...act });
 }
 
@@ -138,7 +135,6 @@ export async function prepareRequests(venue: Venue, requests: Heard[]) {
         author: { person },
         sentAtMicros: toMicros(remark.createdAt ?? venue.at),
         replyTo: githubAddress(name, remark.place?.topId),
-        messageRef: remark.reactionRef,
       };
       outcomes.push(
         await make(change, {
