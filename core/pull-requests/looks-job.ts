@@ -1,4 +1,4 @@
-import { and, eq, inArray, sql } from "drizzle-orm";
+import { and, eq, sql } from "drizzle-orm";
 import { fromNow, HOUR_MS, MINUTE_MS, SECOND_MS } from "../clock.ts";
 import { describeError, Refusal, RetryLater } from "../errors.ts";
 import type { PullSnapshot } from "../git/code-host.ts";
@@ -6,8 +6,8 @@ import { type OwnedPull, pullRequests } from "../git/tables.ts";
 import type { Hub } from "../hub.ts";
 import { type Change, inChange } from "../store/change.ts";
 import { type Job, SWEEP_LIMIT } from "../store/jobs.ts";
-import { deliveries } from "../wakes/tables.ts";
 import type { WakeOutcome } from "../wakes/wake-event.ts";
+import { answerCauses, findPendingCauses, NOTHING_NEW } from "./answer-causes.ts";
 import { changedChecks, isRunning, withCheck } from "./checks.ts";
 import type { Explain } from "./describe-news.ts";
 import { retryGrants } from "./merges-job.ts";
@@ -18,7 +18,6 @@ import { earliest, LOOKS_QUEUE, ringForLook } from "./schedule-looks.ts";
 import { tellNews, tellOwner } from "./tell-owner.ts";
 
 const HOLD_MS = 90 * SECOND_MS;
-const NOTHING_NEW: WakeOutcome = { decision: "ignore", reason: "The pull request was looked at, and nothing was new" };
 
 /** How the hub finds out about a pull request. */
 export interface Observer {
@@ -51,17 +50,6 @@ function claim(hub: Hub, key: string): Promise<{ pull: OwnedPull; isFull: boolea
   });
 }
 
-async function answerCauses({ tx }: Change, pull: OwnedPull, causes: number[], outcomes: WakeOutcome[]): Promise<void> {
-  const { decision, reason } = outcomes.find((outcome) => outcome.decision === "steer") ?? outcomes[0] ?? NOTHING_NEW;
-  // One push is answered by many looks, of which any that found something says more than the rest.
-  const isUndecided = outcomes.length > 0 ? undefined : eq(deliveries.decision, "batch");
-  const threadId = outcomes.length > 0 ? pull.threadId : undefined;
-  await tx
-    .update(deliveries)
-    .set({ decision, reason, threadId })
-    .where(and(inArray(deliveries.id, causes), isUndecided));
-}
-
 async function look(hub: Hub, observer: Observer, claimed: OwnedPull, isFull: boolean): Promise<void> {
   const seen = await observer.observe(claimed, { checks: isFull, isUrgent: isFull && claimed.causes.length > 0 });
   const [busyMs, restingMs] = await Promise.all([observer.intervalMs(true), observer.intervalMs(false)]);
@@ -78,13 +66,14 @@ async function look(hub: Hub, observer: Observer, claimed: OwnedPull, isFull: bo
 
     const after = (delayMs?: number) =>
       delayMs === undefined || pull.state !== "open" ? null : fromNow(hub.clock, delayMs);
-    const soon = after(hasJustEnded ? BATCH_MS : plan.lookInMs);
+    const pending = await findPendingCauses(change, pull.causes);
+    const soon = after(hasJustEnded || pending.length > 0 ? BATCH_MS : plan.lookInMs);
     const lookAt = earliest(pull.lookAt, soon, after(pull.isChecking ? busyMs : restingMs));
     const recheckAt = earliest(pull.recheckAt, after(plan.recheckInMs));
     const nextAt = earliest(lookAt, recheckAt);
     // A look that found nothing leaves the answer to one that follows at once.
     const isAnswered = news.length > 0 || !nextAt || nextAt > fromNow(hub.clock, BATCH_MS);
-    const answered = isAnswered ? claimed.causes : [];
+    const answered = isAnswered ? (news.length > 0 ? pull : claimed).causes.filter((id) => !pending.includes(id)) : [];
     const causes = pull.causes.filter((id) => !answered.includes(id));
     const isInherited = pull.isInherited && (!isFull || plan.recheckInMs !== undefined);
     await savePull(change, {

@@ -283,10 +283,9 @@ describe("Rouse review", () => {
     world.github.faults.inject({ call: /POST .*reviews$/, isApplied: true, answer: { status: 502 } });
     const first = await repository.commit({ "b.txt": "b\n" }, pull.head);
     expect((await held.reached).latest).toMatch(new RegExp(`${first}\n.*not push to it`, "s"));
-    expect((await world.inspect(thread)).waitingOn).toContainEqual({
-      kind: "review",
-      label: expect.stringMatching(/^Waiting on repo\d+#1 review$/),
-    });
+    expect((await world.inspect(thread)).waitingOn.map(({ label }) => label)).toContainEqual(
+      expect.stringMatching(/^Waiting on repo\d+#1 review$/),
+    );
     held.open();
 
     expect((await thread.reads("has 2 findings")).mode).toBe("steer");

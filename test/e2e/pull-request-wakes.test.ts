@@ -36,11 +36,20 @@ test("a thread sees its pull request through red CI, a review and a conflict to 
 
 describe("checks", () => {
   test("failures close together are one wake, with annotations, the log and a word on the base branch", async () => {
-    const { repository, pull, thread } = await opened();
-    repository.requiredChecks.push("unit");
-    world.clock.advance(2 * MINUTE_MS);
+    const project = await world.project();
+    project.repository.requiredChecks.push("unit");
+    const { repository, pull, thread } = await opened(project);
     await repository.runCheck(repository.heads.get("main"), "lint", "failure");
     await repository.startCheck(pull.sha, "slow");
+
+    await until(
+      "the first look",
+      async () =>
+        (
+          await world.hub.db
+            .$client`select from pull_requests where repository = ${repository.name} and held_until is null and looks > 0 and least(look_at, recheck_at) > ${new Date(+world.clock.now() + MINUTE_MS).toISOString()}`
+        ).length,
+    );
     const noise = "compiled a file\n".repeat(5000);
     const log = `${noise}\x1b[31mFAIL\x1b[0m sum.test.js\n${noise}##[error]Exit code 1\nPost job cleanup.`;
     const annotations = [{ path: "sum.js", start_line: 3, annotation_level: "failure", message: "expected 4" }];

@@ -1,4 +1,4 @@
-import { and, desc, eq, getTableColumns, inArray, isNull, lt, ne, or, type SQL } from "drizzle-orm";
+import { and, desc, eq, getTableColumns, isNull, lt, ne, or, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { User } from "../../../core/access/tables.ts";
 import { Refusal } from "../../../core/errors.ts";
@@ -31,8 +31,8 @@ const delivery = z.object({
 
 /** Those of the threads that a user may see and, for an admin, those that reached no thread. */
 function isVisibleTo(hub: Hub, user: User): SQL | undefined {
-  const visible = selectVisibleThreads(hub.db, user, undefined).as("visible");
-  const ofVisible = inArray(deliveries.threadId, hub.db.select({ id: visible.id }).from(visible));
+  // The offset keeps PostgreSQL from listing every visible thread first.
+  const ofVisible = sql`exists (${selectVisibleThreads(hub.db, user, eq(threads.id, deliveries.threadId)).getSQL()} offset 0)`;
   return or(ofVisible, user.role === "admin" ? isNull(deliveries.threadId) : undefined);
 }
 

@@ -1,0 +1,34 @@
+import { and, eq, inArray } from "drizzle-orm";
+import type { OwnedPull } from "../git/tables.ts";
+import type { Change } from "../store/change.ts";
+import { deliveries } from "../wakes/tables.ts";
+import type { WakeOutcome } from "../wakes/wake-event.ts";
+
+export const NOTHING_NEW: WakeOutcome = {
+  decision: "ignore",
+  reason: "The pull request was looked at, and nothing was new",
+};
+
+/** Those that are still being handled, whose own verdict would overwrite an answer. */
+export async function findPendingCauses({ tx }: Change, causes: number[]): Promise<number[]> {
+  if (causes.length === 0) return [];
+  const isPending = and(inArray(deliveries.id, causes), eq(deliveries.state, "pending"));
+  return (await tx.select({ id: deliveries.id }).from(deliveries).where(isPending)).map(({ id }) => id);
+}
+
+/** Writes what a look found on the deliveries that asked for it. */
+export async function answerCauses(
+  { tx }: Change,
+  pull: OwnedPull,
+  causes: number[],
+  outcomes: WakeOutcome[],
+): Promise<void> {
+  const { decision, reason } = outcomes.find((outcome) => outcome.decision === "steer") ?? outcomes[0] ?? NOTHING_NEW;
+  // One push is answered by many looks, of which any that found something says more than the rest.
+  const isUndecided = outcomes.length > 0 ? undefined : eq(deliveries.decision, "batch");
+  const threadId = outcomes.length > 0 ? pull.threadId : undefined;
+  await tx
+    .update(deliveries)
+    .set({ decision, reason, threadId })
+    .where(and(inArray(deliveries.id, causes), isUndecided));
+}
