@@ -330,9 +330,10 @@ describe("Rouse review", () => {
   test.each([
     [
       "a checkout that is not at the head",
-      async ({ repository }) => repository.git("update-ref", "refs/pull/1/head", "main"),
+      ({ repository }) =>
+        Promise.all(["refs/pull/1/head", "refs/heads/work"].map((ref) => repository.git("update-ref", ref, "main"))),
       [runBash("true"), submit()],
-      /not at|instead of|but/,
+      /must be clean and at/,
     ],
     [
       "a reviewer that leaves the head",
