@@ -103,7 +103,8 @@ CREATE TABLE "linear_sessions" (
 CREATE TABLE "slack_attempts" (
 	"marker" uuid PRIMARY KEY NOT NULL,
 	"sent_parts" integer DEFAULT 0 NOT NULL,
-	"file_id" text
+	"file_id" text,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "slack_live_messages" (
@@ -115,7 +116,8 @@ CREATE TABLE "slack_live_messages" (
 	"posting_since" timestamp with time zone,
 	"shown" text,
 	"agent_status" text,
-	"agent_status_at" timestamp with time zone
+	"agent_status_at" timestamp with time zone,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "slack_presence" (
@@ -702,6 +704,7 @@ CREATE INDEX "github_polls_due_at_index" ON "github_polls" USING btree ("due_at"
 CREATE INDEX "github_remarks_at_index" ON "github_remarks" USING btree ("at");--> statement-breakpoint
 CREATE INDEX "linear_sessions_root_comment_id_index" ON "linear_sessions" USING btree ("root_comment_id");--> statement-breakpoint
 CREATE INDEX "slack_live_messages_conversation_index" ON "slack_live_messages" USING btree ("conversation");--> statement-breakpoint
+CREATE INDEX "slack_live_messages_created_at_index" ON "slack_live_messages" USING btree ("created_at");--> statement-breakpoint
 CREATE INDEX "link_secrets_platform_external_id_index" ON "link_secrets" USING btree ("platform","external_id");--> statement-breakpoint
 CREATE INDEX "verified_addresses_address_index" ON "verified_addresses" USING btree ("address");--> statement-breakpoint
 CREATE INDEX "accounts_user_id_index" ON "accounts" USING btree ("user_id");--> statement-breakpoint

@@ -9,6 +9,7 @@ import type { SlackConnection } from "./connection.ts";
 import { createDirectory } from "./directory.ts";
 import { listen } from "./listen.ts";
 import { onReplies } from "./on-replies.ts";
+import { pruneJob } from "./prune-job.ts";
 import { toSlackReceipt, verifySlackSignature } from "./receive.ts";
 import { sendToSlack } from "./send.ts";
 import type { SlackSettings } from "./settings.ts";
@@ -42,6 +43,7 @@ export function connectSlack(hub: Hub, settings: SlackSettings): Connection {
   };
   return {
     frontEnd,
+    jobs: [pruneJob],
     async listen() {
       let isConnected = false;
       // A process that only works on turns opens no socket, and has no such health to report.

@@ -19,8 +19,9 @@ export const slackLiveMessages = pgTable(
     shown: text(),
     agentStatus: text().$type<AgentStatus>(),
     agentStatusAt: instant(),
+    createdAt: instant().notNull().defaultNow(),
   },
-  (table) => [index().on(table.conversation)],
+  (table) => [index().on(table.conversation), index().on(table.createdAt)],
 );
 
 /** How far an outbox item got, where that is known for sure. */
@@ -28,6 +29,7 @@ export const slackAttempts = pgTable("slack_attempts", {
   marker: uuid().primaryKey(),
   sentParts: counter(),
   fileId: text(),
+  createdAt: instant().notNull().defaultNow(),
 });
 
 /** One row: until when some process of the hub is known to have heard Slack. */

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { MINUTE_MS } from "../clock.ts";
+import { MINUTE_MS, SECOND_MS } from "../clock.ts";
 import { Refusal } from "../errors.ts";
 import { recordEntry } from "../threads/record-entry.ts";
 import type { AssistantMessage, Model, Prompt } from "./models.ts";
@@ -35,10 +35,14 @@ export async function callModel(
   for (let attempt = 1; !signal.aborted; attempt++) {
     const silence = new AbortController();
     using silenceTimer = setTimeout(() => silence.abort(), SILENCE_LIMIT_MS);
+    let askedMs = 0;
     const masking = masker.stream();
     const message = await model.call(prompt, {
       threadId: thread.id,
       signal: AbortSignal.any([signal, silence.signal]),
+      onRetryAfter(seconds) {
+        askedMs = Math.min(seconds * SECOND_MS, SILENCE_LIMIT_MS);
+      },
       onProgress(text) {
         silenceTimer.refresh();
         if (text) showText(masking.write(text));
@@ -63,7 +67,7 @@ export async function callModel(
         text: `${model.name} failed, and is being tried again: ${cause}`,
       });
     const pauseMs = Math.min(FIRST_RETRY_MS * 2 ** (attempt - 1), LONGEST_RETRY_MS) * (0.75 + Math.random() / 2);
-    await delay(pauseMs, undefined, { signal }).catch(() => {});
+    await delay(Math.max(pauseMs, askedMs), undefined, { signal }).catch(() => {});
   }
   return undefined;
 }

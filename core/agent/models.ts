@@ -25,6 +25,8 @@ export interface CallOptions {
   signal: AbortSignal;
   /** Called for each piece of the answer, with its text if it is text. */
   onProgress?(text: string): void;
+  /** Called if the provider refuses the call and says how long to wait. */
+  onRetryAfter?(seconds: number): void;
 }
 
 export interface Model {
@@ -128,11 +130,13 @@ export function createModels(config: Config, env: Environment): Models {
       contextTokens: contextWindow,
       hasPrice: model.cost.input + model.cost.output > 0,
       credentialsHint,
-      async call(prompt, { threadId, signal, onProgress }) {
+      async call(prompt, { threadId, signal, onProgress, onRetryAfter }) {
         const stream = catalog.streamSimple(model, prompt, {
           apiKey,
           signal,
           sessionId: threadId,
+          onResponse: ({ headers }) =>
+            void (Number(headers["retry-after"]) > 0 && onRetryAfter?.(Number(headers["retry-after"]))),
           maxTokens: Math.min(model.maxTokens, MAX_OUTPUT_TOKENS, Math.floor(contextWindow / 5)),
           reasoning: model.reasoning && config.ROUSE_REASONING !== "off" ? config.ROUSE_REASONING : undefined,
         });

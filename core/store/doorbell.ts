@@ -55,7 +55,8 @@ export function createDoorbell(connection: Redis, log: Logger): Doorbell {
     },
     isConnected: () => connection.status === "ready",
     async close() {
-      await Promise.all([...queues.values()].map((queue) => queue.close()));
+      // With Redis gone, closing would wait for it to come back.
+      if (connection.status === "ready") await Promise.all([...queues.values()].map((queue) => queue.close()));
     },
   };
 }

@@ -61,6 +61,8 @@ export function startJobs(hub: Hub, connection: Redis, jobs: Job[]): () => Promi
   return async () => {
     shutdown.abort();
     await Promise.all(running);
-    await Promise.all(workers.map((worker) => worker.close(connection.status !== "ready")));
+    const closing = Promise.allSettled(workers.map((worker) => worker.close(connection.status !== "ready")));
+    // All work has been handed over, so a Redis that has gone is not waited for.
+    await Promise.race([closing, delay(SECOND_MS, undefined, { ref: false })]);
   };
 }
