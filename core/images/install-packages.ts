@@ -23,6 +23,10 @@ const CAUSE_CHARACTERS = 2000;
 /** The packages themselves would not install. Anything else that goes wrong is the hub's fault. */
 export class ListRejected extends Error {}
 
+// micromamba passes over a package's script that fails, so the bash that runs each one is made to leave word.
+const NOTE_FAILURE = `unset BASH_ENV
+[[ -z $PKG_NAME ]] || trap '(($? == 0)) || echo "The install script of $PKG_NAME failed." >>${STAGE}/failures' EXIT`;
+
 // Some packages work only with what their activation scripts set, such as JAVA_HOME.
 const PRINT_ACTIVATION = `export CONDA_PREFIX=${PACKAGES_PATH} PATH=${PACKAGES_PATH}/bin:$PATH
 env -0 | sort -z >${STAGE}/before
@@ -43,7 +47,9 @@ function installScript({ services }: ImageBuild): string {
   return `set -e
 sudo chown "$UID" /opt
 chmod +x ${STAGE}/micromamba
-${STAGE}/micromamba create --yes --offline --no-rc --root-prefix ${STAGE}/root --prefix ${PACKAGES_PATH} --file ${STAGE}/list.txt
+echo ${quote(NOTE_FAILURE)} >${STAGE}/note-failure.sh
+BASH_ENV=${STAGE}/note-failure.sh ${STAGE}/micromamba create --yes --offline --no-rc --root-prefix ${STAGE}/root --prefix ${PACKAGES_PATH} --file ${STAGE}/list.txt
+[[ ! -e ${STAGE}/failures ]] || { cat ${STAGE}/failures; exit 1; }
 ${seeds.join("\n")}`;
 }
 

@@ -3,10 +3,12 @@ import { and, desc, eq, lte, not, type SQL, sql } from "drizzle-orm";
 import { fromNow, HOUR_MS, SECOND_MS } from "../clock.ts";
 import { seldom } from "../environments/seldom.ts";
 import { type MachineSize, sizesToBuild } from "../environments/sizes.ts";
+import { findSetup } from "../environments/versions.ts";
 import type { Hub } from "../hub.ts";
 import { getProject } from "../projects/find-project.ts";
 import { type Job, SWEEP_LIMIT } from "../store/jobs.ts";
 import { findCurrentSnapshots } from "./choose-snapshot.ts";
+import { findSnapshotSettings } from "./configure-snapshots.ts";
 import { freezeInput } from "./freeze-input.ts";
 import { queueBuilds } from "./queue-builds.ts";
 import { checkSnapshotSoon } from "./schedule.ts";
@@ -15,7 +17,12 @@ import { type SnapshotInput, snapshotBuilds, snapshotSettings } from "./tables.t
 const isDue = (hub: Hub): SQL | undefined =>
   and(snapshotSettings.enabled, lte(snapshotSettings.checkAt, hub.clock.now()));
 
-async function needsBuild(hub: Hub, projectId: string, size: MachineSize, input: SnapshotInput): Promise<boolean> {
+async function needsBuild(
+  hub: Hub,
+  projectId: string,
+  size: MachineSize,
+  input: SnapshotInput | null,
+): Promise<boolean> {
   const current = (await findCurrentSnapshots(hub.db, projectId)).find((snapshot) => snapshot.size === size);
   if (current?.layer && isDeepStrictEqual(current.input, input) && (await hub.machines.hasLayer(current.layer)))
     return false;
@@ -44,7 +51,14 @@ async function check(hub: Hub, projectId: string): Promise<void> {
     .set({ checkAt: fromNow(hub.clock, HOUR_MS) })
     .where(and(eq(snapshotSettings.projectId, projectId), isDue(hub)));
   if (claimed.count === 0) return;
-  const { input, setup, settings } = await freezeInput(hub, await getProject(hub.db, projectId));
+  const project = await getProject(hub.db, projectId);
+  const [{ setup }, settings, frozen] = await Promise.all([
+    findSetup(hub.db, projectId),
+    findSnapshotSettings(hub.db, project),
+    // A remote that cannot be reached is left to a build, whose failure people can see.
+    freezeInput(hub, project).catch(() => undefined),
+  ]);
+  const input = frozen?.input ?? null;
   const sizes: MachineSize[] = [];
   for (const size of sizesToBuild(setup.machineSize, settings.smallerSizes)) {
     if (await needsBuild(hub, projectId, size, input)) sizes.push(size);

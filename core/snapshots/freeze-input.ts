@@ -28,7 +28,7 @@ export async function freezeInput(hub: Hub, project: Project) {
     baseImage: hub.machines.baseImage,
     packages: image?.layer ?? null,
   };
-  return { input, sources, settings, setup, image };
+  return { input, sources, setup, image };
 }
 
 export type FrozenInput = Awaited<ReturnType<typeof freezeInput>>;
