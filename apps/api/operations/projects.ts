@@ -1,11 +1,13 @@
 import { inArray } from "drizzle-orm";
 import { z } from "zod";
 import { Refusal } from "../../../core/errors.ts";
+import type { Hub } from "../../../core/hub.ts";
+import { requireOpenRemote } from "../../../core/outbound/open-remote.ts";
 import { configureProject } from "../../../core/projects/configure-project.ts";
 import { isUuid, listProjects, requireProject } from "../../../core/projects/find-project.ts";
 import { repositoryInput, toRepositories } from "../../../core/projects/repositories.ts";
 import { type Project, projectRoutes, projects } from "../../../core/projects/tables.ts";
-import { only, type Queryable } from "../../../core/store/database.ts";
+import { only, type Queryable, type Transaction } from "../../../core/store/database.ts";
 import { deleteCopiesExcept } from "../../../core/tool-caches/copies.ts";
 import { MAX_CACHE_PATHS, toCachePaths } from "../../../core/tool-caches/paths.ts";
 import { toolCaches } from "../../../core/tool-caches/tables.ts";
@@ -64,6 +66,15 @@ async function describeProjects(db: Queryable, found: Project[]): Promise<z.inpu
   }));
 }
 
+async function withOpenRemotes<Result>(
+  hub: Hub,
+  given: { url?: string }[] | undefined,
+  work: (tx: Transaction) => Promise<Result>,
+): Promise<Result> {
+  for (const { url } of given ?? []) if (url) await requireOpenRemote(hub, url);
+  return hub.db.transaction(work);
+}
+
 export const projectOperations = {
   "projects.create": operation("admin", "Create a project")
     .input(
@@ -81,7 +92,7 @@ export const projectOperations = {
     .output(project)
     .handler(
       ({ input: { key, name = key, repositories, slackChannels, linearTeams, ...changes }, context: { hub, user } }) =>
-        hub.db.transaction(async (tx) => {
+        withOpenRemotes(hub, repositories, async (tx) => {
           const values = {
             key,
             name,
@@ -102,7 +113,7 @@ export const projectOperations = {
     .input(z.strictObject({ projectId, name: name.optional(), repositories: repositories.optional(), ...settings }))
     .output(project)
     .handler(({ input: { projectId, repositories, slackChannels, linearTeams, ...changes }, context: { hub, user } }) =>
-      hub.db.transaction(async (tx) => {
+      withOpenRemotes(hub, repositories, async (tx) => {
         const before = await requireProject(tx, user, projectId);
         const configured = await configureProject(tx, before.id, {
           ...changes,
