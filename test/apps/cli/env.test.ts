@@ -1,0 +1,55 @@
+import { execFile } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { packageRoot } from "../../../bin/places.js";
+import { environmentSteps } from "../../support/environment.ts";
+import { useWorld } from "../../support/world.ts";
+
+const world = useWorld();
+const { bash } = environmentSteps(world);
+
+function env(args, input = "") {
+  const options = {
+    cwd: world.folder,
+    env: { PATH: process.env.PATH, ROUSE_URL: world.url, ROUSE_TOKEN: world.token },
+  };
+  return new Promise((resolve) => {
+    const done = (error, stdout, stderr) => resolve({ code: error?.code ?? 0, text: stdout + stderr });
+    execFile(process.execPath, [join(packageRoot, "apps/cli/main.ts"), "env", ...args], options, done).stdin.end(input);
+  });
+}
+
+test("a setup is pulled, edited on Windows and pushed; variables are imported and set; a machine gets all of it", async () => {
+  const project = await world.project();
+  const file = join(world.folder, "rouse-env.yaml");
+  expect((await env(["pull"])).text).toBe(`Wrote version 0 of ${project.key} to rouse-env.yaml.\n`);
+  const edited = readFileSync(file, "utf8").replace(
+    " {}",
+    '\n    # mine\n    startup:\n      script: |\n        echo "$A|$B|$C" >~/saw\n',
+  );
+  writeFileSync(file, `\uFEFF${edited.replaceAll("\n", "\r\n")}`);
+  expect(await env(["pull"])).toMatchObject({ code: 1, text: expect.stringContaining("not pushed") });
+  expect((await env(["push"])).text).toBe(`Saved version 1 of ${project.key}.\n`);
+  expect(readFileSync(file, "utf8")).toMatch(/baseVersion: 1.*# mine/s);
+  expect(await env(["push", "-"], edited)).toMatchObject({
+    code: 1,
+    text: expect.stringContaining("at version 1, not 0"),
+  });
+  expect((await env(["pull"])).code).toBe(0);
+  expect((await env(["history"])).text).toMatch(/^Version 1, .* by Admin\n@@/);
+
+  const dotEnv = '\uFEFFexport A="é 1"\r\nUID=1000\r\nB=two#2 # note\r\nD=\r\n';
+  writeFileSync(join(world.folder, ".env"), dotEnv, "utf16le");
+  expect(await env(["import"])).toMatchObject({ code: 1, text: expect.stringContaining("not text in UTF-8") });
+  writeFileSync(join(world.folder, ".env"), dotEnv);
+  expect((await env(["import", "--plain"])).text).toBe(
+    "Set 3 variables: A, B, D.\nLine 2 was left out: UID belongs to the machine's shell.\n",
+  );
+  await env(["set", "C", "--setup-only", "--scope", "personal"], "hunter2hunter2\n");
+  expect((await env(["list"])).text).toBe(
+    "A  shared, plain\nB  shared, plain\nC  personal, setup only\nD  shared, empty, plain\n",
+  );
+  expect((await bash(project, "cat ~/saw")).output).toBe("é 1|two#2|[secret]");
+  expect((await env(["unset", "D"])).code).toBe(0);
+});
