@@ -22,7 +22,8 @@ export async function openPodman(folder: string, baseImage: string) {
     "--network=none",
     "--cgroups=no-conmon",
     "--cgroup-parent=rouse-bench",
-    "--ulimit=host",
+    "--ulimit=nofile=1024:1024",
+    "--ulimit=nproc=1024:1024",
     "--env=PATH=/usr/bin",
   ];
   const archive = join(folder, "base.tar");

@@ -4,9 +4,9 @@ import type { Hub } from "../hub.ts";
 import { imageBuilds } from "../images/tables.ts";
 import { layers, machines } from "../machines/tables.ts";
 import { snapshotBuilds } from "../snapshots/tables.ts";
-import { type Job, SWEEP_LIMIT } from "../store/jobs.ts";
+import type { Job } from "../store/jobs.ts";
 import { toolCaches } from "../tool-caches/tables.ts";
-import { seldom } from "./seldom.ts";
+import { seldomRows } from "./seldom.ts";
 
 const CHECK_EVERY_MS = 10 * MINUTE_MS;
 
@@ -34,11 +34,5 @@ export const collectLayersJob: Job = {
   queue: "layer-collection",
   concurrency: 1,
   run: collectIfUnused,
-  findDue: seldom(MINUTE_MS, (hub) =>
-    hub.db
-      .select({ id: layers.id, version: sql<number>`0` })
-      .from(layers)
-      .where(lte(layers.checkAt, hub.clock.now()))
-      .limit(SWEEP_LIMIT),
-  ),
+  findDue: seldomRows(MINUTE_MS, layers.id, (hub) => lte(layers.checkAt, hub.clock.now())),
 };

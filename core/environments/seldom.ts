@@ -1,5 +1,7 @@
+import { type SQL, sql } from "drizzle-orm";
+import type { PgColumn } from "drizzle-orm/pg-core";
 import type { Hub } from "../hub.ts";
-import type { Job } from "../store/jobs.ts";
+import { type Job, SWEEP_LIMIT } from "../store/jobs.ts";
 
 /** For work that is in no hurry: the sweep comes every second, and this looks only once in `intervalMs`. */
 export function seldom(intervalMs: number, findDue: Job["findDue"]): Job["findDue"] {
@@ -10,4 +12,10 @@ export function seldom(intervalMs: number, findDue: Job["findDue"]): Job["findDu
     lastLooks.set(hub, now);
     return findDue(hub);
   };
+}
+
+/** The same, where the work is one column of the rows that meet a condition. */
+export function seldomRows(intervalMs: number, id: PgColumn, isDue: (hub: Hub) => SQL | undefined): Job["findDue"] {
+  const ring = { id: sql<string>`${id}`, version: sql<number>`0` };
+  return seldom(intervalMs, (hub) => hub.db.select(ring).from(id.table).where(isDue(hub)).limit(SWEEP_LIMIT));
 }

@@ -1,6 +1,6 @@
 import { eq } from "drizzle-orm";
 import { SECOND_MS } from "../clock.ts";
-import { seldom } from "../environments/seldom.ts";
+import { seldomRows } from "../environments/seldom.ts";
 import type { Hub } from "../hub.ts";
 import { inChange } from "../store/change.ts";
 import type { Job } from "../store/jobs.ts";
@@ -21,10 +21,5 @@ export const imageRetryJob: Job = {
   queue: "image-retries",
   concurrency: 1,
   run: retryIfDue,
-  findDue: seldom(20 * SECOND_MS, (hub) =>
-    hub.db
-      .select({ id: imageBuilds.projectId, version: imageBuilds.fence })
-      .from(imageBuilds)
-      .where(eq(imageBuilds.status, "failed")),
-  ),
+  findDue: seldomRows(20 * SECOND_MS, imageBuilds.projectId, () => eq(imageBuilds.status, "failed")),
 };

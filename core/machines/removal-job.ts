@@ -1,8 +1,8 @@
-import { and, eq, lte, not, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, lte, not, or, type SQL } from "drizzle-orm";
 import { DAY_MS, fromNow, MINUTE_MS } from "../clock.ts";
-import { seldom } from "../environments/seldom.ts";
+import { seldomRows } from "../environments/seldom.ts";
 import type { Hub } from "../hub.ts";
-import { type Job, SWEEP_LIMIT } from "../store/jobs.ts";
+import type { Job } from "../store/jobs.ts";
 import { WAIT_FOR_DRIVER } from "./sleep-job.ts";
 import { machines } from "./tables.ts";
 
@@ -24,11 +24,5 @@ export const removalJob: Job = {
   queue: "machine-removal",
   concurrency: 1,
   run: removeIfAbandoned,
-  findDue: seldom(MINUTE_MS, (hub) =>
-    hub.db
-      .select({ id: machines.id, version: sql<number>`0` })
-      .from(machines)
-      .where(isAbandoned(hub))
-      .limit(SWEEP_LIMIT),
-  ),
+  findDue: seldomRows(MINUTE_MS, machines.id, isAbandoned),
 };

@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import { and, desc, eq, lte, not, type SQL, sql } from "drizzle-orm";
 import { fromNow, HOUR_MS, SECOND_MS } from "../clock.ts";
-import { seldom } from "../environments/seldom.ts";
+import { seldomRows } from "../environments/seldom.ts";
 import { type MachineSize, sizesToBuild } from "../environments/sizes.ts";
 import { findSetup } from "../environments/versions.ts";
 import type { Hub } from "../hub.ts";
 import { getProject } from "../projects/find-project.ts";
-import { type Job, SWEEP_LIMIT } from "../store/jobs.ts";
+import type { Job } from "../store/jobs.ts";
 import { findCurrentSnapshots } from "./choose-snapshot.ts";
 import { findSnapshotSettings } from "./configure-snapshots.ts";
 import { freezeInput } from "./freeze-input.ts";
@@ -71,11 +71,5 @@ export const snapshotCheckJob: Job = {
   queue: "snapshot-checks",
   concurrency: 4,
   run: check,
-  findDue: seldom(10 * SECOND_MS, (hub) =>
-    hub.db
-      .select({ id: snapshotSettings.projectId, version: sql<number>`0` })
-      .from(snapshotSettings)
-      .where(isDue(hub))
-      .limit(SWEEP_LIMIT),
-  ),
+  findDue: seldomRows(10 * SECOND_MS, snapshotSettings.projectId, isDue),
 };
