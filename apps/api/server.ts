@@ -7,6 +7,7 @@ import { measureRequest, metricsRoute } from "./metrics-route.ts";
 import { API_PREFIX, authenticate, operationsRoute } from "./operations-route.ts";
 import { nothingHere, type Route, sendJson, toApiError } from "./route.ts";
 import { webAppRoute } from "./web-app.ts";
+import { playgroundRoute } from "./web-playground.ts";
 import { webhookRoute } from "./webhooks.ts";
 
 const READY_TIMEOUT_MS = 2 * SECOND_MS;
@@ -41,6 +42,7 @@ export function createHubServer(hub: Hub, isWeb: boolean): Server {
     [`${API_PREFIX}/`, operationsRoute(hub)],
     [`${AUTH_PREFIX}/`, authRoute(hub)],
     ["/mcp", async (...call) => (await import("./mcp.ts")).mcpRoute(hub)(...call)],
+    ["/demo/", playgroundRoute(hub)],
     ["/", webAppRoute(hub)],
   ]);
 

@@ -11,15 +11,23 @@ import { redeemSignInLink } from "../../core/access/sign-in-links.ts";
 import type { User } from "../../core/access/tables.ts";
 import { recordAudit } from "../../core/audit/record-audit.ts";
 import { DAY_MS, SECOND_MS } from "../../core/clock.ts";
-import { keepSetting } from "../../core/connections/stored-settings.ts";
 import type { Hub } from "../../core/hub.ts";
 import { inChange } from "../../core/store/change.ts";
+import { only } from "../../core/store/database.ts";
 import { type SignInProvider, signInProviders } from "./providers.ts";
-import { authAccounts, authSessions, authUsers, authVerifications } from "./tables.ts";
+import { authAccounts, authKeys, authSessions, authUsers, authVerifications } from "./tables.ts";
 
 export type Auth = Awaited<ReturnType<typeof createAuth>>;
 
 const SESSION_MS = 30 * DAY_MS;
+
+async function keepSigningKey({ db, cipher }: Hub): Promise<string> {
+  await db
+    .insert(authKeys)
+    .values({ name: "cookies", sealed: cipher.encrypt(randomBytes(32).toString("hex")) })
+    .onConflictDoNothing();
+  return cipher.decrypt(only(await db.select().from(authKeys)).sealed);
+}
 
 /** Records the sign-in, and gives the user's stand-in. */
 async function admit(hub: Hub, user: User, method: string): Promise<typeof authUsers.$inferSelect> {
@@ -74,7 +82,7 @@ export async function createAuth(hub: Hub, baseUrl: string) {
   return betterAuth({
     baseURL: origin,
     basePath: pathname,
-    secret: await keepSetting(hub, "ROUSE_SESSION_SECRET", randomBytes(32).toString("hex")),
+    secret: await keepSigningKey(hub),
     database: drizzleAdapter(hub.db, {
       provider: "pg",
       schema: { user: authUsers, session: authSessions, account: authAccounts, verification: authVerifications },

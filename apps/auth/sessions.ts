@@ -6,12 +6,11 @@ import { Refusal } from "../../core/errors.ts";
 import type { Hub } from "../../core/hub.ts";
 import { readBody } from "../api/read-body.ts";
 import { nothingHere, type Route, sendJson } from "../api/route.ts";
+import { playgrounds } from "../api/web-playground.ts";
 import type { Auth } from "./create-auth.ts";
 import { signInProviders } from "./providers.ts";
 
 export const AUTH_PREFIX = "/auth";
-/** Served by the demo alone. */
-export const PLAYGROUND_PREFIX = "/demo/";
 const MAX_BODY_BYTES = 2 ** 20;
 /** The library has many more endpoints, for things that the hub does its own way. */
 const ENDPOINTS = /^(sign-in\/(link|social)|callback\/(github|slack)|sign-out|get-session)$/;
@@ -62,7 +61,7 @@ export function authRoute(hub: Hub): Route {
   return async (request, response, endpoint) => {
     if (endpoint === "options") {
       const providers = signInProviders(hub.env).map(({ platform }) => platform);
-      return sendJson(response, 200, JSON.stringify({ providers, hasPlayground: hub.routes.has(PLAYGROUND_PREFIX) }));
+      return sendJson(response, 200, JSON.stringify({ providers, hasPlayground: playgrounds.has(hub) }));
     }
     if (!ENDPOINTS.test(endpoint)) throw nothingHere();
     requireOwnPage(hub, request);

@@ -58,3 +58,6 @@ export const authVerifications = pgTable(
   { ...record(), identifier: text().notNull(), value: text().notNull(), expiresAt: instant().notNull() },
   (table) => [index().on(table.identifier)],
 );
+
+/** One row: the encrypted key that signs cookies, which must be the same in every process. */
+export const authKeys = pgTable("auth_keys", { name: text().primaryKey(), sealed: text().notNull() });

@@ -3,7 +3,7 @@ import { parseBody } from "../../core/wakes/front-end.ts";
 import { authenticate } from "../api/operations-route.ts";
 import { readBody } from "../api/read-body.ts";
 import { type Route, sendJson } from "../api/route.ts";
-import { PLAYGROUND_PREFIX } from "../auth/sessions.ts";
+import { playgrounds } from "../api/web-playground.ts";
 import { call } from "../cli/hub-client.ts";
 import {
   CHANNEL,
@@ -46,9 +46,5 @@ export async function openPlayground(stage: Stage, hub: Hub): Promise<void> {
     const lists = Object.entries(platforms).map(([name, platform]) => [name, platform.list()]);
     sendJson(response, 200, JSON.stringify(Object.fromEntries(lists)));
   };
-  // Connecting anew replaces the hub's routes.
-  const { reconnect } = hub;
-  const mount = () => void hub.routes.set(PLAYGROUND_PREFIX, route);
-  hub.reconnect = () => reconnect().then(mount);
-  mount();
+  playgrounds.set(hub, route);
 }

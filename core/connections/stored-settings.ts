@@ -1,8 +1,7 @@
-import { eq, inArray } from "drizzle-orm";
+import { inArray } from "drizzle-orm";
 import type { Environment } from "../config.ts";
 import type { Hub } from "../hub.ts";
 import { environmentSecrets } from "../secrets/environment-secrets.ts";
-import { only } from "../store/database.ts";
 import { storedSettings } from "./tables.ts";
 
 type Store = Pick<Hub, "db" | "cipher" | "masker" | "clock">;
@@ -19,15 +18,6 @@ export async function readStoredSettings({ db, cipher, masker }: Store): Promise
 export async function withStoredSettings(hub: Store, env: Environment): Promise<Environment> {
   const set = Object.entries(env).filter(([, value]) => value?.trim());
   return { ...(await readStoredSettings(hub)), ...Object.fromEntries(set) };
-}
-
-/** A secret of the hub's own making, which is the same in every process. */
-export async function keepSetting({ db, cipher, clock }: Store, name: string, proposed: string): Promise<string> {
-  await db
-    .insert(storedSettings)
-    .values({ name, sealed: cipher.encrypt(proposed), savedAt: clock.now() })
-    .onConflictDoNothing();
-  return cipher.decrypt(only(await db.select().from(storedSettings).where(eq(storedSettings.name, name))).sealed);
 }
 
 /** A setting with no value is removed. */

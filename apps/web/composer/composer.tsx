@@ -130,11 +130,12 @@ export function Composer(props: ComposerProps) {
         {...suggestions.aria}
         className="block max-h-[40dvh] min-h-13 w-full resize-none px-3.5 pt-3 text-base outline-none field-sizing-content"
       />
-      <div className="flex items-center gap-1 p-2">
+      <div className="flex items-end gap-1 p-2">
         {!isTextOnly && <Menu align="start" trigger={<IconButton label="Add" icon={Plus} />} items={extras} />}
-        {props.pickers}
-        {!isTextOnly && <ModelPicker value={model ?? props.model} onPick={setModel} />}
-        <span className="flex-1" />
+        <div className="flex min-w-0 flex-1 flex-wrap items-center">
+          {props.pickers}
+          {!isTextOnly && <ModelPicker value={model ?? props.model} onPick={setModel} />}
+        </div>
         {props.children}
         {props.isAgentBusy && <Menu trigger={<IconButton label="Ways to send" icon={ChevronDown} />} items={ways} />}
         <IconButton

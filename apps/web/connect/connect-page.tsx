@@ -10,7 +10,7 @@ import { Markdown } from "../text/markdown.tsx";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Badge, Notice, When } from "../ui/marks.tsx";
-import { Loading, Page } from "../ui/page.tsx";
+import { Guarded, Loading, Page } from "../ui/page.tsx";
 import { GitHubForm, LinearForm, ModelForm, type Part, SlackForm } from "./connect-forms.tsx";
 
 type PartState = Output<"connect.inspect">["parts"][Part];
@@ -86,13 +86,14 @@ function Health({ part, state, detail, lastDelivery }: PartState & { part: Part 
   if (part === "model") return detail;
   return (
     <>
-      Connected as {detail} ·{" "}
+      Connected as {detail}
+      <br />
       {lastDelivery ? (
         <>
-          last delivery ({lastDelivery.event}) <When at={lastDelivery.at} />
+          Last delivery ({lastDelivery.event}) <When at={lastDelivery.at} />
         </>
       ) : (
-        "no delivery yet"
+        "No delivery yet"
       )}
     </>
   );
@@ -168,7 +169,9 @@ function Checklist() {
 export function ConnectPage() {
   return (
     <Page title="Connect" description="Everything the hub needs. Credentials are tried first, then stored encrypted.">
-      <Checklist />
+      <Guarded>
+        <Checklist />
+      </Guarded>
     </Page>
   );
 }
@@ -190,7 +193,9 @@ function FinishGitHub() {
 export function FinishGitHubPage() {
   return (
     <Page title="Connecting GitHub">
-      <FinishGitHub />
+      <Guarded>
+        <FinishGitHub />
+      </Guarded>
     </Page>
   );
 }

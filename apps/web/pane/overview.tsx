@@ -6,7 +6,6 @@ import { dollars } from "../text/format.ts";
 import { threadPath } from "../text/markdown.tsx";
 import { StatusIcon, statusOf } from "../thread/status.tsx";
 import { Avatar, When } from "../ui/marks.tsx";
-import { Guarded } from "../ui/page.tsx";
 import { PullRequests } from "./pull-requests.tsx";
 
 const FAMILIES: Record<string, string[]> = {
@@ -82,9 +81,7 @@ export function Overview({ thread, setTab }: { thread: Thread; setTab(tab: strin
       )}
       {thread.pullRequests.length > 0 && (
         <Group title="Pull requests">
-          <Guarded>
-            <PullRequests threadId={thread.code} />
-          </Guarded>
+          <PullRequests threadId={thread.code} />
         </Group>
       )}
       {Object.entries(FAMILIES).map(([title, kinds]) => {

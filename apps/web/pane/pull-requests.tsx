@@ -1,7 +1,7 @@
 import { Check, GitMerge, GitPullRequest, GitPullRequestClosed, X } from "lucide-react";
 import { toast } from "sonner";
 import type { Output } from "../api/client.ts";
-import { act, useAnswer, useAnswerSoon } from "../api/queries.ts";
+import { act, useAnswerSoon } from "../api/queries.ts";
 import { labelOf } from "../text/format.ts";
 import { OutLink } from "../text/markdown.tsx";
 import { Button, Spinner } from "../ui/button.tsx";
@@ -67,7 +67,7 @@ export function AskedMerge({ threadId, url, headSha }: { threadId: string; url: 
 }
 
 export function PullRequests({ threadId }: { threadId: string }) {
-  return useAnswer("pullRequests.list", { threadId }).pullRequests.map((pull) => {
+  return useAnswerSoon("pullRequests.list", { threadId })?.pullRequests.map((pull) => {
     const { url, title, repository, number, state, isDraft, hasConflict, reviewState, checks, fault } = pull;
     return (
       <article key={url} className="space-y-2 rounded-lg border p-3">

@@ -76,7 +76,7 @@ function Automations({ projectId }: { projectId: string }) {
       {useAnswer("automations.list", { projectId }).automations.map((automation) => {
         const { id: automationId, name, trigger, enabled, nextRunAt, runsToday, dailyCap, ownerId } = automation;
         const mayManage = ownerId === me.id || me.role === "admin";
-        const facts = [trigger.target, trigger.events?.join(", "), `${runsToday} of ${dailyCap} runs today`]
+        const facts = [trigger.events?.join(", "), `${runsToday} of ${dailyCap} runs today`]
           .filter(Boolean)
           .join(" · ");
         return (
@@ -89,6 +89,7 @@ function Automations({ projectId }: { projectId: string }) {
             }
             detail={
               <>
+                {trigger.target && <code className="mr-2 font-mono">{trigger.target}</code>}
                 {facts}{" "}
                 {nextRunAt && (
                   <>

@@ -6,7 +6,7 @@ import { labelOf } from "../text/format.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Field, type Fields, Form, SelectField, TextArea } from "../ui/form.tsx";
 import { Notice } from "../ui/marks.tsx";
-import { Guarded, Page, Section } from "../ui/page.tsx";
+import { Page, Section } from "../ui/page.tsx";
 import { readRows, useRowList } from "../ui/use-row-list.ts";
 import { EnvironmentHistory } from "./environment-history.tsx";
 import { IncludeInSnapshot } from "./snapshots-page.tsx";
@@ -133,6 +133,7 @@ function EnvironmentForm({ project }: { project: Project }) {
         key={`${version} ${discards}`}
         onSubmit={save}
         done="Saved as a new version"
+        isUnsaved={edited !== undefined}
         beside={edited && <Button onClick={discard}>Discard changes</Button>}
       >
         <div className="space-y-8">
@@ -167,9 +168,7 @@ export function EnvironmentPage({ project }: { project: Project }) {
       description="How a thread’s machine is set up. Scripts run in bash, in the repository’s checkout."
     >
       <EnvironmentForm project={project} />
-      <Guarded>
-        <EnvironmentHistory projectId={project.id} />
-      </Guarded>
+      <EnvironmentHistory projectId={project.id} />
     </Page>
   );
 }

@@ -4,11 +4,20 @@ import { Avatar, When } from "../ui/marks.tsx";
 import { Loading, LoadMore, Page, Row, Rows } from "../ui/page.tsx";
 import { useUsers } from "./members-page.tsx";
 
+function plain(value: unknown): string {
+  if (Array.isArray(value)) return value.map(plain).join(", ");
+  return value && typeof value === "object"
+    ? Object.entries(value)
+        .map(([name, inner]) => `${name} ${plain(inner)}`)
+        .join(", ")
+    : String(value);
+}
+
 function Records({ action }: { action: string }) {
   const pages = usePages("audit.list", { action });
   const names = new Map<unknown, string>([...useProjects(), ...useUsers()].map(({ id, name }) => [id, name]));
   const describe = ([field, value]: [string, unknown]) =>
-    `${field.replace(/Id$/, "")}: ${names.get(value) ?? (typeof value === "object" ? JSON.stringify(value) : value)}`;
+    `${field.replace(/Id$/, "")}: ${names.get(value) ?? plain(value)}`;
   if (pages.error) throw pages.error;
   if (!pages.data) return <Loading />;
   return (

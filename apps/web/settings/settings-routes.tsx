@@ -42,10 +42,10 @@ const projectPages: Record<keyof typeof PROJECT_PAGES, ComponentType<{ project: 
   mcp: McpPage,
 };
 
-export default function SettingsRoutes() {
+export default function SettingsRoutes({ path }: { path: string }) {
   const projects = useProjects();
   return (
-    <Switch>
+    <Switch location={path}>
       <Route path="/settings/connect/github" component={FinishGitHubPage} />
       <Route path="/settings/new-project" component={NewProjectPage} />
       {Object.entries(settingsPages).map(([name, Page]) => (

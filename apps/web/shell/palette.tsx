@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Command } from "cmdk";
-import { Folder, SquarePen, SunMoon } from "lucide-react";
+import { SquarePen, SunMoon } from "lucide-react";
 import { useState } from "react";
 import { useLocation } from "wouter";
 import { operationQuery, useIsAdmin, useProjects } from "../api/queries.ts";
@@ -28,9 +28,9 @@ export function Palette({ onClose }: { onClose(): void }) {
       .filter(([, { isForAdmins }]) => isAdmin || !isForAdmins)
       .map(([name, page]) => ({ ...page, run: () => navigate(`/settings/${name}`) })),
     ...useProjects().flatMap(({ key, name }) =>
-      Object.entries(PROJECT_PAGES).map(([page, title]) => ({
+      Object.entries(PROJECT_PAGES).map(([page, { title, icon }]) => ({
         title: `${name} (${key}) › ${title}`,
-        icon: Folder,
+        icon,
         run: () => navigate(projectPath(key, page)),
       })),
     ),

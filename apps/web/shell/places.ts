@@ -1,12 +1,19 @@
 import {
+  Blocks,
   BookText,
+  CalendarClock,
+  Camera,
   ChartColumn,
   CircleUser,
+  Folder,
   Inbox,
+  KeyRound,
   type LucideIcon,
+  Package,
   Plug,
   ScrollText,
   SlidersHorizontal,
+  SquareTerminal,
   Users,
   Zap,
 } from "lucide-react";
@@ -33,13 +40,13 @@ const settingsPages = {
 export const SETTINGS_PAGES: Record<keyof typeof settingsPages, Place> = settingsPages;
 
 export const PROJECT_PAGES = {
-  general: "General",
-  environment: "Dev environment",
-  variables: "Variables",
-  snapshots: "Snapshots",
-  packages: "Packages and caches",
-  automations: "Automations",
-  mcp: "MCP servers",
+  general: { title: "General", icon: Folder },
+  environment: { title: "Dev environment", icon: SquareTerminal },
+  variables: { title: "Variables", icon: KeyRound },
+  snapshots: { title: "Snapshots", icon: Camera },
+  packages: { title: "Packages and caches", icon: Package },
+  automations: { title: "Automations", icon: CalendarClock },
+  mcp: { title: "MCP servers", icon: Blocks },
 };
 
 export const projectPath = (key: string, page = "general"): string => `/projects/${key}/${page}`;

@@ -1,10 +1,10 @@
 import { Dialog } from "radix-ui";
-import { lazy, useState } from "react";
+import { lazy, Suspense, useDeferredValue, useState } from "react";
 import { Route, Switch, useLocation } from "wouter";
 import { NewThreadPage } from "../thread/new-thread-page.tsx";
 import { ThreadPage } from "../thread/thread-page.tsx";
 import { OVERLAY } from "../ui/dialog.tsx";
-import { Guarded, NotFound, OpenSidebar } from "../ui/page.tsx";
+import { Fallible, Loading, NotFound, OpenSidebar } from "../ui/page.tsx";
 import { Palette } from "./palette.tsx";
 import { useShortcut } from "./shortcuts.ts";
 import { Sidebar } from "./sidebar.tsx";
@@ -16,6 +16,8 @@ const PlaygroundPage = lazy(() => import("../playground/playground-page.tsx"));
 
 export function Shell() {
   const [path, navigate] = useLocation();
+  // The last page stays until the next has its data, which is sooner than a spinner would be gone.
+  const shownPath = useDeferredValue(path);
   const feed = useThreadFeed();
   const hasRoom = useMatchesMedia("(min-width: 48rem)");
   // Going anywhere closes the drawer.
@@ -46,15 +48,19 @@ export function Shell() {
       )}
       <main className="flex min-w-0 flex-1 flex-col overflow-hidden bg-panel md:my-2 md:mr-2 md:rounded-xl md:border md:shadow-xs">
         <OpenSidebar value={() => setDrawerPath(path)}>
-          <Guarded key={path} hasTopBar>
-            <Switch>
-              <Route path="/" component={NewThreadPage} />
-              <Route path="/threads/:code">{({ code }) => <ThreadPage code={code.toUpperCase()} />}</Route>
-              <Route path="/playground" component={PlaygroundPage} />
-              <Route path={/^\/(settings|projects)\//} component={SettingsRoutes} />
-              <Route component={NotFound} />
-            </Switch>
-          </Guarded>
+          <Suspense fallback={<Loading />}>
+            <Fallible key={shownPath} hasTopBar>
+              <Switch location={shownPath}>
+                <Route path="/" component={NewThreadPage} />
+                <Route path="/threads/:code">{({ code }) => <ThreadPage code={code.toUpperCase()} />}</Route>
+                <Route path="/playground" component={PlaygroundPage} />
+                <Route path={/^\/(settings|projects)\//}>
+                  <SettingsRoutes path={shownPath} />
+                </Route>
+                <Route component={NotFound} />
+              </Switch>
+            </Fallible>
+          </Suspense>
         </OpenSidebar>
       </main>
       {isSearching && <Palette onClose={() => setSearching(false)} />}

@@ -13,7 +13,7 @@ import {
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import { request } from "../api/client.ts";
-import { useHubOptions, useIsAdmin, useMe, useProjects } from "../api/queries.ts";
+import { type Project, useHubOptions, useIsAdmin, useMe, useProjects } from "../api/queries.ts";
 import type { ThreadSummary } from "../api/threads.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Avatar, Logo } from "../ui/marks.tsx";
@@ -38,7 +38,6 @@ const Heading = ({ children }: { children: string }) => (
 
 function SettingsLinks() {
   const isAdmin = useIsAdmin();
-  const [path] = useLocation();
   const pages = Object.entries(SETTINGS_PAGES).filter(([, { isForAdmins }]) => isAdmin || !isForAdmins);
   return (
     <div className="flex-1 overflow-y-auto px-2 pb-2">
@@ -57,26 +56,31 @@ function SettingsLinks() {
       ))}
       <Heading>Projects</Heading>
       {useProjects().map(({ key, name }) => (
-        <div key={key}>
-          <Link href={projectPath(key)} className="nav-link">
-            <Avatar name={name} /> <span className="truncate">{name}</span>
-          </Link>
-          {path.startsWith(projectPath(key, "")) && (
-            <div className="ml-4.5 border-l pl-2">
-              {Object.entries(PROJECT_PAGES).map(([page, title]) => (
-                <NavLink key={page} href={projectPath(key, page)}>
-                  {title}
-                </NavLink>
-              ))}
-            </div>
-          )}
-        </div>
+        <NavLink key={key} href={projectPath(key)}>
+          <Avatar name={name} /> <span className="truncate">{name}</span>
+        </NavLink>
       ))}
       {isAdmin && (
         <NavLink href="/settings/new-project" icon={Plus}>
           New project
         </NavLink>
       )}
+    </div>
+  );
+}
+
+function ProjectLinks({ project }: { project: Project }) {
+  return (
+    <div className="flex-1 overflow-y-auto px-2 pb-2">
+      <NavLink href="/settings/preferences" icon={ChevronLeft}>
+        All settings
+      </NavLink>
+      <Heading>{project.name}</Heading>
+      {Object.entries(PROJECT_PAGES).map(([page, { title, icon }]) => (
+        <NavLink key={page} href={projectPath(project.key, page)} icon={icon}>
+          {title}
+        </NavLink>
+      ))}
     </div>
   );
 }
@@ -97,6 +101,7 @@ export function Sidebar({
 }) {
   const { name } = useMe();
   const [path, navigate] = useLocation();
+  const project = useProjects().find(({ key }) => path.startsWith(projectPath(key, "")));
   const hasPlayground = useHubOptions()?.hasPlayground;
   const account = [
     { label: "Account", icon: Settings, action: () => navigate("/settings/account") },
@@ -118,7 +123,13 @@ export function Sidebar({
           onClick={() => navigate("/")}
         />
       </div>
-      {/^\/(settings|projects)/.test(path) ? <SettingsLinks /> : <ThreadList changed={changed} />}
+      {project ? (
+        <ProjectLinks project={project} />
+      ) : path.startsWith("/settings") ? (
+        <SettingsLinks />
+      ) : (
+        <ThreadList changed={changed} />
+      )}
       <div className="p-2">
         <p role="status" className="flex items-center gap-2 px-2 text-warn not-empty:h-8">
           {!isConnected && (

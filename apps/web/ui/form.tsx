@@ -13,13 +13,24 @@ export interface FormProps {
   /** What to announce when it has worked. */
   done?: string;
   isReadOnly?: boolean;
+  /** Keeps the buttons of a long form in view. */
+  isUnsaved?: boolean;
   beside?: ReactNode;
   children: ReactNode;
   className?: string;
 }
 
 /** Keeps what was typed when the hub refuses it, and shows why. */
-export function Form({ onSubmit, submit = "Save", done, isReadOnly, beside, children, className }: FormProps) {
+export function Form({
+  onSubmit,
+  submit = "Save",
+  done,
+  isReadOnly,
+  isUnsaved,
+  beside,
+  children,
+  className,
+}: FormProps) {
   const [isBusy, setBusy] = useState(false);
   const [fault, setFault] = useState("");
   async function send(form: HTMLFormElement) {
@@ -55,7 +66,12 @@ export function Form({ onSubmit, submit = "Save", done, isReadOnly, beside, chil
           </p>
         )}
         {!isReadOnly && (
-          <div className="flex flex-wrap items-center justify-end gap-2">
+          <div
+            className={clsx(
+              "flex flex-wrap items-center justify-end gap-2",
+              isUnsaved && "sticky bottom-0 border-t bg-panel py-3",
+            )}
+          >
             {beside}
             <Button type="submit" look="primary" isBusy={isBusy}>
               {submit}

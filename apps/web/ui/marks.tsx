@@ -2,6 +2,7 @@ import clsx from "clsx";
 import type { ReactNode } from "react";
 import logo from "../logo.svg";
 import { age, moment } from "../text/format.ts";
+import { useMinute } from "./use-minute.ts";
 
 const TONES = {
   plain: "bg-active text-muted",
@@ -42,6 +43,7 @@ export function Avatar({ name }: { name: string }) {
 
 /** `isBare` leaves out "ago". */
 export function When({ at, isBare, className }: { at: string; isBare?: boolean; className?: string }) {
+  useMinute();
   const distance = age(at);
   const phrase = Date.parse(at) > Date.now() ? `in ${distance}` : `${distance} ago`;
   return (

@@ -51,7 +51,7 @@ export function Page({ within = "Settings", children, ...heading }: Headed & { w
       <div tabIndex={0} className="relative flex-1 overflow-y-auto outline-none">
         <div className="mx-auto max-w-3xl space-y-8 px-4 pt-6 pb-16 md:px-8 md:pt-10">
           <Heading {...heading} isMain />
-          <Guarded>{children}</Guarded>
+          <Fallible>{children}</Fallible>
         </div>
       </div>
     </>
@@ -131,8 +131,8 @@ export function Loading() {
   );
 }
 
-/** Shows a part of the screen once it has loaded, or why it could not. */
-export function Guarded({ children, hasTopBar }: { children: ReactNode; hasTopBar?: boolean }) {
+/** Shows why a part of the screen could not be loaded. */
+export function Fallible({ children, hasTopBar }: { children: ReactNode; hasTopBar?: boolean }) {
   return (
     <ErrorBoundary
       onReset={() => queryClient.resetQueries({ predicate: ({ state }) => state.status === "error" })}
@@ -145,8 +145,17 @@ export function Guarded({ children, hasTopBar }: { children: ReactNode; hasTopBa
         </>
       )}
     >
-      <Suspense fallback={<Loading />}>{children}</Suspense>
+      {children}
     </ErrorBoundary>
+  );
+}
+
+/** For a part that is slow enough to be waited for by itself. Any other holds back the page that it is on. */
+export function Guarded({ children }: { children: ReactNode }) {
+  return (
+    <Fallible>
+      <Suspense fallback={<Loading />}>{children}</Suspense>
+    </Fallible>
   );
 }
 

@@ -19,7 +19,7 @@ export function Picker({ label, value, choices, onPick }: PickerProps) {
   return (
     <Popover.Root open={isOpen} onOpenChange={setOpen}>
       <Popover.Trigger asChild>
-        <Button look="quiet" aria-label={`${label}: ${shown}`} className="min-w-0 shrink! px-2! text-xs">
+        <Button look="quiet" aria-label={`${label}: ${shown}`} className="max-w-full px-2! text-xs">
           <span className="truncate">{shown}</span>
           <ChevronDown />
         </Button>

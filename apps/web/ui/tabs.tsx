@@ -1,6 +1,6 @@
 import { Tabs as Base } from "radix-ui";
-import { type ReactNode, useState } from "react";
-import { Guarded } from "./page.tsx";
+import { type ReactNode, startTransition, useState } from "react";
+import { Fallible } from "./page.tsx";
 
 /** Tabs whose panels are the same thing for different subjects. */
 export function Tabs<Name extends string>({
@@ -13,7 +13,7 @@ export function Tabs<Name extends string>({
   const names = Object.keys(labels) as Name[];
   const [chosen, choose] = useState(names[0] as Name);
   return (
-    <Base.Root value={chosen} onValueChange={(name) => choose(name as Name)}>
+    <Base.Root value={chosen} onValueChange={(name) => startTransition(() => choose(name as Name))}>
       <Base.List className="mb-5 flex gap-1 border-b pb-2">
         {names.map((name) => (
           <Base.Trigger key={name} value={name} className="tab">
@@ -22,7 +22,7 @@ export function Tabs<Name extends string>({
         ))}
       </Base.List>
       <Base.Content key={chosen} value={chosen} className="space-y-8 outline-none">
-        <Guarded>{children(chosen)}</Guarded>
+        <Fallible>{children(chosen)}</Fallible>
       </Base.Content>
     </Base.Root>
   );
