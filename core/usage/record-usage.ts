@@ -10,18 +10,20 @@ export const dayOf = (date: Date): string => date.toISOString().slice(0, 10);
 export async function recordUsage({ hub, tx }: Change, thread: Thread, bodies: EntryBody[]): Promise<void> {
   const calls = usagesIn(bodies);
   if (calls.length === 0) return;
-  await tx
-    .insert(usage)
-    .values({
-      day: dayOf(hub.clock.now()),
-      threadId: thread.id,
-      projectId: thread.projectId,
-      userId: thread.ownerId,
-      dollars: calls.reduce((sum, call) => sum + call.cost.total, 0),
-      tokens: calls.reduce((sum, call) => sum + call.totalTokens, 0),
-    })
-    .onConflictDoUpdate({
-      target: [usage.day, usage.threadId],
-      set: { dollars: sql`${usage.dollars} + excluded.dollars`, tokens: sql`${usage.tokens} + excluded.tokens` },
-    });
+  const { projectId, ownerId } = thread;
+  const day = dayOf(hub.clock.now());
+  const dollars = calls.reduce((sum, call) => sum + call.cost.total, 0);
+  const tokens = calls.reduce((sum, call) => sum + call.totalTokens, 0);
+  // It adds to a row that no other step holds, or else makes one, so that steps never wait for each other.
+  await tx.execute(sql`
+    with added as (
+      update ${usage} set dollars = dollars + ${dollars}, tokens = tokens + ${tokens}
+      where id = (
+        select id from ${usage} where day = ${day} and project_id = ${projectId} and user_id = ${ownerId}
+        limit 1 for update skip locked
+      )
+      returning id
+    )
+    insert into ${usage} (day, project_id, user_id, dollars, tokens)
+    select ${day}, ${projectId}, ${ownerId}, ${dollars}, ${tokens} where not exists (select from added)`);
 }

@@ -1,12 +1,12 @@
-import { bigint, date, doublePrecision, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
+import { bigint, date, doublePrecision, index, pgTable, text, uuid } from "drizzle-orm/pg-core";
 import { users } from "../access/tables.ts";
 
-/** One row for each thread and day (UTC), so that turns running at once never wait for each other's lock. */
+/** Totals by day (UTC), project and person. One total is spread over as many rows as have been written at once. */
 export const usage = pgTable(
   "usage",
   {
+    id: bigint({ mode: "number" }).primaryKey().generatedAlwaysAsIdentity(),
     day: date().notNull(),
-    threadId: uuid().notNull(),
     projectId: uuid().notNull(),
     /** The thread's owner. */
     userId: uuid()
@@ -15,7 +15,7 @@ export const usage = pgTable(
     dollars: doublePrecision().notNull(),
     tokens: bigint({ mode: "number" }).notNull(),
   },
-  (table) => [primaryKey({ columns: [table.day, table.threadId] })],
+  (table) => [index().on(table.day, table.projectId, table.userId)],
 );
 
 export const CAP_SCOPES = ["org", "project", "user"] as const;

@@ -24,7 +24,7 @@ export async function openPage(browser, options = {}) {
     reducedMotion: "reduce",
     ...options,
   });
-  context.setDefaultTimeout(60_000);
+  context.setDefaultTimeout(Number(process.env.T ?? 60_000));
   const page = await context.newPage();
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
@@ -43,12 +43,29 @@ export async function signIn(page, world, token = world.token) {
   await followSignInLink(page, world.url + (await world.call("users.signInLink", {}, token)).path);
 }
 
+/** Moves within the app, and waits until the new page has taken the old one's place and has loaded. */
+export async function goTo(page, path) {
+  await page.evaluate((path) => {
+    window.leftBehind = location.pathname === path ? undefined : document.querySelector("main h1, main header");
+    history.pushState(null, "", path);
+  }, path);
+  await page.waitForFunction(
+    () =>
+      !window.leftBehind?.isConnected &&
+      document.querySelector("main h1") &&
+      !document.querySelector("[aria-label=Loading]"),
+  );
+}
+
 const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 
 /** What axe finds serious or critical on the page as it is. */
-export async function accessibilityFaults(page) {
+export async function accessibilityFaults(page, rules = undefined) {
   if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(AXE);
-  const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"] }));
+  const { violations } = await page.evaluate(
+    (runOnly) => window.axe.run({ runOnly, resultTypes: ["violations"], preload: false }),
+    rules,
+  );
   return violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")
     .flatMap(({ id, nodes }) =>

@@ -1,0 +1,223 @@
+import { get } from "node:http";
+import { Hono } from "hono";
+import { afterAll, describe, expect, test } from "vitest";
+import { serveOnLoopback } from "../../../apps/demo/simulators/loopback.ts";
+import { DAY_MS, HOUR_MS } from "../../../core/clock.ts";
+import { useWorld } from "../../support/world.ts";
+
+const slackSignIn = { as: "U0MEMBER", front: undefined };
+
+/** Slack's OpenID endpoints, in front of the simulator. */
+function withOpenId(apiUrl) {
+  return new Hono()
+    .get("/openid/connect/authorize", ({ req, redirect }) =>
+      redirect(
+        `${req.query("redirect_uri")}?${new URLSearchParams({ code: slackSignIn.as, state: req.query("state") })}`,
+      ),
+    )
+    .post("/api/openid.connect.token", async ({ req, json }) => {
+      const { code, client_secret } = await req.parseBody();
+      return json(client_secret === "simulated-secret" ? { ok: true, access_token: `xoxp-${code}` } : { ok: false });
+    })
+    .post("/api/openid.connect.userInfo", ({ req, json }) =>
+      json({ ok: true, sub: req.header("authorization").replace("Bearer xoxp-", "") }),
+    )
+    .post("/api/:method", async ({ req }) =>
+      fetch(apiUrl + req.param("method"), {
+        method: "POST",
+        headers: { authorization: req.header("authorization") },
+        body: new URLSearchParams(await req.text()),
+      }),
+    );
+}
+
+const world = useWorld({
+  async env({ github, slack }) {
+    slackSignIn.front = await serveOnLoopback(withOpenId(slack.env.SLACK_API_URL));
+    return {
+      GITHUB_CLIENT_ID: github.signIn.clientId,
+      GITHUB_CLIENT_SECRET: github.signIn.clientSecret,
+      SLACK_API_URL: `${slackSignIn.front.url}/api/`,
+      SLACK_CLIENT_ID: "1.2",
+      SLACK_CLIENT_SECRET: "simulated-secret",
+    };
+  },
+});
+afterAll(() => slackSignIn.front.close());
+
+/** As much of a browser as signing in takes. */
+function visitor(origin = world.url) {
+  const jar = new Map();
+  async function send(url, body, headers = {}) {
+    const cookie = [...jar].map((pair) => pair.join("=")).join("; ");
+    const post = body && { method: "POST", body: JSON.stringify(body) };
+    const response = await fetch(new URL(url, world.url), {
+      ...post,
+      redirect: "manual",
+      headers: { cookie, ...(post && { origin, "content-type": "application/json" }), ...headers },
+    });
+    for (const line of response.headers.getSetCookie()) jar.set(.../^([^=]+)=([^;]*)/.exec(line).slice(1));
+    return response;
+  }
+  return {
+    send,
+    follow: ({ path }) => send("/auth/sign-in/link", { secret: path.split("#")[1] }),
+    me: async () => (await send("/api/v1/users.me", {})).json(),
+    /** Gives the path at which the browser ends up. */
+    async signInWith(provider) {
+      const { url } = await (await send("/auth/sign-in/social", { provider, callbackURL: "/threads/X-1" })).json();
+      const callback = (await fetch(url, { redirect: "manual" })).headers.get("location");
+      return (await send(callback)).headers.get("location");
+    },
+  };
+}
+
+async function invite(name) {
+  const user = await world.call("users.create", { name });
+  return { ...user, link: await world.call("users.invite", { userId: user.id }) };
+}
+
+describe("a sign-in link", () => {
+  test("works once, and sets a cookie that scripts and other sites cannot use", async () => {
+    const { link } = await invite("Invited");
+    const [first, second] = [visitor(), visitor()];
+    const [cookie] = (await first.follow(link)).headers.getSetCookie();
+    expect(cookie).toMatch(/HttpOnly/);
+    expect(cookie).toMatch(/SameSite=Lax/);
+    expect(await first.me()).toMatchObject({ name: "Invited", role: "member" });
+    expect((await second.follow(link)).status).toBe(401);
+    expect(await second.me()).toMatchObject({ code: "UNAUTHORIZED" });
+  });
+
+  test("expires after an hour, or as an invitation after a week", async () => {
+    const [own, early, late] = [await world.call("users.signInLink"), await invite("Early"), await invite("Late")];
+    world.clock.advance(HOUR_MS);
+    expect((await visitor().follow(own)).status).toBe(401);
+    expect((await visitor().follow(early.link)).status).toBe(200);
+    world.clock.advance(7 * DAY_MS);
+    expect((await visitor().follow(late.link)).status).toBe(401);
+    world.clock.advance(-7 * DAY_MS - HOUR_MS);
+  });
+});
+
+describe("a session", () => {
+  test("is refused from any page but the app's", async () => {
+    const browser = visitor();
+    await browser.follow((await invite("Careful")).link);
+    for (const origin of ["http://127.0.0.1:1", "null", ""]) {
+      for (const path of ["/api/v1/tokens.create", "/mcp", "/auth/sign-out"])
+        expect((await browser.send(path, { name: "planted" }, { origin })).status).toBe(403);
+    }
+    expect((await browser.send("/api/v1/tokens.create")).status).toBe(400);
+    expect(await (await browser.send("/api/v1/tokens.list", {})).json()).toEqual({ tokens: [] });
+  });
+
+  test("ends on the hub when its owner signs out", async () => {
+    const browser = visitor();
+    const [cookie] = (await browser.follow((await invite("Leaving")).link)).headers.getSetCookie();
+    await browser.send("/auth/sign-out", {});
+    expect((await browser.send("/api/v1/users.me", {}, { cookie: cookie.split(";")[0] })).status).toBe(401);
+  });
+
+  test("stops working, with the user's tokens and links, when they are suspended", async () => {
+    const { id: userId, link } = await invite("Gone");
+    const browser = visitor();
+    await browser.follow(link);
+    const { token } = await world.call("tokens.create", { name: "theirs", userId });
+    const unused = await world.call("users.invite", { userId });
+    await world.call("users.configure", { userId, suspended: true });
+    expect(await browser.me()).toMatchObject({ code: "UNAUTHORIZED" });
+    await expect(world.call("users.me", {}, token)).rejects.toMatchObject({ code: "UNAUTHORIZED" });
+    expect((await visitor().follow(unused)).status).toBe(401);
+  });
+});
+
+describe("signing in with a platform", () => {
+  const as = (provider, who) => {
+    if (provider === "github") world.github.signIn.as = world.github.person(who);
+    else slackSignIn.as = who;
+  };
+
+  test.each([
+    ["github", "maintainer", "maintainer"],
+    ["slack", "U0MEMBER", "Demo Member"],
+  ])("%s admits the member %s, as one user each time", async (provider, who, name) => {
+    as(provider, who);
+    const [first, second] = [visitor(), visitor()];
+    expect(await first.signInWith(provider)).toBe("/threads/X-1");
+    await second.signInWith(provider);
+    expect(await first.me()).toMatchObject({ name, role: "member" });
+    expect(await second.me()).toEqual(await first.me());
+    expect([...(await world.hub.db.$client`select id from auth_accounts where access_token is not null`)]).toEqual([]);
+  });
+
+  test.each([
+    ["github", "passerby"],
+    ["slack", "U0GUEST"],
+    ["slack", "U0OUTSIDER"],
+  ])("%s turns %s away", async (provider, who) => {
+    as(provider, who);
+    const browser = visitor();
+    expect(await browser.signInWith(provider)).toMatch(/^\/sign-in\?error=unable_to_get_user_info/);
+    expect(await browser.me()).toMatchObject({ code: "UNAUTHORIZED" });
+  });
+
+  test("a guest whom an admin has allowed gets in", async () => {
+    await world.call("accounts.allow", { platform: "slack", externalId: "U0GUEST" });
+    as("slack", "U0GUEST");
+    expect(await visitor().signInWith("slack")).toBe("/threads/X-1");
+  });
+
+  test("never ends on another site", async () => {
+    const response = await visitor().send("/auth/sign-in/social", {
+      provider: "github",
+      callbackURL: "http://127.0.0.1:1/",
+    });
+    expect(response.status).toBe(403);
+  });
+
+  test("the library's other ways in are closed", async () => {
+    expect(
+      (await visitor().send("/auth/sign-up/email", { name: "A", email: "a@example.com", password: "a password" }))
+        .status,
+    ).toBe(404);
+  });
+});
+
+test("a token is stored as a hash, and stops working when it is revoked", async () => {
+  const { id, token } = await world.call("tokens.create", { name: "laptop" });
+  expect(JSON.stringify(await world.hub.db.$client`select * from api_tokens`)).not.toContain(token);
+  await world.call("tokens.revoke", { tokenId: id }, token);
+  await expect(world.call("users.me", {}, token)).rejects.toMatchObject({ code: "UNAUTHORIZED" });
+});
+
+test("the app's page has a strict policy, and other paths are not found", async () => {
+  const page = await fetch(`${world.url}/threads/X-1`, { headers: { accept: "text/html" } });
+  const policy = page.headers.get("content-security-policy").split("; ");
+  expect(policy).toEqual(expect.arrayContaining(["default-src 'none'", "script-src 'self'", "frame-ancestors 'none'"]));
+  const script = await fetch(world.url + /src="(\/assets\/[^"]+)"/.exec(await page.text())[1]);
+  expect(script.headers.get("cache-control")).toContain("immutable");
+  const statusOf = (path) =>
+    new Promise((resolve) => get(world.url, { path }, (response) => resolve(response.resume().statusCode)));
+  for (const path of [
+    "/nothing",
+    "/assets/gone.js",
+    "/assets/../../../package.json",
+    "/assets/%2e%2e/%2e%2e/%2e%2e/package.json",
+    "/assets/%",
+    "/demo/",
+  ])
+    expect(await statusOf(path), path).toBe(404);
+});
+
+test("at an https address the cookie is secure, and sessions outlive a restart", async () => {
+  const ROUSE_URL = "https://rouse.example";
+  await world.restart({ ROUSE_URL });
+  const browser = visitor(ROUSE_URL);
+  const [cookie] = (await browser.follow((await invite("Remote")).link)).headers.getSetCookie();
+  expect(cookie).toMatch(/^__Secure-.*; Secure/);
+  await world.restart({ ROUSE_URL });
+  expect(await browser.me()).toMatchObject({ name: "Remote" });
+  const { slackManifestUrl } = await world.call("connect.inspect");
+  expect(decodeURIComponent(slackManifestUrl)).toContain(`${ROUSE_URL}/webhooks/slack`);
+});

@@ -1,0 +1,173 @@
+import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { openPlayground } from "../../apps/demo/playground.ts";
+import { waitFor } from "../../apps/demo/wait-for.ts";
+import { accessibilityFaults, goTo, launchBrowser, openPage, signIn } from "../support/browser.ts";
+import { fillWorld, PAGES } from "../support/browser-showcase.ts";
+import { githubHelpers } from "../support/github.ts";
+import { useWorld } from "../support/world.ts";
+
+const world = useWorld();
+const projectId = "SHOP";
+let [browser, page] = [null, null];
+
+beforeAll(async () => {
+  await openPlayground(world, world.hub);
+  [browser] = await Promise.all([launchBrowser(), fillWorld(world)]);
+  page = await openPage(browser);
+  await signIn(page, world);
+});
+afterEach(() => expect(page.faults.splice(0)).toEqual([]));
+afterAll(() => browser?.close());
+
+const click = (name, within = page, role = "button") => within.getByRole(role, { name, exact: true }).click();
+const eventually = (read) => expect.poll(read, { timeout: 60_000 });
+
+/** Opens a dialog, fills it in and waits until the hub has taken it. */
+async function submitDialog(trigger, fields = {}) {
+  await page.getByRole("button", { name: trigger, exact: true }).first().click();
+  const form = page.getByRole("dialog").locator("form");
+  for (const [label, value] of Object.entries(fields)) await form.getByLabel(label, { exact: true }).fill(value);
+  await form.locator("[type=submit]").click();
+  await form.waitFor({ state: "detached" });
+}
+
+test.each([...PAGES, "/threads/SHOP-3", "/threads/SHOP-4", "/playground", "/reference", "/sign-in"])(
+  "%s passes axe when light and wide, and when dark on a phone",
+  async (path) => {
+    await goTo(page, path);
+    expect(await page.getByRole("button", { name: "Try again" }).count()).toBe(0);
+    expect(await accessibilityFaults(page)).toEqual([]);
+    const wide = page.viewportSize();
+    await Promise.all([page.setViewportSize({ width: 375, height: 740 }), page.emulateMedia({ colorScheme: "dark" })]);
+    await page.getByRole("navigation").waitFor({ state: "detached" });
+    expect(await accessibilityFaults(page, ["color-contrast", "scrollable-region-focusable"])).toEqual([]);
+    const overflowing = () =>
+      [...document.querySelectorAll("html, .overflow-y-auto")].filter((box) => box.scrollWidth > box.clientWidth)
+        .length;
+    expect(await page.evaluate(overflowing)).toBe(0);
+    await Promise.all([page.setViewportSize(wide), page.emulateMedia({ colorScheme: "light" })]);
+  },
+);
+
+test("an environment is edited, its history shows the diff, and a snapshot is built from it with a live log", async () => {
+  await goTo(page, "/projects/SHOP/environment");
+  await page.getByLabel("Machine size").selectOption("small");
+  await page.getByLabel("Initialize").fill("echo Warming the cache");
+  await page.getByLabel("Timeout (s)").first().fill("120");
+  await click("Add a command");
+  await page.getByLabel("Command name").last().fill("lint");
+  await page.getByLabel("Command script").last().fill("bash -n *.sh");
+  await click("Save");
+  await page.getByRole("button", { name: /^Version 3/ }).click();
+  await page.locator(".diff-code-insert", { hasText: "Warming the cache" }).waitFor();
+  expect(await world.call("environments.inspect", { projectId })).toMatchObject({
+    machineSize: "small",
+    repositories: {
+      "acme/shop": { initialize: { timeoutSeconds: 120 }, commands: { test: "./test.sh", lint: "bash -n *.sh" } },
+    },
+  });
+
+  await click("Snapshots", page, "link");
+  await click("Use snapshots", page, "switch");
+  await click("Build now");
+  await page.getByText(/^Setup version 3, with acme\/shop at/).waitFor();
+  await page.locator("pre", { hasText: "Warming the cache" }).waitFor();
+});
+
+test("an edit that someone else's save has overtaken is refused, and stays in the form", async () => {
+  await goTo(page, "/projects/SHOP/environment");
+  await page.getByLabel("Startup").fill("echo mine");
+  await world.call("environments.restore", { projectId, version: 2 });
+  await click("Save");
+  expect(await page.getByRole("alert").textContent()).toMatch(/is at version \d, not \d/);
+  expect(await page.getByLabel("Startup").inputValue()).toBe("echo mine");
+});
+
+test.each([
+  [
+    "/projects/SHOP/variables",
+    "Import .env",
+    { "The content of a .env file": "\uFEFFIMPORTED=a-long-enough-value\r\n" },
+    "IMPORTED",
+  ],
+  ["/projects/SHOP/packages", "Add a cache", { Directory: "~/.cache/pip" }, ".cache/pip"],
+  [
+    "/projects/SHOP/automations",
+    "New automation",
+    { Name: "Yearly", Prompt: "Tidy up.", "Cron line": "0 0 1 1 *" },
+    "Yearly",
+  ],
+  ["/settings/instructions", "Add a skill", { Skill: "release-notes" }, "release-notes/SKILL.md"],
+  ["/settings/reactions", "Add a bot", { "GitHub login": "ReviewBot[bot]" }, "reviewbot"],
+  ["/settings/usage", "Set a cap", { "Dollars a month": "750" }, "of $750.00 this month"],
+  ["/settings/account", "New token", { Name: "Laptop" }, "Your new token"],
+  ["/settings/members", "Invite", { Name: "Invited" }, "Sign-in link for Invited"],
+])("%s: %s", async (path, trigger, fields, shown) => {
+  await goTo(page, path);
+  await submitDialog(trigger, fields);
+  await eventually(() => page.locator("body").textContent()).toContain(shown);
+  await page.keyboard.press("Escape");
+});
+
+test("an MCP server is added and removed, and a reaction and a project's members are set", async () => {
+  await goTo(page, "/projects/SHOP/mcp");
+  await click("Add a server");
+  await page.getByLabel("Reached by").selectOption("local");
+  for (const [label, value] of Object.entries({ Name: "docs", Command: "docs-server", Variables: "KEY=a=b" }))
+    await page.getByRole("dialog").getByLabel(label, { exact: true }).fill(value);
+  expect(await accessibilityFaults(page)).toEqual([]);
+  await click("Add");
+  await page.getByText("docs-server · KEY").waitFor();
+  await submitDialog("Delete docs");
+  expect((await world.call("mcp.list", { projectId })).servers).toEqual([]);
+
+  await goTo(page, "/settings/reactions");
+  await click("Org", page, "tab");
+  await page.getByRole("heading", { name: "Reviews" }).waitFor();
+  await page.getByLabel("Conflicts").selectOption("Ignore");
+  await eventually(async () => (await world.call("settings.inspect")).org.reactions.conflicts).toBe("ignore");
+
+  await goTo(page, "/projects/SHOP/general");
+  await page.getByLabel("Open to every member").uncheck();
+  await page.getByLabel("Demo Member").check();
+  await click("Save");
+  await eventually(async () => (await world.call("projects.list")).projects.at(-1)).toMatchObject({
+    members: [expect.any(String)],
+    slackChannels: ["C0SHOP"],
+  });
+});
+
+test("in the playground a Slack mention opens a pull request, red CI wakes its thread, and the app merges it", async () => {
+  const { hurry } = githubHelpers(world);
+  await goTo(page, "/playground");
+  await page.getByLabel("Write in the channel").fill("@capy we don't ship on Fridays");
+  await page.keyboard.press("Enter");
+  await page.getByText("in a pull request.").waitFor();
+  await click("GitHub", page, "tab");
+  await click("Turn CI red");
+  await waitFor("the second push", async () => {
+    await hurry();
+    return JSON.stringify(await world.events({ code: "PLAY-1" }, "turn_ended")).includes("pushed another commit");
+  });
+  await click("Turn CI green");
+
+  await page.getByRole("link", { name: /ship on Fridays/ }).click();
+  await page.getByRole("button", { name: /^GitHub.*Checks failed/ }).waitFor();
+  await page.getByRole("list", { name: "Checks" }).getByText("Passed").waitFor();
+  await submitDialog("Merge");
+  await page.getByRole("complementary").getByText("Merged").waitFor();
+  expect((await world.call("audit.list", { action: "pullRequests.merge" })).records).toMatchObject([
+    { actorName: "Admin", details: { repository: "acme/notes" } },
+  ]);
+});
+
+test.each([
+  ["Linear", "Create an issue and delegate it", "Note the support hours"],
+  ["GitHub", "Open an issue", "@capy note the glossary"],
+])("in the playground a %s user gets an answer", async (platform, label, text) => {
+  await goTo(page, "/playground");
+  await click(platform, page, "tab");
+  await page.getByLabel(label).fill(text);
+  await page.keyboard.press("Enter");
+  await eventually(() => page.getByRole("tabpanel").textContent()).toContain("It is in NOTES.md");
+});
