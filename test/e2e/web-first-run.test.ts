@@ -8,7 +8,7 @@ import { useWorld } from "../support/world.ts";
 const withoutCredentials = ({ env }) =>
   Object.fromEntries(
     Object.keys(env)
-      .filter((name) => /^(SLACK|GITHUB|LINEAR|ANTHROPIC)_(?!.*URL)/.test(name))
+      .filter((name) => /^(SLACK|GITHUB|LINEAR|ANTHROPIC)_(?!.*URL)|^ROUSE_MODEL$/.test(name))
       .map((name) => [name, ""]),
   );
 

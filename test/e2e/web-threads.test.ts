@@ -273,12 +273,12 @@ test("a long thread opens at its end, and loads the rest as it is scrolled", asy
 test("text streams, and after a restart of the hub the timeline goes on with nothing lost or twice", async () => {
   const streaming = Promise.withResolvers();
   const script = (request) =>
-    request.step === 0 ? { text: "Half an answer", stall: streaming.promise } : parrot(request);
+    request.step === 0 ? { text: "Half an answer.", stall: streaming.promise } : parrot(request);
   const held = gate();
   const thread = await open(async (request) => held.step(request).then(() => script(request)));
   await Promise.all([held.reached, page.waitForResponse("**/threads.follow")]);
   held.open();
-  await thread.shows("Half an answer");
+  await thread.shows("Half an answer.");
   expect(await world.events(thread, "assistant")).toEqual([]);
   streaming.resolve();
   await thread.shows("Worked for");
@@ -304,7 +304,7 @@ test("text streams, and after a restart of the hub the timeline goes on with not
   await page.getByText("Reconnecting…").waitFor({ state: "detached" });
   await eventually(() => thread.timeline.locator(".markdown").allTextContents()).toEqual([
     thread.cue,
-    "Half an answer",
+    "Half an answer.",
     "sent meanwhile",
     "Heard sent meanwhile",
     "typed while it was down",

@@ -30,15 +30,14 @@ const partState = health.extend({
   lastDelivery: z.object({ event: z.string(), at: z.date() }).nullable(),
 });
 
+/** A call to the model costs money, so it is made only by connect.save and connect.test. */
+async function nameModel({ env, models }: Hub): Promise<string | undefined> {
+  const isChosen = ["ROUSE_MODEL", ...PARTS.model.credentials].some((name) => env[name]);
+  return isChosen ? (await models.find()).name : undefined;
+}
+
 async function findHealth(hub: Hub, name: PartName): Promise<z.infer<typeof health>> {
-  // A call to the model costs money, so it is made only by connect.save and connect.test.
-  const checking =
-    name === "model"
-      ? hub.models.find().then(
-          (model) => model.name,
-          () => undefined,
-        )
-      : PARTS[name].check(hub.env);
+  const checking = name === "model" ? nameModel(hub) : PARTS[name].check(hub.env);
   const timeout = delay(HEALTH_TIMEOUT_MS, new Error("It does not answer."), { ref: false });
   const found = await Promise.race([checking.catch((error: unknown) => new Error(describeError(error))), timeout]);
   if (found instanceof Error) return { state: "failing", detail: hub.masker.mask(found.message) };

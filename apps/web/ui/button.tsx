@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import { Check, Copy, LoaderCircle, type LucideIcon } from "lucide-react";
 import { Tooltip } from "radix-ui";
-import { type ComponentProps, useState } from "react";
+import { type ComponentProps, type MouseEvent, useState } from "react";
 import { toast } from "sonner";
 
 const LOOKS = {
@@ -36,9 +36,20 @@ export interface ButtonProps extends ComponentProps<"button"> {
   isBusy?: boolean;
 }
 
-export function Button({ look, icon: Icon, action, isBusy, className, children, disabled, ...rest }: ButtonProps) {
+export function Button({
+  look,
+  icon: Icon,
+  action,
+  isBusy,
+  className,
+  children,
+  disabled,
+  onClick,
+  ...rest
+}: ButtonProps) {
   const [isActing, setActing] = useState(false);
-  const run = () => {
+  const run = (event: MouseEvent<HTMLButtonElement>) => {
+    onClick?.(event);
     if (!action || isActing) return;
     setActing(true);
     attempt(action).then(() => setActing(false));
