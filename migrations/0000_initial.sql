@@ -14,6 +14,11 @@ CREATE TABLE "auth_accounts" (
 	"password" text
 );
 --> statement-breakpoint
+CREATE TABLE "auth_keys" (
+	"name" text PRIMARY KEY NOT NULL,
+	"sealed" text NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "auth_sessions" (
 	"id" text PRIMARY KEY NOT NULL,
 	"created_at" timestamp with time zone NOT NULL,
@@ -558,13 +563,12 @@ CREATE TABLE "spending_caps" (
 );
 --> statement-breakpoint
 CREATE TABLE "usage" (
+	"id" bigint PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "usage_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1),
 	"day" date NOT NULL,
-	"thread_id" uuid NOT NULL,
 	"project_id" uuid NOT NULL,
 	"user_id" uuid NOT NULL,
 	"dollars" double precision NOT NULL,
-	"tokens" bigint NOT NULL,
-	CONSTRAINT "usage_day_thread_id_pk" PRIMARY KEY("day","thread_id")
+	"tokens" bigint NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "variables" (
@@ -748,6 +752,7 @@ CREATE INDEX "threads_machine_id_index" ON "threads" USING btree ("machine_id");
 CREATE INDEX "threads_parent_id_index" ON "threads" USING btree ("parent_id") WHERE "threads"."parent_id" is not null;--> statement-breakpoint
 CREATE INDEX "threads_title_words" ON "threads" USING gin (to_tsvector('english', "title"));--> statement-breakpoint
 CREATE INDEX "threads_with_work" ON "threads" USING btree ("position") WHERE "threads"."is_due" or "threads"."open_turn" is not null;--> statement-breakpoint
+CREATE INDEX "usage_day_project_id_user_id_index" ON "usage" USING btree ("day","project_id","user_id");--> statement-breakpoint
 CREATE INDEX "background_commands_followed_until_index" ON "background_commands" USING btree ("followed_until");--> statement-breakpoint
 CREATE INDEX "background_commands_thread_id_index" ON "background_commands" USING btree ("thread_id");--> statement-breakpoint
 CREATE INDEX "timers_due_at_index" ON "timers" USING btree ("due_at");--> statement-breakpoint

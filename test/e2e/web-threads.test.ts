@@ -1,6 +1,9 @@
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { callTool, runBash } from "../../apps/demo/simulators/model/simulator.ts";
 import { waitFor } from "../../apps/demo/wait-for.ts";
+import { inChange } from "../../core/store/change.ts";
+import { appendEntries } from "../../core/threads/transcript.ts";
+import { lockThread } from "../../core/threads/update-thread.ts";
 import { accessibilityFaults, goTo, launchBrowser, openPage, signIn } from "../support/browser.ts";
 import { gate, useWorld } from "../support/world.ts";
 
@@ -252,11 +255,9 @@ test("the sidebar searches and archives, and the palette goes anywhere", async (
 
 test("a long thread opens at its end, and loads the rest as it is scrolled", async () => {
   const thread = await world.run(project, ["The beginning."]);
-  await world.hub.db.$client`
-    with added as (
-      insert into entries select ${thread.id}, ${thread.lastSeq} + n, 'warning', json_build_object('type', 'warning', 'text', 'Line ' || n), now()
-      from generate_series(1, 400) n)
-    update threads set last_seq = last_seq + 400 where id = ${thread.id}`;
+  const lines = Array.from({ length: 400 }, (_, index) => `Line ${index + 1}`);
+  const warnings = lines.map((text) => ({ type: "warning", text }));
+  await inChange(world.hub, async (change) => appendEntries(change, await lockThread(change.tx, thread.id), warnings));
   await goTo(page, `/threads/${thread.code}`);
   const timeline = page.getByRole("region", { name: /^Timeline/ });
   await timeline.getByText("Line 400").waitFor();
@@ -265,9 +266,7 @@ test("a long thread opens at its end, and loads the rest as it is scrolled", asy
     await timeline.evaluate((scroller) => scroller.scrollTo({ top: -1e6 }));
     return timeline.getByText("The beginning.").isVisible();
   });
-  expect(await timeline.getByText(/^Line/).allTextContents()).toEqual(
-    Array.from({ length: 400 }, (_, index) => `Line ${index + 1}`),
-  );
+  expect(await timeline.getByText(/^Line/).allTextContents()).toEqual(lines);
 });
 
 test("text streams, and after a restart of the hub the timeline goes on with nothing lost or twice", async () => {
