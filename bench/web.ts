@@ -1,4 +1,8 @@
 import { runBash } from "../apps/demo/simulators/model/simulator.ts";
+import { inChange } from "../core/store/change.ts";
+import type { EntryBody } from "../core/threads/entry.ts";
+import { appendEntries, readEntries } from "../core/threads/transcript.ts";
+import { lockThread } from "../core/threads/update-thread.ts";
 import { launchBrowser, openPage, signIn } from "../test/support/browser.ts";
 import { createWorld } from "../test/support/world.ts";
 import { type Report, sample } from "./measure.ts";
@@ -21,26 +25,18 @@ function timeOfShowing([selector, text]: string[]): Promise<number> {
 /** One real turn is copied until the thread has `entries`, and its row until there are `threads`. */
 async function fill(world: Awaited<ReturnType<typeof createWorld>>, entries: number, threads: number) {
   const sql = world.hub.db.$client;
-  const { id, code } = await world.run(await world.project(), [
-    runBash("seq 40"),
-    runBash("ls -la"),
-    ANSWER,
-    LAST_ANSWER,
-  ]);
-  const [{ last_seq: length }] = await sql`select last_seq from threads where id = ${id}`;
-  await sql`
-    with copied as (
-      insert into entries (thread_id, seq, type, body, at)
-      select thread_id, n, type, body, at from entries, generate_series(${length + 1}::int, ${entries}::int) n
-      where thread_id = ${id} and seq = (n - 1) % ${length} + 1)
-    update threads set last_seq = ${entries} where id = ${id}`;
+  const { id, code } = await world.run(await world.project(), [runBash("seq 40"), runBash("ls -la"), ANSWER]);
+  const turn = (await readEntries(world.hub.db, id, 0)).map(({ seq: _seq, at: _at, ...body }) => body);
+  const append = (bodies: EntryBody[]) =>
+    inChange(world.hub, async (change) => appendEntries(change, await lockThread(change.tx, id), bodies));
+  const turns = Array.from({ length: 25 }, () => turn).flat();
+  for (let length = turn.length; length < entries; length += turns.length) await append(turns);
+  await append(JSON.parse(JSON.stringify(turn).replace("Both are mended.", LAST_ANSWER)));
   await sql`
     insert into threads (code, project_id, owner_id, title, is_asking, last_person_at, created_at, active_at)
     select 'COPY-' || n, project_id, owner_id, 'Earlier task ' || n, n % 1000 = 0, now(), now(), now() - n * interval '1 minute'
     from threads, generate_series(1, ${threads - 1}::int) n where id = ${id}`;
   await sql`analyze`;
-  await world.call("threads.continue", { threadId: code, text: "And then?" });
-  await world.settled({ code });
   return code;
 }
 
