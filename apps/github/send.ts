@@ -7,7 +7,7 @@ import { threadUrl } from "../../core/threads/progress.ts";
 import { threads } from "../../core/threads/tables.ts";
 import { readAddress } from "../../handlers/github/address.ts";
 import { COMMENT_CHARACTERS, markerOf, renderOutgoing, withMarker } from "../../handlers/github/render-outgoing.ts";
-import { splitMarkdown } from "../slack/split-markdown.ts";
+import { splitMarkdown } from "../../handlers/split-markdown.ts";
 import type { GitHub } from "./connection.ts";
 import { refuseGraphqlError } from "./errors.ts";
 

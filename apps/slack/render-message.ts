@@ -2,8 +2,8 @@ import type { Outgoing } from "../../core/outbox/outgoing.ts";
 import { withoutCode } from "../../handlers/directives.ts";
 import type { Button } from "../../handlers/slack/handle-press.ts";
 import { escapeMrkdwn } from "../../handlers/slack/mrkdwn.ts";
+import { splitMarkdown } from "../../handlers/split-markdown.ts";
 import type { Content } from "./post.ts";
-import { splitMarkdown } from "./split-markdown.ts";
 
 /** A markdown block takes 12,000 characters, but messages fail well short of that. */
 const PART_CHARACTERS = 3800;

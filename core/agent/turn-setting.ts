@@ -22,6 +22,8 @@ export interface TurnSetting {
   owner: User;
   /** Knows every secret that the thread's machine may hold. */
   masker: Masker;
+  /** By `performance.now()`. What a remote has said since then is fresh enough to start on. */
+  beganAt: number;
   hasMachine: boolean;
   setup: Setup;
   variables: MachineVariables;
@@ -31,6 +33,7 @@ export interface TurnSetting {
 }
 
 export async function loadTurnSetting(hub: Hub, thread: Thread): Promise<TurnSetting> {
+  const beganAt = performance.now();
   const [rows, { setup }, { variables, masker }, imageState] = await Promise.all([
     hub.db
       .select({ project: projects, owner: users, machine: machines })
@@ -45,5 +48,17 @@ export async function loadTurnSetting(hub: Hub, thread: Thread): Promise<TurnSet
   const { project, owner, machine } = only(rows);
   const plan = await planMachine(hub, thread, project, setup, imageState.image, machine);
   const promptSections = environmentPrompt(thread, project, setup, plan, imageState);
-  return { hub, thread, project, owner, masker, hasMachine: machine !== null, setup, variables, plan, promptSections };
+  return {
+    hub,
+    thread,
+    project,
+    owner,
+    masker,
+    beganAt,
+    hasMachine: machine !== null,
+    setup,
+    variables,
+    plan,
+    promptSections,
+  };
 }

@@ -36,7 +36,8 @@ export function prepareMachine(
 ): Preparation {
   const { hub, thread, project, owner, plan, masker, setup } = setting;
   // The remotes are asked while the machine starts. If no branch has moved since the snapshot, nothing is fetched.
-  const lookUp = async (repository: Repository) => hub.mirrors.refresh(await findRemote(hub, repository, "read"));
+  const lookUp = async (repository: Repository) =>
+    hub.mirrors.refresh(await findRemote(hub, repository, "read"), setting.beganAt);
   const asked = plan.snapshot && !setting.hasMachine ? project.repositories : [];
   const mirrors = new Map(asked.map((repository) => [repository, lookUp(repository).catch(() => undefined)]));
   const started = startThreadMachine(setting, report);

@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { LRUCache } from "lru-cache";
 import { runProgram } from "../run-program.ts";
 import type { Remote } from "./code-host.ts";
 import { gitEnvironment } from "./git-environment.ts";
@@ -16,8 +17,11 @@ export interface Mirror {
 }
 
 export interface Mirrors {
-  /** Always asks the remote, with the caller's credentials, and fetches only if a ref has moved. */
-  refresh(remote: Remote): Promise<Mirror>;
+  /**
+   * Asks the remote, with the caller's credentials, and fetches only if a ref has moved. A look that began at `since`
+   * or later, by `performance.now()`, will do in place of a new one.
+   */
+  refresh(remote: Remote, since?: number): Promise<Mirror>;
   /** Adds refs that a refresh leaves out, such as a pull request's head, to a mirror that has been refreshed. */
   fetchRefs(mirror: Mirror, remote: Remote, refs: string[]): Promise<void>;
 }
@@ -58,28 +62,18 @@ async function fetchRefs({ directory }: Mirror, remote: Remote, refs: string[]):
 export function createMirrors(dataDirectory: string): Mirrors {
   const root = join(dataDirectory, "mirrors");
   mkdirSync(root, { recursive: true, mode: 0o700 });
-  const running = new Map<string, Promise<Mirror>>();
-  const waiting = new Map<string, Promise<Mirror>>();
+  const latest = new LRUCache<string, { beganAt: number; mirror: Promise<Mirror> }>({ max: 1000 });
 
-  function refresh(remote: Remote): Promise<Mirror> {
+  async function refresh(remote: Remote, since = performance.now()): Promise<Mirror> {
     const key = `${remote.url} ${remote.credentials}`;
-    const current = running.get(key);
-    if (!current) {
-      const started = update(join(root, hash("sha256", remote.url).slice(0, 32)), remote).finally(() =>
-        running.delete(key),
-      );
-      running.set(key, started);
-      return started;
+    // One look at a time: all who come too late for it share the next.
+    for (let look = latest.get(key); ; look = latest.get(key)) {
+      if (look && look.beganAt >= since) return look.mirror;
+      await look?.mirror.catch(() => {});
+      if (latest.get(key) !== look) continue;
+      const beganAt = performance.now();
+      latest.set(key, { beganAt, mirror: update(join(root, hash("sha256", remote.url).slice(0, 32)), remote) });
     }
-    // The running one may have looked too early for this caller. All who come meanwhile share the next.
-    const next =
-      waiting.get(key) ??
-      Promise.allSettled([current]).then(() => {
-        waiting.delete(key);
-        return refresh(remote);
-      });
-    waiting.set(key, next);
-    return next;
   }
 
   return { refresh, fetchRefs };

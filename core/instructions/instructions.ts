@@ -67,10 +67,11 @@ async function findTouched(
   return found;
 }
 
-export async function loadInstructions({ hub, thread, project, owner }: TurnSetting): Promise<Instructions> {
+export async function loadInstructions(setting: TurnSetting): Promise<Instructions> {
+  const { hub, project, owner } = setting;
   // A repository that cannot be reached is reported by its checkout, with the cause.
   const opening = project.repositories.map((repository) =>
-    openRepositoryShelf(hub, thread, repository).catch(() => undefined),
+    openRepositoryShelf(setting, repository).catch(() => undefined),
   );
   const [drives, ...opened] = await Promise.all([openDrives(hub.db, owner), ...opening]);
   const repositories = opened.filter((shelf) => shelf !== undefined);

@@ -1,12 +1,11 @@
 import { posix } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { LRUCache } from "lru-cache";
+import type { TurnSetting } from "../agent/turn-setting.ts";
 import { gitEnvironment } from "../git/git-environment.ts";
 import { findRemote } from "../git/remote.ts";
-import type { Hub } from "../hub.ts";
 import type { Repository } from "../projects/tables.ts";
 import { runProgram, startProgram, succeeded } from "../run-program.ts";
-import type { Thread } from "../threads/tables.ts";
 import { INSTRUCTION_FILES, type Shelf, tidy, toSkill } from "./shelf.ts";
 
 const SKILL_FOLDERS = [".agents/skills", ".claude/skills", ".github/skills", "skills"];
@@ -70,14 +69,16 @@ const byThread = new LRUCache<string, RepositoryShelf>({ max: 20_000 });
 
 /** Reads from the mirror, so the model need not wait for a machine. Nothing if the repository is empty. */
 export async function openRepositoryShelf(
-  hub: Hub,
-  thread: Thread,
+  { hub, thread, beganAt }: TurnSetting,
   repository: Repository,
 ): Promise<RepositoryShelf | undefined> {
   const threadKey = `${thread.id} ${repository.name}`;
   const known = byThread.get(threadKey);
   if (known) return known;
-  const { directory, branches, defaultBranch } = await hub.mirrors.refresh(await findRemote(hub, repository, "read"));
+  const { directory, branches, defaultBranch } = await hub.mirrors.refresh(
+    await findRemote(hub, repository, "read"),
+    beganAt,
+  );
   // Code that is under review, or an outsider's, must not instruct the agent that looks at it.
   const ownBranch =
     thread.trust === "ordinary" && thread.checkout?.repository === repository.name ? thread.checkout.branch : undefined;

@@ -8,7 +8,7 @@ import type { Queryable } from "../store/database.ts";
 import { createThread } from "../threads/create-thread.ts";
 import { stopThread } from "../threads/stop-thread.ts";
 import { lockThread } from "../threads/update-thread.ts";
-import { addContext } from "../wakes/apply-verdict.ts";
+import { addContext } from "../wakes/admit.ts";
 import { wakeWithin } from "../wakes/wake.ts";
 import type { WakeOutcome } from "../wakes/wake-event.ts";
 import { findingHeading } from "./findings.ts";

@@ -11,7 +11,7 @@ import { selectVisibleThreads } from "../threads/find-thread.ts";
 import { type Thread, threads } from "../threads/tables.ts";
 import { lockThread, updateThread } from "../threads/update-thread.ts";
 import { threadMasker } from "../variables/thread-variables.ts";
-import { type Admission, admit } from "./apply-verdict.ts";
+import { type Admission, admit } from "./admit.ts";
 import { answerWithoutThread } from "./controls.ts";
 import { findConversation } from "./conversations.ts";
 import { applyEdit } from "./edit-message.ts";

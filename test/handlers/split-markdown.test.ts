@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { expect, test } from "vitest";
-import { splitMarkdown } from "../../../apps/slack/split-markdown.ts";
+import { splitMarkdown } from "../../handlers/split-markdown.ts";
 
 const word = fc.constantFrom(
   "a",
