@@ -37,6 +37,13 @@ export function toRows(entries: Entry[], threadId: string): Row[] {
     else rows.push({ seq, kind: "steps", steps: [step] });
   }
 
+  /** A call that is waiting for its machine reads better after the setup than before it. */
+  function addMachineRow(row: Row): void {
+    const last = rows.at(-1);
+    const isWaiting = last?.kind === "steps" && last.steps.every(({ result }) => !result);
+    rows.splice(isWaiting ? rows.findIndex(({ seq }) => seq === last.seq) : rows.length, 0, row);
+  }
+
   function findSetup({
     seq,
     type,
@@ -47,14 +54,7 @@ export function toRows(entries: Entry[], threadId: string): Row[] {
     if (known && type !== "setup_started") return known;
     const setup = { repository, phase, output: "" };
     setups.set(`${repository} ${phase}`, setup);
-    // A call that is waiting for its machine reads better after the setup than before it.
-    const last = rows.at(-1);
-    const waitingSince = last?.kind === "steps" && last.steps.every(({ result }) => !result) ? last.seq : seq;
-    rows.splice(rows.findLastIndex((row) => row.seq < waitingSince || row.kind === "setup") + 1, 0, {
-      seq,
-      kind: "setup",
-      setup,
-    });
+    addMachineRow({ seq, kind: "setup", setup });
     return setup;
   }
 
@@ -73,7 +73,8 @@ export function toRows(entries: Entry[], threadId: string): Row[] {
       const step = steps.get(entry.toolCallId);
       if (step) step.result = entry;
       else addStep(seq, { id: entry.toolCallId, name: entry.toolName, input: {}, result: entry });
-    } else if (entry.type === "setup_started") findSetup(entry);
+    } else if (entry.type === "machine_created") addMachineRow({ seq, kind: "entry", entry });
+    else if (entry.type === "setup_started") findSetup(entry);
     else if (entry.type === "setup_output") findSetup(entry).output += entry.text;
     else if (entry.type === "setup_ended") findSetup(entry).ending = entry;
     else if (entry.type === "continued_from" && entry.threadId === threadId) {

@@ -48,8 +48,8 @@ describe("a timeline's rows", () => {
     ["a result whose call is on an earlier page stands alone", [result("a")], ["1 steps"]],
     [
       "setup goes before the call that waits for it",
-      [message, calls("a"), setup("setup_started"), setup("setup_output"), result("a")],
-      ["entry", "setup", "1 steps"],
+      [message, calls("a"), { type: "machine_created" }, setup("setup_started"), setup("setup_output"), result("a")],
+      ["entry", "entry", "setup", "1 steps"],
     ],
     [
       "an edit folds what it replaced",
