@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { Tool } from "../../core/agent/tool.ts";
 import { askConfirmation } from "../../core/confirmations/confirmations.ts";
 import { Refusal } from "../../core/errors.ts";
+import { findPersonOf } from "../../core/threads/active-user.ts";
 import type { Caller } from "./operation.ts";
 
 type Input = Record<string, unknown>;
@@ -24,7 +25,7 @@ export interface ToolTerms {
   effect: "reads" | "changes" | "outlasts";
 }
 
-/** Offers one operation to the agent, which calls it as its thread's owner, on its own project and thread alone. */
+/** Offers one operation to the agent, which calls it as the person it works for, on its own project and thread alone. */
 export function operationTool<Operations extends Record<string, AnyProcedure>>(
   operations: Operations,
   operationName: keyof Operations & string,
@@ -44,14 +45,16 @@ export function operationTool<Operations extends Record<string, AnyProcedure>>(
   };
 
   const run: Tool<Input>["run"] = async ({ projectId: named, ...input }, context) => {
-    const { hub, thread, owner, project, masker } = context;
+    const { hub, thread, project, masker } = context;
     if (named && ![project.id, project.key].includes(String(named)))
       throw new Refusal("FORBIDDEN", `This thread works on the project ${project.key} alone.`);
     const given = JSON.stringify(input);
     if (masker.mask(given) !== given)
       throw new Refusal("BAD_REQUEST", "The input contains a secret. Write $NAME in its place.");
     if (effect !== "outlasts" || context.isPersonsTurn)
-      return { content: JSON.stringify(await perform(input, { hub, user: owner, thread })) };
+      return {
+        content: JSON.stringify(await perform(input, { hub, user: await findPersonOf(hub.db, thread), thread })),
+      };
     await askConfirmation(hub, thread, { tool: name, input, summary });
     return {
       content:

@@ -1,3 +1,5 @@
+import { and, eq, isNotNull } from "drizzle-orm";
+import { projects } from "../../core/projects/tables.ts";
 import { fullLabel, type PullName } from "../../core/pull-requests/names.ts";
 import { lockPull, savePull } from "../../core/pull-requests/records.ts";
 import { chooseReaction } from "../../core/settings/reactions.ts";
@@ -5,6 +7,7 @@ import { findSettings } from "../../core/settings/store-settings.ts";
 import type { Change } from "../../core/store/change.ts";
 import { GUARD_RESET } from "../../core/threads/guard.ts";
 import { lockThread, updateThread } from "../../core/threads/update-thread.ts";
+import { holdsOthersMessages } from "../../core/wakes/holding.ts";
 import { wakeWithin } from "../../core/wakes/wake.ts";
 import type { NewsEvent, WakeOutcome } from "../../core/wakes/wake-event.ts";
 import { githubAddress, PLATFORM } from "../../handlers/github/address.ts";
@@ -45,14 +48,19 @@ export async function giveFeedback(
     isBot(author) ? { bot: author.login } : "humanFeedback",
     await findSettings(change.tx, thread.ownerId),
   );
+  const hasMembers = and(eq(projects.id, thread.projectId), isNotNull(projects.members));
+  const isGuarded =
+    asks.length > 0 &&
+    ((await holdsOthersMessages(change.tx, thread)) || (await change.tx.$count(projects, hasMembers)) > 0);
   const table: [applies: boolean, reaction: NewsEvent["reaction"]][] = [
+    [isGuarded, { mode: "context", reason: "The thread is closed to the author, and takes no orders from outside" }],
     [asks.length > 0, { mode: "react", reason: "A mention from outside a private thread" }],
     [setting.mode !== "react", setting],
     [conversation?.isMuted === true, { mode: "context", reason: "The conversation is muted" }],
     [!subject.isPull, { mode: "context", reason: "A comment on an issue that does not mention the agent" }],
   ];
   const reaction = table.find(([applies]) => applies)?.[1] ?? setting;
-  const replyTo = asks[0] && githubAddress(name, asks[0].remark.place?.topId);
+  const replyTo = isGuarded ? undefined : asks[0] && githubAddress(name, asks[0].remark.place?.topId);
   const outcome = await wakeWithin(change, {
     type: "news",
     key: `${remarkKey(name.repository, reviewId ? { kind: "review", id: reviewId } : first)}:feedback`,

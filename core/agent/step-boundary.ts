@@ -12,12 +12,12 @@ import { endTurn } from "./end-turn.ts";
 /** Who the turn is for and where it answers, now that it has read `picked` too. */
 function askers(before: Pick<Thread, "turnPlaces" | "turnAskerId">, picked: Message[]): Partial<Thread> {
   const places = [...before.turnPlaces, ...picked.flatMap(({ replyTo }) => replyTo ?? [])];
-  const personId = picked.findLast(({ userId }) => userId)?.userId;
+  const personId = picked.findLast(({ userId, mode }) => userId && mode !== "context")?.userId;
   return {
     turnPlaces: [...new Map(places.map((place) => [addressKey(place), place])).values()],
     turnAskerId: personId ?? before.turnAskerId,
     // A queued message counts from when it is read, since the turns before it may have used the allowance up.
-    ...(personId && GUARD_RESET),
+    ...(personId && { ...GUARD_RESET, askerId: personId }),
   };
 }
 

@@ -89,11 +89,7 @@ async function runTurn(hub: Hub, threadId: string, shutdown: AbortSignal): Promi
       hub.models.find(thread.model),
       findComputer(hub.db, thread.computerId),
     ]);
-    // A masker of its own, to which the turn can add.
-    await runSteps(
-      { setting: { ...setting, masker: setting.masker.including([]) }, model, computer, control, entries },
-      attempt,
-    );
+    await runSteps({ setting, model, computer, control, entries }, attempt);
   } catch (err) {
     if (err instanceof LeaseLost) return hub.log.warn({ threadId }, "A turn was taken over by another worker");
     if (shutdown.aborted) return releaseLease(hub, thread);

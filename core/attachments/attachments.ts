@@ -8,6 +8,7 @@ import type { User } from "../access/tables.ts";
 import type { ToolContent } from "../agent/models.ts";
 import { Refusal } from "../errors.ts";
 import type { Hub } from "../hub.ts";
+import type { Masker } from "../secrets/masker.ts";
 import { storableText } from "../secrets/storable.ts";
 import { type Attachment, attachments } from "./tables.ts";
 
@@ -45,6 +46,13 @@ export async function readAttachment(hub: Hub, { id, name }: Attachment): Promis
   const content = await hub.objects.get(objectKey(id));
   if (!content) throw new Refusal("NOT_FOUND", `${name} is no longer stored.`);
   return buffer(content);
+}
+
+/** Hides further secrets in a stored text, once it is known which thread it is for. */
+export async function maskAttachment(hub: Hub, masker: Masker, attachment: Attachment): Promise<void> {
+  const text = attachment.mimeType === "text/plain" ? (await readAttachment(hub, attachment)).toString() : "";
+  const masked = masker.mask(text);
+  if (masked !== text) await hub.objects.put(objectKey(attachment.id), Readable.from([Buffer.from(masked)]));
 }
 
 /** The attachments that a model can look at. */

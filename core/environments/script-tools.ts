@@ -53,7 +53,7 @@ export const tryEnvironmentTool = defineTool({
     phases: z.array(z.enum(PHASES)).min(1).default(["initialize", "startup"]),
   }),
   runsAlone: true,
-  isOffered: ({ thread }) => thread.trust === "ordinary",
+  isOffered: ({ thread }) => thread.trust === "ordinary" && !thread.computerId,
   async run(input, context) {
     const { hub, masker, variables, interrupted: kill, handedOver: leave } = context;
     const repository = pickRepository(context.project, input.repository);

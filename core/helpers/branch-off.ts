@@ -33,7 +33,7 @@ export function branchOff(
     const helper = await createHelper(change, original, {
       kind,
       ownerId: user.id,
-      title: kind === "fork" ? `Fork of ${original.title}` : hub.masker.mask(text ?? ""),
+      title: kind === "fork" ? `Fork of ${original.title}` : (text ?? ""),
       context: summary ? "summary" : "whole",
       machine,
       reportsToParent: false,

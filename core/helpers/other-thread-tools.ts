@@ -1,6 +1,5 @@
 import { and, eq, isNotNull, sql } from "drizzle-orm";
 import { z } from "zod";
-import { users } from "../access/tables.ts";
 import { markAsData } from "../agent/mark-as-data.ts";
 import { textOf, toolCallsOf } from "../agent/models.ts";
 import { defineTool, type Tool, type ToolContext, type ToolOutput } from "../agent/tool.ts";
@@ -9,6 +8,7 @@ import { Refusal } from "../errors.ts";
 import { resolvePath, writeMachineFile } from "../machines/files.ts";
 import { inChange } from "../store/change.ts";
 import { only } from "../store/database.ts";
+import { findPersonOf } from "../threads/active-user.ts";
 import { describeThreads } from "../threads/describe-threads.ts";
 import type { Entry } from "../threads/entry.ts";
 import { requireThread, selectVisibleThreads } from "../threads/find-thread.ts";
@@ -24,15 +24,6 @@ const MAX_SAVED_ENTRIES = 20_000;
 
 const code = z.string().trim().describe("Such as WEB-1234");
 const isOffered: Tool["isOffered"] = ({ thread }) => thread.trust === "ordinary";
-
-async function personOf({ hub, thread }: ToolContext) {
-  return only(
-    await hub.db
-      .select()
-      .from(users)
-      .where(eq(users.id, thread.turnAskerId ?? thread.ownerId)),
-  );
-}
 
 function toLines(entry: Entry, toolCharacters: number): string[] {
   const line = (who: string, said: string) => (said ? [`#${entry.seq} ${who}: ${said}`] : []);
@@ -82,7 +73,7 @@ async function read(
   context: ToolContext,
 ): Promise<ToolOutput> {
   const { db } = context.hub;
-  const person = await personOf(context);
+  const person = await findPersonOf(context.hub.db, context.thread);
   const other = await requireThread(db, person, code);
   const helpers = await selectVisibleThreads(db, person, eq(threads.parentId, other.id)).limit(100);
   const described = await describeThreads(db, [other, ...helpers]);
@@ -129,7 +120,7 @@ async function wasNamedByPerson({ hub, thread }: ToolContext, other: Thread): Pr
 
 async function message({ code, text }: { code: string; text: string }, context: ToolContext): Promise<ToolOutput> {
   const { hub, thread } = context;
-  const person = await personOf(context);
+  const person = await findPersonOf(context.hub.db, context.thread);
   const other = await requireThread(hub.db, person, code);
   const isLinked = reportsTo(thread, other) || reportsTo(other, thread);
   if (other.id === thread.id) throw new Refusal("BAD_REQUEST", "That is your own thread.");

@@ -5,16 +5,12 @@ import type { Hub } from "../hub.ts";
 import type { RunningMachine } from "../machines/running-machine.ts";
 import { quote, runScript } from "../machines/shell.ts";
 import { guardedFetch } from "../outbound/guarded-fetch.ts";
+import { openSettings } from "./server-settings.ts";
 import type { McpServer } from "./tables.ts";
 
 /** Long enough for `npx` to download a server the first time. */
 const CONNECT_TIMEOUT_MS = 2 * MINUTE_MS;
 const CALL_TIMEOUT_MS = 10 * MINUTE_MS;
-
-/** The URL, which may hold a key, and the secrets: headers for a URL, variables for a command. */
-export function openSettings(hub: Hub, server: McpServer): { url?: string; secrets: Record<string, string> } {
-  return JSON.parse(hub.cipher.decrypt(server.sealedSettings));
-}
 
 export async function connectServer(
   hub: Hub,
@@ -28,7 +24,7 @@ export async function connectServer(
     connectTimeoutMs: CONNECT_TIMEOUT_MS,
     requestTimeoutMs: CALL_TIMEOUT_MS,
   });
-  const { url, secrets } = openSettings(hub, server);
+  const { url, secrets } = openSettings(hub.cipher, server);
   if (url) {
     await client.connect(
       new StreamableHttpTransport({

@@ -8,13 +8,12 @@ import { describeError } from "../errors.ts";
 import type { RunningMachine } from "../machines/running-machine.ts";
 import { storable } from "../secrets/storable.ts";
 import { recordEntry } from "../threads/record-entry.ts";
-import { connectServer, openSettings } from "./connect-server.ts";
+import { connectServer } from "./connect-server.ts";
 import { type McpServer, type McpToolDescription, mcpServers } from "./tables.ts";
 
 /** Providers take no longer names. */
 const MAX_NAME_CHARACTERS = 64;
 const MAX_TOOLS = 100;
-const SECRET_NAME = /key|token|secret|pass|auth|cred|cookie|url|uri|dsn|pat$/i;
 
 function toolName(server: string, tool: string): string {
   const plain = `mcp__${server}__${tool}`;
@@ -55,10 +54,6 @@ export async function openMcpTools(
   }
 
   async function toolsOf(server: McpServer): Promise<Tool[]> {
-    for (const [name, value] of Object.entries(openSettings(hub, server).secrets)) {
-      // A header such as "Bearer X" may be echoed with or without its first word.
-      if (SECRET_NAME.test(name)) masker.add(value.replace(/^(Bearer|Basic|Token) /i, ""));
-    }
     let connecting: Promise<{ client: McpClient; tools: McpToolDescription[] }> | undefined;
     resources.defer(() => void connecting?.then(({ client }) => client.close()).catch(() => {}));
     const connect = () => {
@@ -93,14 +88,17 @@ export async function openMcpTools(
     .from(mcpServers)
     .where(eq(mcpServers.projectId, project.id))
     .orderBy(mcpServers.name);
-  const opened = servers.map((server) =>
-    toolsOf(server).catch(async (error) => {
-      await recordEntry(hub, thread.id, {
-        type: "warning",
-        text: masker.mask(`The MCP server ${server.name} is left out of this turn. ${describeError(error)}`),
-      });
-      return [];
-    }),
-  );
+  // A command and its secrets are not sent to a person's own computer.
+  const opened = servers
+    .filter(({ command }) => !(command && thread.computerId))
+    .map((server) =>
+      toolsOf(server).catch(async (error) => {
+        await recordEntry(hub, thread.id, {
+          type: "warning",
+          text: masker.mask(`The MCP server ${server.name} is left out of this turn. ${describeError(error)}`),
+        });
+        return [];
+      }),
+    );
   return (await Promise.all(opened)).flat();
 }

@@ -15,7 +15,7 @@ const CONCURRENT_LANES = 32;
 
 type LaneTable = typeof deliveries | typeof outbox;
 export type LaneResult = Partial<
-  Pick<typeof deliveries.$inferInsert, "state" | "reason" | "availableAt" | "decision" | "threadId">
+  Pick<typeof deliveries.$inferInsert, "state" | "reason" | "availableAt" | "decision" | "threadId" | "body">
 >;
 
 function afterFailure(hub: Hub, attempts: number, error: unknown): LaneResult {

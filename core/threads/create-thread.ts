@@ -2,6 +2,7 @@ import { eq, sql } from "drizzle-orm";
 import { projects } from "../projects/tables.ts";
 import type { Change } from "../store/change.ts";
 import { only } from "../store/database.ts";
+import { threadMasker } from "../variables/thread-variables.ts";
 import { type Thread, threads } from "./tables.ts";
 
 const TITLE_LENGTH = 80;
@@ -10,6 +11,7 @@ export type NewThread = Pick<
   typeof threads.$inferInsert,
   | "projectId"
   | "ownerId"
+  | "askerId"
   | "title"
   | "kind"
   | "model"
@@ -46,11 +48,13 @@ export async function createThread({ hub, tx }: Change, thread: NewThread): Prom
       .where(eq(projects.id, thread.projectId))
       .returning(),
   );
+  // Before it is cut, since half a secret is not recognized.
+  const title = (await threadMasker(hub, tx, thread)).mask(thread.title);
   const now = hub.clock.now();
   const values = {
     ...thread,
     code: `${key}-${lastThreadNumber}`,
-    title: toTitle(thread.title),
+    title: toTitle(title),
     createdAt: now,
     lastPersonAt: now,
     activeAt: now,

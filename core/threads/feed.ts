@@ -4,6 +4,7 @@ import { inArray } from "drizzle-orm";
 import type { User } from "../access/tables.ts";
 import type { Hub } from "../hub.ts";
 import { ALL_THREADS } from "../store/signals.ts";
+import { requireActiveUser } from "./active-user.ts";
 import { describeThreads, type ThreadDescription } from "./describe-threads.ts";
 import { selectVisibleThreads } from "./find-thread.ts";
 import { threads } from "./tables.ts";
@@ -28,7 +29,11 @@ export async function* feedThreads(
     if (changed.size === 0) await once(arrivals, "change", { signal }).catch(() => {});
     const ids = [...changed];
     changed.clear();
-    const visible = await selectVisibleThreads(hub.db, user, inArray(threads.id, ids));
+    const visible = await selectVisibleThreads(
+      hub.db,
+      await requireActiveUser(hub.db, user.id),
+      inArray(threads.id, ids),
+    );
     if (visible.length > 0) yield { threads: await describeThreads(hub.db, visible) };
     await delay(BATCH_MS);
   }

@@ -1,11 +1,13 @@
 import { EventEmitter, once } from "node:events";
 import { SECOND_MS } from "../clock.ts";
 import type { Hub } from "../hub.ts";
+import { requireActiveUser } from "./active-user.ts";
 import type { Entry } from "./entry.ts";
+import { requireThread } from "./find-thread.ts";
 import { readEntries } from "./transcript.ts";
 
 const PAGE_SIZE = 200;
-/** For a signal that Redis lost. */
+/** For a signal that Redis lost, and for a reader who has lost the right to read. */
 const RECHECK_MS = 2 * SECOND_MS;
 
 /** A piece of the answer being written. The `assistant` entry that follows holds all of it. */
@@ -17,6 +19,7 @@ export interface LiveText {
 /** Every entry after `after`, then each new one as it is stored, until `signal` aborts. */
 export async function* followThread(
   hub: Hub,
+  userId: string,
   threadId: string,
   after: number,
   signal?: AbortSignal,
@@ -30,7 +33,11 @@ export async function* followThread(
   using _recheck = setInterval(arrive, RECHECK_MS, "entries");
   using _listening = hub.signals.listen(threadId, (heard) => arrive(heard.type === "text" ? heard : "entries"));
 
-  for (let seen = after; !signal?.aborted; ) {
+  for (let seen = after, checkedAt = performance.now(); !signal?.aborted; ) {
+    if (performance.now() - checkedAt > RECHECK_MS) {
+      await requireThread(hub.db, await requireActiveUser(hub.db, userId), threadId);
+      checkedAt = performance.now();
+    }
     const next = pending.shift();
     if (next === undefined) await once(arrivals, "item", { signal }).catch(() => {});
     else if (next !== "entries") yield next;

@@ -84,6 +84,8 @@ export const threads = pgTable(
     turnPlaces: jsonb().$type<Address[]>().notNull().default([]),
     /** The person whose message that turn read last, if it read any. */
     turnAskerId: uuid(),
+    /** The last person whom it, or the parent that started it, listened to. The agent has their rights. */
+    askerId: uuid().references(() => users.id),
     isStopping: boolean().notNull().default(false),
     /** Why the last turn failed. */
     failure: text(),

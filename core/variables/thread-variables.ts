@@ -1,15 +1,19 @@
-import { and, eq, isNotNull, isNull, or, type SQL } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, isNull, or, type SQL } from "drizzle-orm";
 import { LRUCache } from "lru-cache";
 import { describeError, Refusal } from "../errors.ts";
 import type { Hub } from "../hub.ts";
+import { credentialsOf } from "../mcp/server-settings.ts";
+import { type McpServer, mcpServers } from "../mcp/tables.ts";
 import type { Masker } from "../secrets/masker.ts";
 import type { Queryable } from "../store/database.ts";
 import type { Thread, Trust } from "../threads/tables.ts";
+import { threads } from "../threads/tables.ts";
 import { SCOPES, type Scope, type Variable, variables } from "./tables.ts";
 
 export const SCOPES_BY_TRUST: Record<Trust, readonly Scope[]> = { ordinary: SCOPES, review: ["shared"], outsider: [] };
 
-type ThreadFacts = Pick<Thread, "id" | "projectId" | "ownerId" | "trust">;
+/** A thread, or the project and owner of one that is yet to be made. */
+type Reach = Pick<Thread, "projectId" | "ownerId"> & { machineId?: string };
 
 /** The values that a machine is given. */
 export interface MachineVariables {
@@ -40,8 +44,17 @@ function findFilled(db: Queryable, condition: SQL | undefined): Promise<Variable
     .execute();
 }
 
-const findForThread = (db: Queryable, thread: ThreadFacts) =>
-  findFilled(db, isWithinReach(thread.projectId, thread.ownerId, thread.id));
+/** What a thread can come across. A helper on its parent's machine may read what the parent's variables left there. */
+function findInReach(db: Queryable, { projectId, ownerId, machineId }: Reach): Promise<[Variable[], McpServer[]]> {
+  const onMachine = machineId && db.select({ id: threads.id }).from(threads).where(eq(threads.machineId, machineId));
+  const isNeighbours = onMachine
+    ? and(eq(variables.projectId, projectId), inArray(variables.threadId, onMachine))
+    : undefined;
+  return Promise.all([
+    findFilled(db, or(isWithinReach(projectId, ownerId), isNeighbours)),
+    db.select().from(mcpServers).where(eq(mcpServers.projectId, projectId)).execute(),
+  ]);
+}
 
 function decrypt(hub: Hub, { name, sealedValue }: Variable): string {
   try {
@@ -69,35 +82,42 @@ function toMachineVariables(hub: Hub, rows: Variable[]): MachineVariables {
 const maskers = new LRUCache<string, { parent: Masker; masker: Masker }>({ max: 200 });
 
 /** Never throws: a message must be stored even when a value cannot be decrypted. */
-function maskerFor(hub: Hub, rows: Variable[]): Masker {
-  const sensitive = rows.filter(({ isSensitive }) => isSensitive);
-  if (sensitive.length === 0) return hub.masker;
-  const key = sensitive.map(({ sealedValue }) => sealedValue?.slice(0, 16)).join();
-  const readable = (row: Variable) => {
+function maskerFor(hub: Hub, [rows, servers]: [Variable[], McpServer[]]): Masker {
+  const sources = [
+    ...rows
+      .filter(({ isSensitive }) => isSensitive)
+      .map((row) => ({ sealed: row.sealedValue, open: () => [decrypt(hub, row)] })),
+    ...servers.map((server) => ({ sealed: server.sealedSettings, open: () => credentialsOf(hub.cipher, server) })),
+  ];
+  if (sources.length === 0) return hub.masker;
+  const key = sources.map(({ sealed }) => sealed?.slice(0, 16)).join();
+  const readable = ({ open }: (typeof sources)[number]) => {
     try {
-      return [decrypt(hub, row)];
+      return open();
     } catch {
       return [];
     }
   };
   const known = maskers.get(key);
-  const masker = known?.parent === hub.masker ? known.masker : hub.masker.including(sensitive.flatMap(readable));
+  const masker = known?.parent === hub.masker ? known.masker : hub.masker.including(sources.flatMap(readable));
   maskers.set(key, { parent: hub.masker, masker });
   return masker;
 }
 
 /** Hides the hub's own secrets and every sensitive value within the thread's reach. */
-export async function threadMasker(hub: Hub, db: Queryable, thread: ThreadFacts): Promise<Masker> {
-  return maskerFor(hub, await findForThread(db, thread));
+export async function threadMasker(hub: Hub, db: Queryable, thread: Reach): Promise<Masker> {
+  return maskerFor(hub, await findInReach(db, thread));
 }
 
 export async function loadThreadVariables(
   hub: Hub,
-  thread: ThreadFacts,
+  thread: Thread,
 ): Promise<{ variables: MachineVariables; masker: Masker }> {
-  const rows = await findForThread(hub.db, thread);
-  const given = rows.filter(({ scope }) => SCOPES_BY_TRUST[thread.trust].includes(scope));
-  return { variables: toMachineVariables(hub, given), masker: maskerFor(hub, rows) };
+  const inReach = await findInReach(hub.db, thread);
+  const given = inReach[0].filter(
+    ({ scope, threadId }) => SCOPES_BY_TRUST[thread.trust].includes(scope) && (threadId ?? thread.id) === thread.id,
+  );
+  return { variables: toMachineVariables(hub, given), masker: maskerFor(hub, inReach) };
 }
 
 export async function loadSharedVariables(hub: Hub, projectId: string): Promise<MachineVariables> {

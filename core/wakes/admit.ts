@@ -1,8 +1,10 @@
 import { and, eq, inArray } from "drizzle-orm";
 import type { User } from "../access/tables.ts";
+import { maskAttachment } from "../attachments/attachments.ts";
 import { attachments } from "../attachments/tables.ts";
 import { post, postAll } from "../outbox/post.ts";
 import { grantMerge } from "../pull-requests/grant-merge.ts";
+import type { Masker } from "../secrets/masker.ts";
 import { storable } from "../secrets/storable.ts";
 import type { Change } from "../store/change.ts";
 import { only } from "../store/database.ts";
@@ -33,6 +35,7 @@ export interface Admission {
   user: User | undefined;
   isHeld: boolean;
   verdict: Verdict;
+  masker: Masker;
 }
 
 function inboxMode(thread: Thread, event: InboxEvent, { decision }: Verdict): MessageMode {
@@ -85,7 +88,7 @@ export async function addContext(
 }
 
 /** Deals with what came along with a person's message. */
-async function unpack(change: Change, { thread, isHeld }: Admission, event: MessageEvent): Promise<void> {
+async function unpack(change: Change, { thread, isHeld, masker }: Admission, event: MessageEvent): Promise<void> {
   const files = [...(event.start?.earlier ?? []), ...(event.context ?? []), event].flatMap(
     (message) => message.attachments ?? [],
   );
@@ -99,6 +102,7 @@ async function unpack(change: Change, { thread, isHeld }: Admission, event: Mess
           files.map(({ id }) => id),
         ),
       );
+  if (masker !== change.hub.masker) for (const file of files) await maskAttachment(change.hub, masker, file);
   if (event.hint) await postHint(change, event, event.hint);
   if (!isHeld) return addContext(change, thread, event.source, event.context ?? []);
   const markdown = `${thread.code} works with its owner's own credentials or computer, so your message waits until they allow it.`;
@@ -146,7 +150,9 @@ export async function admit(change: Change, admissions: Admission[]): Promise<Wa
   for (const admission of admissions) {
     const messageId = added.get(admission.event.key)?.id;
     outcomes.push(
-      messageId ? { ...(await act(change, admission)), thread, messageId } : await findFirstCopy(change, admission),
+      messageId
+        ? { ...(await act(change, admission)), thread, messageId, masker: admission.masker }
+        : await findFirstCopy(change, admission),
     );
   }
   const unread = rows.filter((row) => row.state === "unread");

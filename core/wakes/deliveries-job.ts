@@ -14,10 +14,15 @@ const PARKED_MS = DAY_MS;
 
 const MAX_BURST = 250;
 
-function toResult(hub: Hub, delivery: Delivery, { decision, reason, thread }: WakeOutcome): LaneResult {
+function toResult(
+  hub: Hub,
+  delivery: Delivery,
+  { decision, reason, thread, masker = hub.masker }: WakeOutcome,
+): LaneResult {
   hub.log.info({ deliveryId: delivery.id, threadId: thread?.id, decision, reason }, "A delivery was handled");
   if (decision === "park") return { state: "parked", decision, reason, availableAt: fromNow(hub.clock, PARKED_MS) };
-  return { state: "done", decision, reason, threadId: thread?.id };
+  const body = masker === hub.masker ? delivery.body : masker.mask(delivery.body);
+  return { state: "done", decision, reason, threadId: thread?.id, ...(body !== delivery.body && { body }) };
 }
 
 /** Handles `first` along with the replies behind it, if there are any. Its claim holds the whole lane. */

@@ -80,11 +80,7 @@ async function judge(change: Change, given: WakeEvent, recall: Recall): Promise<
 
   // The thread's own secrets can be looked for only now that it is known.
   const masker = await recall("masker", () => threadMasker(hub, tx, found.thread));
-  if (masker !== hub.masker) {
-    Object.assign(event, storable(masker, event));
-    const title = masker.mask(found.thread.title);
-    if (title !== found.thread.title) await updateThread(tx, found.thread, { title });
-  }
+  if (masker !== hub.masker) Object.assign(event, storable(masker, event));
   if (event.type === "edit") return applyEdit(change, found.thread, event);
 
   const isOpenToAuthor = !user || (await recall(`open to ${user.id}`, () => isOpenTo(change, found, user)));
@@ -102,7 +98,9 @@ async function judge(change: Change, given: WakeEvent, recall: Recall): Promise<
     isMuted: conversation?.isMuted ?? false,
     needsOwnersLeave: isHeld,
   });
-  return verdict.decision === "ignore" ? { ...verdict, thread } : { thread, event, user, isHeld, verdict };
+  return verdict.decision === "ignore"
+    ? { ...verdict, thread, masker }
+    : { thread, event, user, isHeld, verdict, masker };
 }
 
 async function wakeAll(change: Change, events: WakeEvent[]): Promise<WakeOutcome[]> {

@@ -23,7 +23,7 @@ export async function runAutomation(
   const runsToday = automation.day === day ? automation.runsToday : 0;
   if (runsToday >= (automation.dailyCap ?? Number.POSITIVE_INFINITY)) return {};
   const owner = only(await tx.select().from(users).where(eq(users.id, ownerId)));
-  if (!(await findProject(tx, owner, projectId))) return { isEnabled: false };
+  if (owner.suspended || !(await findProject(tx, owner, projectId))) return { isEnabled: false };
 
   const thread = automation.threadId
     ? await lockThread(tx, automation.threadId)

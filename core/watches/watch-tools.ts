@@ -7,6 +7,7 @@ import { pickRepository } from "../projects/repositories.ts";
 import { watchPullRequest } from "../pull-requests/ownership.ts";
 import { storableText } from "../secrets/storable.ts";
 import { only, type Queryable } from "../store/database.ts";
+import { findPersonOf } from "../threads/active-user.ts";
 import { underLease } from "../threads/lease.ts";
 import { announceChange } from "../threads/update-thread.ts";
 import { watches } from "./tables.ts";
@@ -41,7 +42,7 @@ export const watch = defineTool({
   }),
   isOffered: ({ thread }) => thread.trust === "ordinary",
   async run({ kind, target: given, events, days, note }, { hub, thread, project, masker }) {
-    const ownerId = thread.turnAskerId ?? thread.ownerId;
+    const ownerId = (await findPersonOf(hub.db, thread)).id;
     const { target, url } = await resolveTrigger(hub, project, ownerId, kind, given);
     const [name, number] = kind === "github" && !events ? target.split("#") : [];
     if (number && (await watchPullRequest(hub, thread, pickRepository(project, name).name, Number(number)))) {

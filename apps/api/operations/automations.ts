@@ -4,6 +4,7 @@ import { Refusal } from "../../../core/errors.ts";
 import { requireProject } from "../../../core/projects/find-project.ts";
 import { storable } from "../../../core/secrets/storable.ts";
 import { only } from "../../../core/store/database.ts";
+import { threadMasker } from "../../../core/variables/thread-variables.ts";
 import { type Watch, watches } from "../../../core/watches/tables.ts";
 import { nextRun, resolveTrigger } from "../../../core/watches/triggers.ts";
 import { gitHubEvents } from "../../../core/watches/watch-tools.ts";
@@ -56,7 +57,7 @@ function describe(row: Watch, now: Date): z.input<typeof automation> {
 }
 
 /** It runs as its owner, with their variables, so nobody else may put words in it. An admin may switch it off or delete it. */
-async function requireOwn({ hub, user }: Caller, id: string, adminsToo: boolean): Promise<void> {
+async function requireOwn({ hub, user }: Caller, id: string, adminsToo: boolean): Promise<Watch> {
   const [row] = await hub.db
     .select()
     .from(watches)
@@ -65,6 +66,7 @@ async function requireOwn({ hub, user }: Caller, id: string, adminsToo: boolean)
   await requireProject(hub.db, user, row.projectId);
   if (row.ownerId !== user.id && !(adminsToo && user.role === "admin"))
     throw new Refusal("FORBIDDEN", "Only its owner may change an automation.");
+  return row;
 }
 
 export const automationOperations = {
@@ -90,7 +92,10 @@ export const automationOperations = {
       const { kind, target, url } = await resolveTrigger(hub, project, user.id, trigger.kind, trigger.target);
       const createdAt = hub.clock.now();
       const values = {
-        ...storable(hub.masker, { note: input.name, prompt: input.prompt }),
+        ...storable(await threadMasker(hub, hub.db, { projectId: project.id, ownerId: user.id }), {
+          note: input.name,
+          prompt: input.prompt,
+        }),
         projectId: project.id,
         ownerId: user.id,
         kind,
@@ -131,8 +136,8 @@ export const automationOperations = {
     .output(automation)
     .handler(async ({ input: { automationId: id, name: note, prompt, dailyCap, enabled: isEnabled }, context }) => {
       const { hub } = context;
-      await requireOwn(context, id, prompt === undefined && note === undefined);
-      const changes = storable(hub.masker, { id, note, prompt, dailyCap, isEnabled });
+      const before = await requireOwn(context, id, prompt === undefined && note === undefined);
+      const changes = storable(await threadMasker(hub, hub.db, before), { id, note, prompt, dailyCap, isEnabled });
       return describe(
         only(await hub.db.update(watches).set(changes).where(eq(watches.id, id)).returning()),
         hub.clock.now(),

@@ -1,6 +1,6 @@
 import { and, eq } from "drizzle-orm";
 import { z } from "zod";
-import { openSettings } from "../../../core/mcp/connect-server.ts";
+import { openSettings } from "../../../core/mcp/server-settings.ts";
 import { mcpServers } from "../../../core/mcp/tables.ts";
 import { requireOpenAddress } from "../../../core/outbound/open-address.ts";
 import { requireProject } from "../../../core/projects/find-project.ts";
@@ -65,7 +65,7 @@ export const mcpOperations = {
       const rows = await hub.db.select().from(mcpServers).where(eq(mcpServers.projectId, id)).orderBy(mcpServers.name);
       return {
         servers: rows.map((row) => {
-          const { url, secrets } = openSettings(hub, row);
+          const { url, secrets } = openSettings(hub.cipher, row);
           return {
             ...row,
             url: url ? new URL(url).origin : null,

@@ -98,6 +98,6 @@ export const threadViews = {
     .output(eventIterator(z.union([liveText, event])))
     .handler(async ({ input, context: { hub, user }, signal }) => {
       const { id } = await requireThread(hub.db, user, input.threadId);
-      return followThread(hub, id, input.after, signal);
+      return followThread(hub, user.id, id, input.after, signal);
     }),
 };

@@ -72,7 +72,7 @@ export const openPullRequest = defineTool({
     "that gets the new title and body.",
   input,
   runsAlone: true,
-  isOffered: ({ thread }) => thread.trust === "ordinary",
+  isOffered: ({ thread }) => thread.trust === "ordinary" && !thread.computerId,
   run: open,
   // The push runs once under its id, and the code host gives a branch one pull request.
   recover: open,
