@@ -13,13 +13,14 @@ if (!ENGINE) throw new Error("Run these tests with `npm run test:drivers`, which
 export const DRIVER = ENGINE === "kubernetes" ? "kubernetes" : "docker";
 export const scratchFolder = () => mkdtempSync(join(process.env.scratch, "test-"));
 
-const { DOCKER_HOST, KUBECONFIG, ROUSE_KUBERNETES_IMAGE } = process.env;
+const { DOCKER_HOST, KUBECONFIG, ROUSE_KUBERNETES_IMAGE, ROUSE_KUBERNETES_NAMESPACE } = process.env;
 export const engineEnv = {
   ROUSE_MACHINES: DRIVER,
   DOCKER_HOST,
   KUBECONFIG,
   ROUSE_KUBERNETES_IMAGE,
-  ROUSE_KUBERNETES_RESERVE: "0.01",
+  ROUSE_KUBERNETES_NAMESPACE,
+  ROUSE_KUBERNETES_RESERVE: "0.05",
 };
 
 export const dataDirectory = scratchFolder();

@@ -17,6 +17,9 @@ export const KEPT_DIRECTORIES = ["etc", "home", "mnt", "opt", "root", "srv", "tm
 export const [DISK, GO_AHEAD] = ["/disk", "/run/go-ahead"];
 
 const USUAL_DISK_BYTES = 2 ** 33;
+const HELPER_CPUS = 2;
+
+const millicores = (cpus: number): string => `${Math.ceil(cpus * 1000)}m`;
 
 export const objectName = (id: string): string => `machine-${id}`;
 const metadata = (id: string) => ({ name: objectName(id), labels: { [MACHINE_LABEL]: id } });
@@ -43,19 +46,24 @@ function container(name: string, uid: number, capabilities: string[], settings: 
 }
 
 /** Waits while the hub closes the network and fills the disk through it. It runs nothing from that disk. */
-function helperContainer(settings: DriverSettings): V1Container {
+function helperContainer(spec: MachineSpec, settings: DriverSettings): V1Container {
+  // A request is also a share of a busy node. Up to the machine's own, it costs the pod nothing.
+  const cpus = Math.min(Math.max(spec.cpus * settings.ROUSE_KUBERNETES_RESERVE, 0.1), HELPER_CPUS);
   const capabilities = settings.ROUSE_KUBERNETES_FIREWALL === "both" ? HELPER_CAPABILITIES : CAPABILITIES;
   return {
     ...container(HELPER, 0, capabilities, settings),
     command: ["bash", "-c", `trap 'exit 1' TERM; until [[ -e ${GO_AHEAD} ]]; do sleep 0.05; done`],
     volumeMounts: [{ name: "disk", mountPath: DISK }],
-    resources: { limits: { cpu: "2", memory: String(HELPER_MEMORY_BYTES) }, requests: { cpu: "10m", memory: "16Mi" } },
+    resources: {
+      limits: { cpu: millicores(HELPER_CPUS), memory: String(HELPER_MEMORY_BYTES) },
+      requests: { cpu: millicores(cpus), memory: "16Mi" },
+    },
   };
 }
 
 function machineContainer(spec: MachineSpec, settings: DriverSettings): V1Container {
   const share = (part: number) => ({
-    cpu: `${Math.ceil(spec.cpus * 1000 * part)}m`,
+    cpu: millicores(spec.cpus * part),
     memory: String(Math.ceil(spec.memoryBytes * part)),
   });
   const packages = { name: "disk", mountPath: PACKAGES_PATH, subPath: `packages/${spec.packages}`, readOnly: true };
@@ -91,7 +99,7 @@ export function podManifest(spec: MachineSpec, settings: DriverSettings): V1Pod 
       enableServiceLinks: false,
       restartPolicy: "Never",
       terminationGracePeriodSeconds: 1,
-      initContainers: [helperContainer(settings)],
+      initContainers: [helperContainer(spec, settings)],
       containers: [machineContainer(spec, settings)],
       volumes: [
         { name: "disk", persistentVolumeClaim: { claimName: objectName(spec.id) } },
