@@ -44,13 +44,19 @@ test("packages are read-only, and change from one waking to the next while the d
 
 test("caches reach a new disk only, and a damaged one does not keep the machine from starting", async () => {
   const damaged = { layer: randomUUID(), path: "/home/agent/.npm" };
-  await driver.storeDirectory(damaged, Readable.from([Buffer.alloc(3_000_000, "not a tar")]));
+  await driver.storeDirectory(damaged, Readable.from([Buffer.alloc(3_000_000, "not a tar"), Buffer.alloc(1024)]));
   const cache = await layerWith("cached", "/home/agent/.cache/it's here");
   const { spec, sh } = await startOne(driver, { caches: [damaged, cache] });
   expect(await sh("cat ~/.cache/*/word; echo changed | tee ~/.cache/*/word")).toBe("cached\nchanged");
   await driver.sleep(spec.id);
   await driver.start(spec);
   expect(await sh("cat ~/.cache/*/word")).toBe("changed");
+});
+
+test("an archive that was cut short is not stored", async () => {
+  const cut = { layer: randomUUID(), path: PACKAGES_PATH };
+  await expect(driver.storeDirectory(cut, Readable.from([Buffer.alloc(4096, "x")]))).rejects.toThrow(/cut short/);
+  expect(await driver.hasLayer(cut.layer)).toBe(false);
 });
 
 test("a machine that broke its own sudo still wakes", async () => {

@@ -6,6 +6,7 @@ import { MACHINE_USER, type MachineDriver } from "../driver.ts";
 import type { OpenShell } from "../shell.ts";
 
 const MAX_DIRECTORY_BYTES = 64 * 2 ** 30;
+const TAR_END = Buffer.alloc(1024);
 const COMPLAINT_CHARACTERS = 2000;
 
 export const WHOLE_MARK = ".rouse-whole";
@@ -35,14 +36,18 @@ export const UNPACK = "tar --extract --zstd --preserve-permissions --ignore-zero
 export const UNPACK_AS_USER = `chown ${MACHINE_USER.uid}:${MACHINE_USER.uid} .
 setpriv --reuid=${MACHINE_USER.uid} --regid=${MACHINE_USER.uid} --clear-groups --no-new-privs ${UNPACK}`;
 
-async function* limited(tar: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+/** An exec on a busy node can lose the end of its output, and still report success. */
+async function* checked(tar: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
   let bytes = 0;
+  let end = Buffer.alloc(0);
   for await (const chunk of tar) {
     bytes += chunk.length;
     if (bytes > MAX_DIRECTORY_BYTES)
       throw new Error(`The directory has more than ${MAX_DIRECTORY_BYTES / 2 ** 30} GiB`);
+    end = Buffer.concat([end, chunk.subarray(-TAR_END.length)]).subarray(-TAR_END.length);
     yield chunk;
   }
+  if (!end.equals(TAR_END)) throw new Error("The directory's archive was cut short");
 }
 
 export function createStoredLayers(objects: ObjectStore): StoredLayers {
@@ -52,7 +57,7 @@ export function createStoredLayers(objects: ObjectStore): StoredLayers {
     put,
     async storeDirectory({ layer }, tar) {
       const compressor = createZstdCompress();
-      await Promise.all([pipeline(limited(tar), compressor), put(layer, compressor)]).finally(() => tar.destroy());
+      await Promise.all([pipeline(checked(tar), compressor), put(layer, compressor)]).finally(() => tar.destroy());
     },
     hasLayer: async (layer) => Boolean((await objects.get(key(layer)))?.destroy()),
     removeLayer: (layer) => objects.remove(key(layer)),

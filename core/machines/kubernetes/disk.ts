@@ -6,8 +6,20 @@ import { DISK, KEPT_DIRECTORIES } from "./manifests.ts";
 const ROOT = `${DISK}/root`;
 const EXACTLY = "--numeric-owner --xattrs --xattrs-include=security.capability";
 
-/** Writes the machine's whole disk to standard output. */
-export const PACK_DISK = `set -o pipefail; tar --create --sparse ${EXACTLY} --directory=${ROOT} ${KEPT_DIRECTORIES.join(" ")} | zstd -1 -T2; exit\n`;
+const PACK = `tar --create --sparse ${EXACTLY} --directory=${ROOT} ${KEPT_DIRECTORIES.join(" ")} | zstd -1 -T2`;
+
+/** The machine's whole disk, compressed. Its size is checked, since an exec can lose the end of its output. */
+export async function* packDisk(helper: OpenShell): AsyncGenerator<Buffer> {
+  const shell = await helper();
+  shell.write(`set -o pipefail; ${PACK} | dd bs=64K 2>/run/packed; exit\n`);
+  let bytes = 0;
+  for await (const chunk of shell as AsyncIterable<Buffer>) {
+    bytes += chunk.length;
+    yield chunk;
+  }
+  const sent = Number.parseInt((await scriptOutput(helper, "tail -n 1 /run/packed")).toString(), 10);
+  if (bytes !== sent) throw new Error("The disk's archive was cut short");
+}
 
 /** Through the helper container: gives a new volume its system, and any volume the packages of this waking. */
 export async function fillDisk(

@@ -1,3 +1,4 @@
+import { Readable } from "node:stream";
 import { findPackageMirrors } from "../closed-addresses.ts";
 import type { DriverPlaces } from "../containers/driver-kind.ts";
 import { firewallScript } from "../containers/firewall.ts";
@@ -8,7 +9,7 @@ import { createStoredLayers } from "../containers/stored-layers.ts";
 import type { MachineDriver, MachineSpec } from "../driver.ts";
 import { scriptOutput } from "../shell.ts";
 import { ask, type Cluster } from "./cluster.ts";
-import { fillDisk, PACK_DISK } from "./disk.ts";
+import { fillDisk, packDisk } from "./disk.ts";
 import { execShell } from "./exec.ts";
 import { GO_AHEAD, HELPER, MACHINE, MACHINE_LABEL, objectName, PACKAGES_ANNOTATION } from "./manifests.ts";
 import { createPod, deleteClaim, deletePod, followPod } from "./pods.ts";
@@ -68,9 +69,8 @@ export function createKubernetesDriver(
       await followPod(cluster, id, {
         absent: async () => createPod(cluster, { id, ...TOKEN_SIZE }, settings, await openings),
         async preparing() {
-          const helper = await execShell(cluster, objectName(id), HELPER, true);
-          helper.write(PACK_DISK);
-          await layers.put(layer, helper).finally(() => helper.destroy());
+          const helper = () => execShell(cluster, objectName(id), HELPER, true);
+          await layers.put(layer, Readable.from(packDisk(helper)));
           return true;
         },
       });
