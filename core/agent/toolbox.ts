@@ -1,10 +1,10 @@
-import { addAbortListener } from "node:events";
 import { placeAttachments } from "../attachments/place-attachments.ts";
 import { describeComputer } from "../computers/computer-workspace.ts";
 import type { Computer } from "../computers/tables.ts";
 import { loadInstructions } from "../instructions/instructions.ts";
 import { openMcpTools } from "../mcp/mcp-tools.ts";
 import type { Entry, ToolResultBody } from "../threads/entry.ts";
+import { unlessAborted } from "../unless-aborted.ts";
 import { markAsData } from "./mark-as-data.ts";
 import type { Model, Prompt, ToolCall } from "./models.ts";
 import { CHARACTERS_PER_TOKEN, visibleEntries } from "./prompt.ts";
@@ -27,12 +27,6 @@ export interface Toolbox {
   use(seq: number, calls: ToolCall[], attempt: Attempt): Promise<ToolResultBody[]>;
 }
 
-async function unlessAborted<Value>(promise: Promise<Value>, signal: AbortSignal): Promise<Value> {
-  const aborted = Promise.withResolvers<never>();
-  using _listening = addAbortListener(signal, () => aborted.reject(signal.reason));
-  return await Promise.race([promise, aborted.promise]);
-}
-
 export interface Turn {
   setting: TurnSetting;
   model: Model;
@@ -50,7 +44,10 @@ export async function openToolbox(
 ): Promise<Toolbox> {
   const { hub, thread, masker } = setting;
   const { handedOver } = control;
-  const opening = Promise.all([loadInstructions(setting), openMcpTools(setting, () => workspace.machine(), resources)]);
+  const opening = Promise.all([
+    loadInstructions(setting),
+    openMcpTools(setting, () => workspace.machine(), control.interrupted, resources),
+  ]);
   const [instructions, mcpTools] = await unlessAborted(opening, handedOver);
   const tools = [...hub.tools.filter((tool) => tool.isOffered?.(setting) ?? true), ...instructions.tools, ...mcpTools];
   const placed = new Map<string, Promise<unknown>>();

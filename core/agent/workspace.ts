@@ -1,7 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { type Preparation, prepareMachine } from "../environments/prepare-machine.ts";
 import { openTimeline } from "../environments/timeline.ts";
-import { describeError, TurnFailure } from "../errors.ts";
+import { describeError, Refusal, TurnFailure } from "../errors.ts";
 import type { RunningMachine } from "../machines/running-machine.ts";
 import type { TurnOutcome } from "../threads/entry.ts";
 import { LeaseLost } from "../threads/lease.ts";
@@ -58,7 +58,10 @@ export function openWorkspace(setting: TurnSetting, handedOver?: AbortSignal): W
   }
 
   async function finish(outcome: TurnOutcome): Promise<void> {
-    if (outcome === "finished") await requireSoundStart();
+    // A machine that cannot be reached must not pass for a database that cannot, which would be waited out.
+    const asFailure = (error: unknown) =>
+      error instanceof LeaseLost || error instanceof Refusal ? error : new TurnFailure(describeError(error));
+    if (outcome === "finished") await requireSoundStart().catch((error) => Promise.reject(asFailure(error)));
     if (isReady && outcome !== "stopped" && thread.trust === "ordinary") {
       const saving = saveCaches(setting, () => hub.machines.openShell(thread.machineId), timeline.report).catch((err) =>
         hub.log.warn({ err }, "Tool caches could not be looked at"),

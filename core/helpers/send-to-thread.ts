@@ -1,7 +1,9 @@
 import { THREAD_PLATFORM } from "../outbox/outgoing.ts";
 import type { Change } from "../store/change.ts";
 import type { Queryable } from "../store/database.ts";
+import { GUARD_RESET } from "../threads/guard.ts";
 import type { Thread } from "../threads/tables.ts";
+import { lockThread, updateThread } from "../threads/update-thread.ts";
 import { beginWait } from "../threads/waits.ts";
 import { wakeWithin } from "../wakes/wake.ts";
 import type { WakeOutcome } from "../wakes/wake-event.ts";
@@ -25,6 +27,9 @@ export async function sendToThread(
   key: string,
   text: string,
 ): Promise<WakeOutcome> {
+  // A person's word to a parent reaches its helpers too.
+  if (reportsTo(to, from) && from.turnAskerId)
+    await updateThread(change.tx, await lockThread(change.tx, to.id), GUARD_RESET);
   const outcome = await wakeWithin(change, {
     type: "news",
     key: `thread:${key}`,

@@ -1,10 +1,8 @@
-import { eq } from "drizzle-orm";
 import { Refusal } from "../errors.ts";
 import type { Hub } from "../hub.ts";
 import { type Sending, THREAD_PLATFORM } from "../outbox/outgoing.ts";
 import { inChange } from "../store/change.ts";
-import { only } from "../store/database.ts";
-import { threads } from "../threads/tables.ts";
+import { lockThread } from "../threads/update-thread.ts";
 import { endWait, findWaits } from "../threads/waits.ts";
 import type { FrontEnd } from "../wakes/front-end.ts";
 import { wakeWithin } from "../wakes/wake.ts";
@@ -18,10 +16,12 @@ async function deliver(hub: Hub, { to, threadId, item, marker }: Sending): Promi
   if (!threadId || !endsTurn) return;
   await inChange(hub, async (change) => {
     const { tx } = change;
-    const from = only(await tx.select().from(threads).where(eq(threads.id, threadId)));
+    // Locked, so that a wait cannot turn into a wake between the two looks.
+    const from = await lockThread(tx, threadId);
     const waits = (await findWaits(tx, [from.id])).get(from.id) ?? [];
     const isBlocked = item.type === "reply" ? item.isQuestion : item.outcome !== "finished";
-    const isInterim = reportsTo(from, to) && !isBlocked && waits.some(({ kind }) => SURE_WAITS.includes(kind));
+    const isAtWork = from.isDue || from.openTurn !== null || waits.some(({ kind }) => SURE_WAITS.includes(kind));
+    const isInterim = reportsTo(from, to) && !isBlocked && isAtWork;
     const links =
       item.type === "reply" ? item.links.map(({ label, url }) => `\nPull request ${label}: ${url}`).join("") : "";
     await wakeWithin(change, {

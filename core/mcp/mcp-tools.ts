@@ -8,6 +8,7 @@ import { describeError } from "../errors.ts";
 import type { RunningMachine } from "../machines/running-machine.ts";
 import { storable } from "../secrets/storable.ts";
 import { recordEntry } from "../threads/record-entry.ts";
+import { unlessAborted } from "../unless-aborted.ts";
 import { connectServer } from "./connect-server.ts";
 import { type McpServer, type McpToolDescription, mcpServers } from "./tables.ts";
 
@@ -27,6 +28,7 @@ function toolName(server: string, tool: string): string {
 export async function openMcpTools(
   setting: TurnSetting,
   getMachine: () => Promise<RunningMachine>,
+  interrupted: AbortSignal,
   resources: DisposableStack,
 ): Promise<Tool[]> {
   const { hub, thread, project, masker } = setting;
@@ -68,19 +70,23 @@ export async function openMcpTools(
       connecting = undefined;
     };
 
-    return (server.tools ?? (await connect()).tools).map(({ name, description, parameters }) => ({
-      name: toolName(server.name, name),
-      description,
-      parameters,
-      input: z.looseObject({}),
-      async run(input, { interrupted, handedOver }) {
-        const [{ client }, { toLlmContent }] = await Promise.all([connect(), import("@earendil-works/pi-mcp")]);
-        const result = await client.callTool(name, input as Record<string, unknown>, {
-          signal: AbortSignal.any([interrupted, handedOver]),
-        });
-        return { content: toLlmContent(result), isError: result.isError };
-      },
-    }));
+    return (server.tools ?? (await unlessAborted(connect(), interrupted)).tools).map(
+      ({ name, description, parameters }) => ({
+        name: toolName(server.name, name),
+        description,
+        parameters,
+        input: z.looseObject({}),
+        async run(input, { interrupted, handedOver }) {
+          const signal = AbortSignal.any([interrupted, handedOver]);
+          const [{ client }, { toLlmContent }] = await Promise.all([
+            unlessAborted(connect(), signal),
+            import("@earendil-works/pi-mcp"),
+          ]);
+          const result = await client.callTool(name, input as Record<string, unknown>, { signal });
+          return { content: toLlmContent(result), isError: result.isError };
+        },
+      }),
+    );
   }
 
   const servers = await hub.db

@@ -4,6 +4,13 @@ import type { Change } from "../store/change.ts";
 import { clearWaiting } from "../waiting/clear-waiting.ts";
 import type { Thread } from "./tables.ts";
 import { announceChange, updateThread } from "./update-thread.ts";
+import { findWaits } from "./waits.ts";
+
+/** With no turn to end, nothing else would tell a parent that is waiting. */
+async function tellParent(change: Change, { id, openTurn, home }: Thread): Promise<void> {
+  if (openTurn === null && home?.platform === THREAD_PLATFORM)
+    await post(change, home, { type: "notice", outcome: "stopped", markdown: "Stopped." }, id);
+}
 
 /**
  * Ends a locked thread's turn, timers and background commands, and starts no new turn. Unread messages wait for the
@@ -11,10 +18,7 @@ import { announceChange, updateThread } from "./update-thread.ts";
  */
 export async function stopThread(change: Change, thread: Thread): Promise<void> {
   const hadMoreToDo = (await clearWaiting(change.tx, thread.id)) || thread.isDue;
-  // With no turn to end, nothing else would tell a parent that is waiting.
-  if (hadMoreToDo && thread.openTurn === null && thread.home?.platform === THREAD_PLATFORM) {
-    await post(change, thread.home, { type: "notice", outcome: "stopped", markdown: "Stopped." }, thread.id);
-  }
+  if (hadMoreToDo) await tellParent(change, thread);
   await updateThread(change.tx, thread, { isDue: false, queueReason: null, isStopping: thread.openTurn !== null });
   announceChange(change, thread.id);
   change.afterCommit(() => change.hub.signals.send(thread.id, { type: "stop" }));
@@ -22,5 +26,7 @@ export async function stopThread(change: Change, thread: Thread): Promise<void> 
 
 export async function archiveThread(change: Change, thread: Thread): Promise<void> {
   await stopThread(change, thread);
+  // Its own helpers' reports will no longer wake it.
+  if ((await findWaits(change.tx, [thread.id])).size > 0) await tellParent(change, thread);
   await updateThread(change.tx, thread, { archived: true });
 }

@@ -1,5 +1,6 @@
+import { setTimeout as delay } from "node:timers/promises";
 import { and, eq, lte, sql } from "drizzle-orm";
-import { fromNow } from "../clock.ts";
+import { fromNow, SECOND_MS } from "../clock.ts";
 import type { Hub } from "../hub.ts";
 import { describeCommandOutput } from "../machines/command-output.ts";
 import { type CommandResult, killCommand, runCommand } from "../machines/commands.ts";
@@ -17,6 +18,7 @@ import { BACKGROUND_QUEUE } from "./start-in-background.ts";
 import { backgroundCommands } from "./tables.ts";
 
 const OUTPUT_CHARACTERS = 12_000;
+const JOIN_ATTEMPTS = 5;
 
 /** `result` is missing if the machine stopped. */
 async function report(hub: Hub, id: string, thread: Thread, result: CommandResult | undefined): Promise<void> {
@@ -71,7 +73,13 @@ async function follow(hub: Hub, id: string, shutdown: AbortSignal): Promise<void
   void tryCheckIn();
 
   const command = { id, fence: { holder: id, number: 0 }, directory: "/", variables: {} };
-  const result = await runCommand(openShell, command, shutdown).catch(() => undefined);
+  let result: CommandResult | undefined;
+  // A connection can break while the machine and the command carry on.
+  for (let attempt = 1; !result && attempt <= JOIN_ATTEMPTS && !shutdown.aborted; attempt++) {
+    result = await runCommand(openShell, command, shutdown).catch(() =>
+      shutdown.aborted ? undefined : delay(SECOND_MS, undefined),
+    );
+  }
   if (shutdown.aborted) await hub.db.update(backgroundCommands).set({ followedUntil: hub.clock.now() }).where(isThis);
   else await report(hub, id, thread, result);
 }

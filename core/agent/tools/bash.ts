@@ -26,7 +26,10 @@ export const bash = defineTool({
       .optional()
       .describe(`${FOREGROUND_SECONDS} unless set; in the background, ${BACKGROUND_SECONDS}`),
     background: z.boolean().default(false).describe("Return at once, and keep the machine awake until it ends"),
-    wake: z.boolean().default(true).describe("Whether a background command's end wakes you"),
+    wake: z
+      .boolean()
+      .default(true)
+      .describe("Whether you wait for a background command's end, and are woken by it. Set false for a server"),
     repository: repositoryField,
   }),
   async run({ command, timeoutSeconds, background, wake, repository }, context) {
