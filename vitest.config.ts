@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
@@ -5,8 +6,10 @@ export default defineConfig({
     include: ["test/**/*.test.ts"],
     testTimeout: 120_000,
     hookTimeout: 120_000,
-    // Most of a test's time goes on waiting for other processes.
-    maxWorkers: 3,
+    // Part of a test's time goes on waiting for other processes.
+    maxWorkers: availableParallelism() + 1,
+    // Loading and warming up the hub's code takes longer than most files' tests do.
+    isolate: false,
     experimental: { viteModuleRunner: false, nodeLoader: false },
     expect: { requireAssertions: true },
   },

@@ -23,9 +23,21 @@ const INSTRUCTIONS =
   "Rouse runs background coding agents. Start one with threads_dispatch, check on it with threads_inspect, " +
   "read what it did with threads_events, and write to it with threads_continue.";
 
-/** Every operation with one answer, which a stream has not. Models take no dots in a tool's name. */
+/** A model calls these tools, so what takes a person's own act, or gives out a credential, is not among them. */
+export const FOR_PEOPLE_ONLY = [
+  "pullRequests.merge",
+  "confirmations.approve",
+  "messages.allow",
+  "tokens.create",
+  "users.signInLink",
+  "users.invite",
+];
+
+/** Every other operation with one answer, which a stream has not. Models take no dots in a tool's name. */
 const offered = Object.entries<AnyProcedure>(operations)
-  .filter(([, procedure]) => procedure["~orpc"].outputSchema instanceof z.ZodType)
+  .filter(
+    ([name, procedure]) => !FOR_PEOPLE_ONLY.includes(name) && procedure["~orpc"].outputSchema instanceof z.ZodType,
+  )
   .map(([name, procedure]) => {
     const { inputSchema, route, meta } = procedure["~orpc"];
     const tool: Tool = {

@@ -1,6 +1,7 @@
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { beforeAll, describe, expect, test } from "vitest";
+import { FOR_PEOPLE_ONLY } from "../../../apps/api/mcp.ts";
 import { operations } from "../../../apps/api/operations.ts";
 import { runBash } from "../../../apps/demo/simulators/model/simulator.ts";
 import { waitFor } from "../../../apps/demo/wait-for.ts";
@@ -26,11 +27,14 @@ describe("/mcp", () => {
   }
   const namesOf = async (client) => (await client.listTools()).tools.map(({ name }) => name);
 
-  test("offers an admin every operation but the streams, and a member theirs", async () => {
+  test("offers an admin every operation but the streams and a person's own acts, and a member theirs", async () => {
     await using admin = await connect(world.token);
     await using own = await connect(member.token);
-    const answered = Object.keys(operations).filter((name) => !/\.(follow|feed)$/.test(name));
+    const answered = Object.keys(operations).filter(
+      (name) => !/\.(follow|feed)$/.test(name) && !FOR_PEOPLE_ONLY.includes(name),
+    );
     expect(await namesOf(admin)).toEqual(answered.map((name) => name.replace(".", "_")));
+    expect(await namesOf(admin)).not.toContain("pullRequests_merge");
     expect(await namesOf(own)).toContain("threads_dispatch");
     expect(await namesOf(own)).not.toContain("projects_create");
   });
