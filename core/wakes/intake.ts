@@ -4,6 +4,9 @@ import type { NewDelivery } from "./front-end.ts";
 
 export const DELIVERIES_QUEUE = "deliveries";
 const MAX_BATCH = 500;
+/** A job costs more than storing a delivery does, so in a burst each lane is rung only now and then. */
+const BURST_SIZE = 8;
+const BURST_RING_MS = 200;
 
 /** Resolves once the delivery, or an earlier copy of it, is on disk. Only then may the platform be answered. */
 export type Intake = (platform: string, delivery: NewDelivery) => Promise<void>;
@@ -17,6 +20,14 @@ interface Waiting {
 export function createIntake(hub: Hub): Intake {
   const waiting: Waiting[] = [];
   let isWriting = false;
+  const unrung = new Set<string>();
+  let ringing: NodeJS.Timeout | undefined;
+
+  function ring(): void {
+    ringing = undefined;
+    for (const lane of unrung) hub.doorbell.ring(DELIVERIES_QUEUE, lane);
+    unrung.clear();
+  }
 
   async function write(batch: Waiting[]): Promise<void> {
     const now = hub.clock.now().toISOString();
@@ -27,7 +38,9 @@ export function createIntake(hub: Hub): Intake {
         as batch (platform text, key text, lane text, event text, body text)
       on conflict do nothing
       returning lane`;
-    for (const { lane } of added) hub.doorbell.ring(DELIVERIES_QUEUE, lane);
+    for (const { lane } of added) unrung.add(lane);
+    if (batch.length < BURST_SIZE && !ringing) ring();
+    else ringing ??= setTimeout(ring, BURST_RING_MS);
     for (const { stored } of batch) stored.resolve();
   }
 

@@ -317,10 +317,10 @@ describe("conflicts and merges", () => {
     world.clock.advance(DAY_MS + MINUTE_MS);
 
     await merged.repository.mergePull(merged.pull);
-    expect(await verdict("pull_request.closed")).toMatchObject({
-      decision: "context",
-      reason: expect.stringContaining("3 days"),
-    });
+    // The delivery, or the look that three days have made due, may be the first to find the merge.
+    await until("the merge", async () => (await pullOf(merged.thread)).state === "merged");
+    const { messages } = await world.call("messages.list", { threadId: merged.thread.code });
+    expect(messages).toMatchObject([{ mode: "context", text: expect.stringContaining("was merged") }]);
     await conflicted.repository.commit({ "README.md": "theirs\n" });
     await until("the conflict", async () => (await pullOf(conflicted.thread)).hasConflict);
     expect(await conflicted.thread.turns()).toBe(1);

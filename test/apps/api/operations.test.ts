@@ -45,7 +45,7 @@ describe("bad input gets a code and its cause", () => {
     ["projects.create", { key: "S", slackChannels: ["C0P1"] }, 409, /another project/],
     ["projects.create", { key: "S", members: ["11111111-1111-4111-8111-111111111111"] }, 404, /no user/],
     ["projects.create", repository({ name: "a/.." }), 400, /owner\/repo/],
-    ["projects.create", repository({ url: "--upload-pack=x" }), 400, /https, ssh/],
+    ["projects.create", repository({ url: "--upload-pack=x" }), 400, /not a network address/],
     ["projects.create", repository({ url: "ext::true" }), 400, /https, ssh/],
     ["projects.create", repository({ baseBranch: "-x" }), 400, /branch name/],
     ["projects.create", { key: "R", repositories: [{ name: "a/web" }, { name: "b/Web" }] }, 400, /both/],
