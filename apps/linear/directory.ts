@@ -29,7 +29,7 @@ export const readViewer = async (api: LinearApi): Promise<Viewer> =>
 
 export function createDirectory(api: LinearApi, handle: string): LinearDirectory {
   // What was last known serves while Linear will not answer, so that a stop is obeyed even then.
-  const keeping = { ttl: TTL_MS, allowStaleOnFetchRejection: true, noDeleteOnFetchRejection: true };
+  const keeping = { ttl: TTL_MS, noDeleteOnFetchRejection: true };
   const identity = new LRUCache<string, LinearBot>({
     ...keeping,
     max: 1,
@@ -45,5 +45,8 @@ export function createDirectory(api: LinearApi, handle: string): LinearDirectory
       return toPerson(id, answer?.user);
     },
   });
-  return { bot: () => identity.forceFetch("bot"), person: (id) => people.forceFetch(id) };
+  // With nothing to fall back on, Linear's own error is the answer.
+  const fetch = <Value extends object>(cache: LRUCache<string, Value>, key: string) =>
+    cache.forceFetch(key, { allowStaleOnFetchRejection: cache.peek(key, { allowStale: true }) !== undefined });
+  return { bot: () => fetch(identity, "bot"), person: (id) => fetch(people, id) };
 }

@@ -13,7 +13,8 @@ if [[ ${4-} == inside-network ]]; then
   mount --no-mtab --no-canonicalize --all --fstab fstab
   wait $!
   cd /mnt
-  exec "${runc[@]}" run "$id"
+  # All machines share one user id, whose quota of keyrings is 200. They may not use keys anyway.
+  exec "${runc[@]}" run --no-new-keyring "$id"
 fi
 
 [[ -e runc/$id ]] && "${runc[@]}" delete --force "$id"
