@@ -16,7 +16,7 @@ export interface Population {
 
 /**
  * Fills a hub with finished threads, in projects named `S1`, `S2` and so on, straight through SQL: a hub could not run
- * that many in a benchmark's time. Each thread has a message, a delivery and a day's usage, and one in 200 asks a question.
+ * that many in a benchmark's time. Each thread has a message, a delivery and a cost, and one in 200 asks a question.
  */
 export async function seed(rig: Rig, { projects, threads, entriesPerThread }: Population): Promise<void> {
   await using sql = openDatabase(rig);
@@ -40,7 +40,8 @@ export async function seed(rig: Rig, { projects, threads, entriesPerThread }: Po
     insert into deliveries (platform, lane, state, key, event, body, decision, reason, thread_id, available_at, created_at)
     select 'slack', code, 'done', code, 'message', '{}', 'steer', 'Seeded', id, now(), now() from threads where code like 'S%'`;
   await sql`
-    insert into usage (day, thread_id, project_id, user_id, dollars, tokens)
-    select created_at::date, id, project_id, owner_id, 0.5, 1000 from threads where code like 'S%'`;
+    insert into usage (day, project_id, user_id, dollars, tokens)
+    select created_at::date, project_id, owner_id, count(*) * 0.5, count(*) * 1000
+    from threads where code like 'S%' group by 1, 2, 3`;
   await sql`analyze`;
 }
