@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { dataDirectory } from "../../../bin/places.js";
 import { readConfig } from "../../../core/config.ts";
 import type { Hub } from "../../../core/hub.ts";
+import { THREAD_PLATFORM } from "../../../core/outbox/outgoing.ts";
 import { setUp } from "../setup/set-up.ts";
 import { type Role, startHub } from "../start-hub.ts";
 import { stopRequested } from "../stop-requested.ts";
@@ -26,7 +27,7 @@ export async function serve({ role }: { role: Role }): Promise<void> {
   if (role !== "worker") writeFileSync(join(data, "url"), url);
   // Made first, so that whoever waits for the ready line also has the link.
   const invitation = role === "worker" ? "" : await inviteFirstAdmin(hub, url);
-  const connected = [...hub.frontEnds.keys()].join(", ") || "none yet";
+  const connected = [...hub.frontEnds.keys()].filter((name) => name !== THREAD_PLATFORM).join(", ") || "none yet";
   console.log(`Rouse is ready at ${url} (role: ${role}; platforms: ${connected}; data: ${data})${invitation}`);
   await stopping;
   await stop();
