@@ -4,10 +4,10 @@ FROM docker.io/mambaorg/micromamba:2 AS micromamba
 FROM docker.io/library/node:24-trixie-slim AS build
 WORKDIR /app
 COPY .npmrc package.json package-lock.json ./
-RUN npm ci --include=dev
+RUN npm ci --include=dev --ignore-scripts
 COPY . .
 # Without a lock file the hub takes itself for an installed package, and installs nothing as it starts.
-RUN npm run prepare && npm prune --omit=dev && rm -r package-lock.json apps/web
+RUN npm run prepare && npm prune --omit=dev --ignore-scripts && rm -r package-lock.json apps/web
 
 FROM docker.io/library/node:24-trixie-slim
 RUN apt-get update \
