@@ -16,6 +16,8 @@ import {
 /** Of the model's answers, one in this many is a command. */
 const COMMAND_EVERY = 3;
 
+type Talk = ConversationRecord & { platform: string; place?: Place };
+
 export interface CrowdOptions {
   platforms: string[];
   conversations: number;
@@ -28,7 +30,7 @@ export function gatherCrowd(
   repository: HostedRepository,
   { platforms, conversations, dice }: CrowdOptions,
 ) {
-  const talks = new Map<number, ConversationRecord & { platform: string; place?: Place }>();
+  const talks = new Map<number, Talk>();
   let serial = 0;
 
   stage.model.script("said-", ({ text, step }) => {
@@ -37,6 +39,17 @@ export function gatherCrowd(
     if (step % COMMAND_EVERY !== 0) return answerLabel("reply", step, ++serial);
     return { text: answerLabel("command", step, ++serial), ...runBash(watchfulCommand(serial)) };
   });
+
+  const sum = (count: (talk: Talk) => number) => talks.values().reduce((total, talk) => total + count(talk), 0);
+
+  function breaches(): Record<string, string[]> {
+    const all: Record<string, string[]> = {};
+    for (const [number, talk] of talks) {
+      for (const [promise, labels] of Object.entries(findBreaches(talk, talk.place?.replies() ?? [])))
+        all[promise] = [...(all[promise] ?? []), ...labels.map((label) => `${talk.platform} ${number}: ${label}`)];
+    }
+    return all;
+  }
 
   return {
     talks,
@@ -50,14 +63,15 @@ export function gatherCrowd(
       if (talk.place) await talk.place.say(label);
       else talk.place = await OPENERS[platform]?.(stage, repository, label);
     },
-    replies: (): number => talks.values().reduce((sum, { place }) => sum + (place?.replies().length ?? 0), 0),
-    breaches(): Record<string, string[]> {
-      const all: Record<string, string[]> = {};
-      for (const [number, talk] of talks) {
-        for (const [promise, labels] of Object.entries(findBreaches(talk, talk.place?.replies() ?? [])))
-          all[promise] = [...(all[promise] ?? []), ...labels.map((label) => `${talk.platform} ${number}: ${label}`)];
-      }
-      return all;
+    count: () => ({
+      messages: sum(({ said }) => said.length),
+      read: sum(({ said, transcript }) => said.filter((label) => transcript.includes(label)).length),
+      replies: sum(({ place }) => place?.replies().length ?? 0),
+    }),
+    breaches,
+    isAnswered(): boolean {
+      const found = breaches();
+      return !found["messages lost"]?.length && !found["replies lost"]?.length;
     },
   };
 }

@@ -5,22 +5,23 @@ import { Redis } from "ioredis";
 import { postgresFolder } from "../apps/cli/services/private-postgres.ts";
 import { redisSocket } from "../apps/cli/services/private-redis.ts";
 import type { Stage } from "../apps/demo/stage.ts";
+import { isRoot } from "../bin/places.js";
+import { SECOND_MS } from "../core/clock.ts";
 import { runProgram } from "../core/run-program.ts";
 import type { Dice } from "./dice.ts";
+import { type Fleet, LEASE_SECONDS } from "./fleet.ts";
 import type { Supervised } from "./processes.ts";
 
-export const LEASE_SECONDS = 3;
-const PAST_A_LEASE_MS = 2 * LEASE_SECONDS * 1000;
+const PAST_A_LEASE_MS = 2 * LEASE_SECONDS * SECOND_MS;
 
-export interface Targets {
+interface Targets {
   stage: Stage;
-  data: string;
-  processes: Supervised[];
+  fleet: Fleet;
   dice: Dice;
 }
 
-const one = ({ processes, dice }: Targets, role: Supervised["role"]) =>
-  dice.pick(processes.filter((process) => process.role === role));
+const one = ({ fleet, dice }: Targets, role: Supervised["role"]) =>
+  dice.pick(fleet.processes.filter((process) => process.role === role));
 
 async function freeze(process: Supervised): Promise<void> {
   process.signal("SIGSTOP");
@@ -45,19 +46,19 @@ function upsetModel({ stage }: Targets, hold?: () => Promise<unknown>): void {
 }
 
 /** Each resolves when the fault has been lifted. The hub's recovery overlaps with the next one. */
-export const FAULTS: Record<string, (targets: Targets) => unknown> = {
+const FAULTS: Record<string, (targets: Targets) => unknown> = {
   "worker killed": (targets) => one(targets, "worker").signal("SIGKILL"),
   "worker stopped": (targets) => one(targets, "worker").signal("SIGTERM"),
   "worker frozen": (targets) => freeze(one(targets, "worker")),
   "web process killed": (targets) => one(targets, "web").signal("SIGKILL"),
   "web process frozen": (targets) => freeze(one(targets, "web")),
-  async "Redis wiped"({ data }) {
+  async "Redis wiped"({ fleet: { data } }) {
     const redis = new Redis(redisSocket(data)).on("error", () => {});
     await redis.flushall().finally(() => redis.disconnect());
   },
-  "Redis killed": ({ data }) => killServer(join(data, "redis/pid")),
-  "PostgreSQL killed": ({ data }) => killServer(join(postgresFolder(data), "data/postmaster.pid")),
-  async "disk full"({ data }) {
+  "Redis killed": ({ fleet: { data } }) => killServer(join(data, "redis/pid")),
+  "PostgreSQL killed": ({ fleet: { data } }) => killServer(join(postgresFolder(data), "data/postmaster.pid")),
+  async "disk full"({ fleet: { data } }) {
     // This folder is a small filesystem in the run's own mount namespace.
     const filler = join(postgresFolder(data), "filler");
     await runProgram(["dd", "if=/dev/zero", `of=${filler}`, "bs=1M", "count=1024"]).catch(() => {});
@@ -69,3 +70,28 @@ export const FAULTS: Record<string, (targets: Targets) => unknown> = {
   "model fails": (targets) => upsetModel(targets),
   "model hangs": (targets) => upsetModel(targets, () => delay(PAST_A_LEASE_MS)),
 };
+
+/** Goes through every fault in a shuffled order, again and again. The first round is finished even with enough traffic. */
+export async function wreakHavoc(
+  targets: Targets,
+  hasEnough: () => boolean,
+  isAbandoned: () => boolean,
+): Promise<Record<string, number>> {
+  const done: Record<string, number> = {};
+  const isOver = (round: number) => isAbandoned() || (round > 0 && hasEnough());
+  for (let round = 0; !isOver(round); round++) {
+    const left = Object.entries(FAULTS).filter(([name]) => isRoot || name !== "disk full");
+    while (left.length > 0 && !isOver(round)) {
+      for (const [name, strike] of left.splice(targets.dice.below(left.length), 1)) {
+        await delay(SECOND_MS + targets.dice.below(2 * SECOND_MS));
+        try {
+          await strike(targets);
+          done[name] = (done[name] ?? 0) + 1;
+        } catch {
+          // A server that the last fault brought down cannot be killed.
+        }
+      }
+    }
+  }
+  return done;
+}

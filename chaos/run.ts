@@ -30,7 +30,11 @@ if (!parsed.success) {
   handOver("unshare", ["--mount", ...again], { stdio: "inherit" });
 } else {
   if (!isRoot) console.error("Only root can mount a disk to fill, so that fault is left out.");
-  const { figures, breaches } = await play(parsed.data);
+  console.error(`The hub's log is ${parsed.data.log}`);
+  // Machines outlive the hub, so a run that is cut short still has to clear up.
+  const interruption = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => interruption.abort("The run was interrupted."));
+  const { figures, breaches } = await play(parsed.data, interruption.signal);
   console.log(JSON.stringify(figures, null, 2));
   for (const [name, cases] of Object.entries(breaches))
     console.log(
@@ -39,8 +43,8 @@ if (!parsed.success) {
         .map((each) => `\n  ${each}`)
         .join("")}`,
     );
-  const hasHeld = Object.values(breaches).flat().length === 0 && figures.unacknowledged === 0;
-  console.log(hasHeld ? "Every promise held." : `Some promises were broken. The hub's log is ${parsed.data.log}`);
+  const hasHeld = Object.values(breaches).flat().length === 0;
+  console.log(hasHeld ? "Every promise held." : "Some promises were broken.");
   if (hasHeld && !values.log) rmSync(parsed.data.log);
   process.exit(hasHeld ? 0 : 1);
 }
