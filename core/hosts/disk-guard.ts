@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { eq } from "drizzle-orm";
-import { MINUTE_MS, SECOND_MS } from "../clock.ts";
+import { SECOND_MS } from "../clock.ts";
 import { Refusal } from "../errors.ts";
 import type { Hub } from "../hub.ts";
 import type { MachineDriver, MachineSpec } from "../machines/driver.ts";
@@ -11,17 +11,15 @@ import { recordEntry } from "../threads/record-entry.ts";
 import { threads } from "../threads/tables.ts";
 import { wake } from "../wakes/wake.ts";
 import { deleteRecentFiles, freeBytes, measureDisk } from "./disk-use.ts";
-import { findOveruse, type Overuse } from "./disk-verdict.ts";
+import { findOveruse, isMeasureDue, type Overuse } from "./disk-verdict.ts";
 import { repeat } from "./repeat.ts";
 
 const MB = 2 ** 20;
 const LOOK_EVERY_MS = SECOND_MS / 4;
-/** Measuring reads every file's entry, so it waits until this many reserves have been written, or space is short. */
-const MEASURE_AFTER_RESERVES = 4;
 
 const CAUSES = { host: "was filling its host's disk", allowance: "used more disk than its size allows" };
 
-async function tellThreads(hub: Hub, { id, cause }: Overuse, deleted: string): Promise<void> {
+export async function tellThreads(hub: Hub, { id, cause }: Overuse, deleted: string): Promise<void> {
   const text =
     `The machine ${CAUSES[cause]}, so its processes were ended and its largest new files deleted, ` +
     `starting with:\n${deleted.trim()}`;
@@ -59,9 +57,7 @@ export function guardDisk(hub: Hub, driver: MachineDriver, data: string): Pick<M
       await runProgram(["fallocate", "--posix", "--length", String(reserve / 4), ballast]);
 
     lastMeasure.free = Math.max(lastMeasure.free, free);
-    const written = lastMeasure.free - free;
-    const isShort = free < reserve && (written > reserve / 8 || performance.now() - lastMeasure.at > MINUTE_MS);
-    if (!isShort && written < MEASURE_AFTER_RESERVES * reserve) return;
+    if (!isMeasureDue(free, lastMeasure.free - free, performance.now() - lastMeasure.at, reserve)) return;
     // The folder of a machine that another worker started is looked at too: that worker may be dead.
     const uses = [];
     for (const id of await driver.list()) {

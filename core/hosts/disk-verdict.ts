@@ -1,4 +1,14 @@
-import type { DiskUse } from "./disk-use.ts";
+import { MINUTE_MS } from "../clock.ts";
+import type { DiskUse } from "./disk-scripts.ts";
+
+/** Measuring reads every file's entry, so it waits until this many reserves have been written, or space is short. */
+const MEASURE_AFTER_RESERVES = 4;
+
+/** `written` and `passedMs` count from the last measurement. */
+export function isMeasureDue(free: number, written: number, passedMs: number, reserve: number): boolean {
+  const isShort = free < reserve && (written > reserve / 8 || passedMs > MINUTE_MS);
+  return isShort || written >= MEASURE_AFTER_RESERVES * reserve;
+}
 
 export interface Overuse {
   id: string;
