@@ -2,11 +2,11 @@ import { setMaxListeners } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import { Worker } from "bullmq";
 import type { Redis } from "ioredis";
-import { SECOND_MS } from "../clock.ts";
+import { MINUTE_MS, SECOND_MS } from "../clock.ts";
 import type { Hub } from "../hub.ts";
 import { QUEUE_PREFIX, type Ring } from "./doorbell.ts";
+import { noteWork, startSweeps } from "./sweeps.ts";
 
-const SWEEP_INTERVAL_MS = SECOND_MS;
 const JOB_LOCK_MS = 10 * SECOND_MS;
 /** The most rows that one sweep rings for, per queue. */
 export const SWEEP_LIMIT = 500;
@@ -21,32 +21,22 @@ export interface Job {
   findDue(hub: Hub): Promise<Ring[]>;
 }
 
-async function sweep(hub: Hub, job: Job, shutdown: AbortSignal): Promise<void> {
-  while (!shutdown.aborted) {
-    try {
-      const due = await job.findDue(hub);
-      if (due.length > 0) await hub.doorbell.remind(job.queue, due);
-    } catch (err) {
-      if (!shutdown.aborted) hub.log.warn({ err, queue: job.queue }, "A sweep failed");
-    }
-    await delay(SWEEP_INTERVAL_MS, undefined, { signal: shutdown }).catch(() => {});
-  }
-}
-
 /** Starts working on `jobs`. The function returned hands running work over and stops. */
 export function startJobs(hub: Hub, connection: Redis, jobs: Job[]): () => Promise<void> {
   const shutdown = new AbortController();
   setMaxListeners(0, shutdown.signal);
   const running = new Set<Promise<void>>();
+  startSweeps(hub, jobs, shutdown.signal);
   const workers = jobs.map((job) => {
-    void sweep(hub, job, shutdown.signal);
     const run = async ({ data: id }: { data: string }) => {
       if (shutdown.signal.aborted) return;
       const work = job
         .run(hub, id, shutdown.signal)
         .catch((err) => hub.log.error({ err, queue: job.queue, id }, "A job failed"));
       running.add(work);
+      noteWork(hub);
       await work;
+      noteWork(hub);
       running.delete(work);
     };
     return new Worker<string>(job.queue, run, {
@@ -54,7 +44,9 @@ export function startJobs(hub: Hub, connection: Redis, jobs: Job[]): () => Promi
       prefix: QUEUE_PREFIX,
       concurrency: job.concurrency,
       lockDuration: JOB_LOCK_MS,
-      stalledInterval: JOB_LOCK_MS / 2,
+      stalledInterval: JOB_LOCK_MS,
+      // How long to block on an empty queue. A ring ends the wait at once.
+      drainDelay: MINUTE_MS / SECOND_MS,
       runRetryDelay: SECOND_MS,
     }).on("error", (err) => hub.log.debug({ err, queue: job.queue }, "A queue's worker reported an error"));
   });

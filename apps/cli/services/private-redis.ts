@@ -13,7 +13,7 @@ export async function startPrivateRedis(dataDirectory: string): Promise<Daemon> 
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   if (!(await isListening(socket))) {
     const settings = { port: "0", unixsocket: socket, unixsocketperm: "700", pidfile: pidFile, dir: folder, save: "" };
-    const args = Object.entries(settings).flatMap(([name, value]) => [`--${name}`, value]);
+    const args = Object.entries({ ...settings, hz: "2" }).flatMap(([name, value]) => [`--${name}`, value]);
     await startDaemon("Redis", [redisProgram(), ...args], join(folder, "log"), () => isListening(socket));
   }
   return daemonAt(pidFile, "redis-server", "SIGTERM");

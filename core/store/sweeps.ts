@@ -1,0 +1,44 @@
+import { addAbortListener } from "node:events";
+import { SECOND_MS } from "../clock.ts";
+import type { Hub } from "../hub.ts";
+import type { Job } from "./jobs.ts";
+
+const SWEEP_INTERVAL_MS = SECOND_MS;
+/** A worker with nothing to do sweeps this much less often. With the lease, it bounds how soon a dead one is replaced. */
+const ROUNDS_PER_RESTING_SWEEP = 3;
+const REST_AFTER_MS = 15 * SECOND_MS;
+
+const lastWorkedAt = new WeakMap<Hub, number>();
+
+/** Work leaves retries and short waits behind, which only a sweep finds. */
+export function noteWork(hub: Hub): void {
+  lastWorkedAt.set(hub, performance.now());
+}
+
+/** Rings for whatever PostgreSQL says is due, until `shutdown`. */
+export function startSweeps(hub: Hub, jobs: Job[], shutdown: AbortSignal): void {
+  const sweeping = new Set<Job>();
+  let round = 0;
+
+  async function sweep(job: Job): Promise<void> {
+    sweeping.add(job);
+    try {
+      const due = await job.findDue(hub);
+      if (due.length > 0) await hub.doorbell.remind(job.queue, due);
+    } catch (err) {
+      if (!shutdown.aborted) hub.log.warn({ err, queue: job.queue }, "A sweep failed");
+    }
+    sweeping.delete(job);
+  }
+
+  function sweepAll(): void {
+    const isResting = performance.now() - (lastWorkedAt.get(hub) ?? 0) > REST_AFTER_MS;
+    if (round++ % ROUNDS_PER_RESTING_SWEEP !== 0 && isResting) return;
+    for (const job of jobs) if (!sweeping.has(job)) void sweep(job);
+  }
+
+  noteWork(hub);
+  sweepAll();
+  const timer = setInterval(sweepAll, SWEEP_INTERVAL_MS);
+  addAbortListener(shutdown, () => clearInterval(timer));
+}
