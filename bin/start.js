@@ -5,6 +5,7 @@ import { installDependencies } from "./dependencies.js";
 import { loadEnvFile } from "./env-file.js";
 import { allowPackagedSources } from "./packaged-sources.js";
 import { handOver, isRecentNode, recentNode } from "./recent-node.js";
+import { rememberDrizzleImports } from "./remember-imports.js";
 
 try {
   if (isRecentNode) {
@@ -12,6 +13,7 @@ try {
     installDependencies();
     module.enableCompileCache();
     allowPackagedSources();
+    rememberDrizzleImports();
   } else {
     // Only the cache's place is taken from .env here: the newer Node reads the file better.
     loadEnvFile(["ROUSE_CACHE"]);

@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { chmodSync, existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isRoot } from "../../bin/places.js";
@@ -17,7 +16,7 @@ export function readKept(dataDirectory: string, name: string): string | undefine
 export function keepSecret(dataDirectory: string, name: string, generate: () => string): string {
   const kept = readKept(dataDirectory, name);
   if (kept !== undefined) return kept;
-  const draft = join(dataDirectory, `.${randomUUID()}`);
+  const draft = join(dataDirectory, `.${crypto.randomUUID()}`);
   writeFileSync(draft, `${generate()}\n`, { mode: 0o600, flush: true });
   try {
     linkSync(draft, join(dataDirectory, name));

@@ -1,6 +1,5 @@
 import { once } from "node:events";
 import type { IncomingMessage } from "node:http";
-import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import type { InferRouterInputs, InferRouterOutputs } from "@orpc/server";
 import { dataDirectory } from "../../bin/places.js";
@@ -34,9 +33,9 @@ export function findHub(env: NodeJS.ProcessEnv): HubAddress {
   return { url: (env.ROUSE_URL?.trim() || local).replace(/\/+$/, ""), token };
 }
 
-// node:http starts sooner than fetch, which matters in a command that makes one call.
 async function send({ url, token }: HubAddress, name: string, json: string): Promise<IncomingMessage> {
-  const { request } = await (url.startsWith("https:") ? import("node:https") : import("node:http"));
+  // Calling fetch, or importing node:http, loads all of undici: as long as the rest of a command takes.
+  const { request } = process.getBuiltinModule(url.startsWith("https:") ? "node:https" : "node:http");
   const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
   const sent = request(`${url}/api/v1/${encodeURIComponent(name)}`, { method: "POST", headers }).end(json);
   const [response]: IncomingMessage[] = await once(sent, "response").catch((cause) => {
@@ -70,6 +69,7 @@ export async function* stream<Name extends keyof Operations>(
   name: Name,
   input: Inputs[Name],
 ): AsyncGenerator<StreamItem<Name>> {
+  const { createInterface } = await import("node:readline");
   const response = await send(hub, name, JSON.stringify(input));
   try {
     let event = "";
