@@ -1,4 +1,4 @@
-import { availableParallelism, totalmem } from "node:os";
+import { availableParallelism, constants, totalmem } from "node:os";
 import { CAPABILITIES, MACHINE_ENVIRONMENT, OOM_SCORE, PROCESS_LIMIT } from "../base-system/process.ts";
 import { MACHINE_USER, type MachineSpec, PACKAGES_PATH } from "../driver.ts";
 import { FIRST_ID, ID_COUNT, isRootless } from "./identity.ts";
@@ -68,7 +68,11 @@ export function containerConfig(spec: MachineSpec): object {
       maskedPaths: ["/proc/kcore", "/proc/keys", "/proc/timer_list", "/proc/cmdline", "/sys/firmware"],
       seccomp: {
         defaultAction: "SCMP_ACT_ALLOW",
-        syscalls: [{ names: DENIED_SYSTEM_CALLS, action: "SCMP_ACT_ERRNO" }],
+        syscalls: [
+          { names: DENIED_SYSTEM_CALLS, action: "SCMP_ACT_ERRNO" },
+          // One call could take the whole disk before the disk watch looks. Told this, programs write the bytes instead.
+          { names: ["fallocate"], action: "SCMP_ACT_ERRNO", errnoRet: constants.errno.EOPNOTSUPP },
+        ],
       },
       ...(isRootless ? {} : resourceLimits(spec)),
     },
