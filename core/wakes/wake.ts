@@ -70,7 +70,9 @@ async function judge(change: Change, given: WakeEvent, recall: Recall): Promise<
     user =
       "user" in author
         ? author.user
-        : await recall(`user ${author.person.externalId}`, () => findCommander(change, author.person));
+        : await recall(`user ${author.person.externalId} ${author.person.standing}`, () =>
+            findCommander(change, author.person),
+          );
     if (!user && "person" in author)
       return { decision: "ignore", reason: `The author (${author.person.standing}) has not been allowed by an admin` };
   }
