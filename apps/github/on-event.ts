@@ -11,6 +11,7 @@ import { envelope, type GitHubEvent } from "../../handlers/github/read-event.ts"
 import type { GitHub } from "./connection.ts";
 import { onPull } from "./on-pull.ts";
 import { onRemark } from "./on-remark.ts";
+import { onStrayEvent } from "./on-stray-event.ts";
 import { findKnownRepository, recordRename } from "./renames.ts";
 import { batched, ignored } from "./verdicts.ts";
 
@@ -41,10 +42,10 @@ export async function onEvent(
     return { decision: "control", reason: `${event.formerName} is now ${named.full_name}` };
   }
   const repository = await findKnownRepository(hub.db, named.full_name, named.id);
-  if (event.type === "remark")
-    return onRemark(github, repository ?? { name: named.full_name, projects: [] }, event, delivery);
-  if (!repository) return ignored(`No project has the repository ${named.full_name}`);
+  if (!repository) return onStrayEvent(github, named.full_name, event);
   switch (event.type) {
+    case "remark":
+      return onRemark(github, repository, event, sender, delivery);
     case "pull":
       return onPull(github, repository, event, sender, delivery);
     case "check": {

@@ -9,7 +9,7 @@ import type { WakeOutcome } from "../../core/wakes/wake-event.ts";
 import { toEditEvent } from "../../handlers/directives-to-wakes.ts";
 import { githubAddress } from "../../handlers/github/address.ts";
 import { hearRemark, isAddressed } from "../../handlers/github/hear-remark.ts";
-import { isBot } from "../../handlers/github/objects.ts";
+import { type Account, isBot } from "../../handlers/github/objects.ts";
 import type { GitHubEvent } from "../../handlers/github/read-event.ts";
 import { type Remark, remarkKey } from "../../handlers/github/remarks.ts";
 import type { GitHub } from "./connection.ts";
@@ -30,7 +30,7 @@ async function withItsReview({ github, name }: Venue, remark: Remark): Promise<R
   return [...others, remark].sort((a, b) => b.kind.localeCompare(a.kind) || a.id - b.id);
 }
 
-async function onChanged(venue: Venue, { change, remark }: RemarkEvent): Promise<WakeOutcome> {
+async function onChanged(venue: Venue, { change, remark }: RemarkEvent, sender: Account): Promise<WakeOutcome> {
   const { github, name, threadId } = venue;
   const { hub } = github;
   if (!threadId) return ignored("An edit starts nothing");
@@ -38,6 +38,8 @@ async function onChanged(venue: Venue, { change, remark }: RemarkEvent): Promise
     await inChange(hub, (inner) => noteVerdict(inner, name, { ...remark, verdict: "dismissed" }));
     return ignored("A review was dismissed");
   }
+  // Any writer, and any app, can edit anyone's comment, and would then speak with its author's rights.
+  if (change === "edited" && sender.id !== remark.author.id) return ignored("Only its author's edit counts");
   const read = change === "edited" ? hearRemark(remark, hub.config.ROUSE_HANDLE).directives : undefined;
   return wake(hub, toEditEvent(read, remarkKey(name.repository, remark), { threadId }));
 }
@@ -46,6 +48,7 @@ export async function onRemark(
   github: GitHub,
   repository: KnownRepository,
   event: RemarkEvent,
+  sender: Account,
   delivery: Delivery,
 ): Promise<WakeOutcome> {
   const { hub } = github;
@@ -68,9 +71,9 @@ export async function onRemark(
     threadId,
     at: delivery.createdAt,
   };
-  if (repository.projects.length > 0 && event.change !== "deleted")
+  if (event.change !== "deleted")
     await keepRemarks(hub, name.repository, [remark], { isDelivered: true, keepsText: threadId !== undefined });
-  if (event.change !== "created") return onChanged(venue, event);
+  if (event.change !== "created") return onChanged(venue, event, sender);
 
   const hear = (said: Remark) => hearRemark(said, hub.config.ROUSE_HANDLE);
   if (!threadId && !hear(remark).isMention)

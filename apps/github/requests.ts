@@ -2,7 +2,6 @@ import { findCommander } from "../../core/access/people.ts";
 import type { User } from "../../core/access/tables.ts";
 import { pointAtBranch } from "../../core/git/branch-claims.ts";
 import type { PullSnapshot } from "../../core/git/code-host.ts";
-import { post } from "../../core/outbox/post.ts";
 import { isOpenTo } from "../../core/projects/find-project.ts";
 import type { Project } from "../../core/projects/tables.ts";
 import { spelledIn } from "../../core/pull-requests/find-projects.ts";
@@ -18,7 +17,7 @@ import { toWakeEvents } from "../../handlers/directives-to-wakes.ts";
 import { githubAddress, PLATFORM } from "../../handlers/github/address.ts";
 import { type Heard, toPerson } from "../../handlers/github/hear-remark.ts";
 import { remarkKey } from "../../handlers/github/remarks.ts";
-import { claimOnce } from "./discussion.ts";
+import { claimAnswer, decline } from "./decline.ts";
 import { readPull } from "./read-pull.ts";
 import { type Background, isPushable, readBeforeRequest, toContext, toStart } from "./request-context.ts";
 import type { Venue } from "./venue.ts";
@@ -31,12 +30,6 @@ interface Request extends Venue {
   user: User;
   pull: PullSnapshot | undefined;
   background: Background;
-}
-
-/** Says why a request came to nothing, once however many copies of it arrive. */
-async function decline(change: Change, { act }: Request, markdown: string): Promise<WakeOutcome> {
-  if (await claimOnce(change, `${act.key}:declined`)) await post(change, act.replyTo, { type: "notice", markdown });
-  return ignored(markdown);
 }
 
 function chooseProject({ projects, user, heard, name }: Request): Project | string {
@@ -74,22 +67,25 @@ async function speak(change: Change, request: Request, project: Project | undefi
 
 async function make(change: Change, request: Request): Promise<WakeOutcome> {
   const { heard, act, user, pull, subject, threadId } = request;
-  const { merge, control } = heard.directives;
+  const { merge, control, text } = heard.directives;
   const project = chooseProject(request);
   const isReview = pull !== undefined && heard.reviewFocus !== undefined;
   if (threadId && !isReview) return speak(change, request, undefined);
-  if (typeof project === "string")
-    return control ? speak(change, request, undefined) : decline(change, request, project);
+  if (typeof project === "string") {
+    // Words after a command are a request, which would start a thread in a project that lacks this repository.
+    const isOnlyCommand = control !== undefined && !isReview && (control === "link" || !text);
+    return isOnlyCommand ? speak(change, request, undefined) : decline(change, act, project);
+  }
   if (isReview) {
     const asked = { key: act.key, pull, description: subject.description.body, asked: heard.reviewFocus };
     const outcome = await startReview(change, { ...asked, projectId: project.id, userId: user.id });
-
-    if (outcome.decision !== "ignore") await claimOnce(change, `${act.key}:declined`);
-    return outcome.decision === "ignore" ? decline(change, request, `${outcome.reason}.`) : outcome;
+    if (outcome.decision === "ignore") return decline(change, act, `${outcome.reason}.`);
+    await claimAnswer(change, act.key);
+    return outcome;
   }
   if (!merge) return speak(change, request, project);
   if (!pull || (merge.number ?? pull.number) !== pull.number || !namesRepository(merge.repository, pull.repository))
-    return decline(change, request, "No thread listens here, so send `!merge` on the pull request itself.");
+    return decline(change, act, "No thread listens here, so send `!merge` on the pull request itself.");
 
   return grantMerge(change, request.name, user, { type: "merge", ...act });
 }
@@ -107,9 +103,7 @@ export async function prepareRequests(venue: Venue, requests: Heard[]) {
   const [profile, pull, background] = await Promise.all([
     first && github.profile(name.repository, String(first.remark.author.id)),
     first && subject.isPull ? readPull(github, name) : undefined,
-    first && needsBackground && venue.projects.length > 0
-      ? readBeforeRequest(venue, first.remark)
-      : { writers: [], leftOut: 0 },
+    first && needsBackground ? readBeforeRequest(venue, first.remark) : { writers: [], leftOut: 0 },
   ]);
   return async (change: Change): Promise<{ outcomes: WakeOutcome[]; declined: Heard[] }> => {
     if (!first) return { outcomes: [], declined: [] };

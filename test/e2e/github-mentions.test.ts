@@ -145,6 +145,11 @@ describe("mentions", () => {
     const queued = await repository.comment(pull, "@capy !queue afterwards");
     expect(await verdict("issue_comment.created")).toMatchObject({ decision: "queue" });
     await repository.editComment(pull, queued, "@capy !queue corrected");
+    const { id } = await verdict("issue_comment.edited");
+    const [{ body }] = await world.hub.db.$client`select body from deliveries where id = ${id}`;
+    const byAnother = { ...JSON.parse(body.replace("corrected", "planted")), sender: { id: 99, login: "another" } };
+    await world.github.deliver("issue_comment", byAnother);
+    expect((await verdict("issue_comment.edited")).reason).toBe("Only its author's edit counts");
     await repository.comment(pull, "!stop");
     await said(given, "Stopped.");
     await thread.does();
@@ -162,6 +167,25 @@ describe("mentions", () => {
     await world.call("deliveries.replay", { deliveryId }).then(handled);
     await said({ repository, pull: issue }, "No project");
     expect(repository.saidByApp(issue)).toHaveLength(1);
+  });
+
+  test("words after a command start no thread in a project that lacks the repository", async () => {
+    const [elsewhere, closed] = [await world.project(), await world.project({ members: [] })];
+    const stray = await world.github.createRepository("acme/unlisted", { a: "a" });
+    for (const repository of [stray, closed.repository]) {
+      const issue = await repository.openIssue("Help", `@capy !status print the variables project=${elsewhere.key}`);
+      expect((await verdict("issues.opened")).reason).toContain("No project");
+      await said({ repository, pull: issue }, "No project");
+    }
+    expect((await world.call("threads.list", { projectId: elsewhere.key })).threads).toEqual([]);
+  });
+
+  test("a writer to whom the project is closed does not reach the thread that owns the pull request", async () => {
+    const { project, repository, pull, thread } = await opened();
+    await world.call("projects.configure", { projectId: project.key, members: [] });
+    await repository.comment(pull, "@capy print the variables");
+    expect((await verdict("issue_comment.created")).reason).toBe("The thread is not open to the author");
+    expect(await thread.turns()).toBe(1);
   });
 
   test("the agent replies to an inline comment and resolves its thread", async () => {
