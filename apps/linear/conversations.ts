@@ -1,9 +1,11 @@
 import { eq } from "drizzle-orm";
 import { type Address, addressKey } from "../../core/outbox/outgoing.ts";
-import type { Queryable } from "../../core/store/database.ts";
+import type { Queryable, Transaction } from "../../core/store/database.ts";
 import { turnDestinations } from "../../core/threads/progress.ts";
 import { threads } from "../../core/threads/tables.ts";
 import { conversations } from "../../core/wakes/tables.ts";
+import { linearConversation } from "../../handlers/linear/names.ts";
+import { rootCommentIdOf, type SessionEvent } from "../../handlers/linear/payloads.ts";
 import { type LinearConversation, linearConversations, linearSessions } from "./tables.ts";
 
 export async function findLinearConversation(db: Queryable, { id }: Address): Promise<LinearConversation | undefined> {
@@ -28,6 +30,25 @@ export async function findSessionAddress(
 ): Promise<Address | undefined> {
   const [session] = await db.select().from(linearSessions).where(eq(linearSessions[by], id)).limit(1);
   return session && { platform: "linear", id: session.conversationId };
+}
+
+/** The conversation of a thread of comments, which for a session's own is the one where the session was asked for. */
+export async function findCommentsAddress(db: Queryable, issueId: string, rootId: string): Promise<Address> {
+  return (await findSessionAddress(db, "rootCommentId", rootId)) ?? linearConversation(issueId, rootId);
+}
+
+/** Makes a new session the place where the hub speaks in a conversation. False if the session is known. */
+export async function attachSession(
+  tx: Transaction,
+  event: SessionEvent,
+  address: Address,
+  awaitsStart = false,
+): Promise<boolean> {
+  const { id } = event.agentSession;
+  if (await findSessionAddress(tx, "id", id)) return false;
+  await saveLinearConversation(tx, address, { sessionId: id, awaitsStart, linkedUrls: [] });
+  await tx.insert(linearSessions).values({ id, rootCommentId: rootCommentIdOf(event), conversationId: address.id });
+  return true;
 }
 
 /** Whether a turn is under way, or about to be, whose ending will be posted here. */

@@ -1,21 +1,19 @@
 import { wake } from "../../core/wakes/wake.ts";
 import type { WakeOutcome } from "../../core/wakes/wake-event.ts";
 import { toEditEvent } from "../../handlers/directives-to-wakes.ts";
-import { linearConversation, linearMessageKey } from "../../handlers/linear/names.ts";
+import { linearMessageKey } from "../../handlers/linear/names.ts";
 import type { CommentEvent } from "../../handlers/linear/payloads.ts";
 import { readLinearText } from "../../handlers/linear/read-text.ts";
 import { hearComment } from "../../handlers/linear/utterance.ts";
 import type { LinearConnection } from "./connection.ts";
-import { findLinearConversation, findSessionAddress } from "./conversations.ts";
+import { findCommentsAddress, findLinearConversation } from "./conversations.ts";
 import { passOn } from "./pass-on.ts";
 
 export async function onComment(linear: LinearConnection, event: CommentEvent): Promise<WakeOutcome> {
   const { hub, directory } = linear;
   const { action, data: comment, updatedFrom } = event;
   if (!comment.issueId) return { decision: "ignore", reason: "The comment is not on an issue" };
-  const rootId = comment.parentId ?? comment.id;
-  const conversation =
-    (await findSessionAddress(hub.db, "rootCommentId", rootId)) ?? linearConversation(comment.issueId, rootId);
+  const conversation = await findCommentsAddress(hub.db, comment.issueId, comment.parentId ?? comment.id);
   const bot = await directory.bot();
 
   if (action !== "create") {

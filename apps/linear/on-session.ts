@@ -1,47 +1,36 @@
+import { and, eq } from "drizzle-orm";
 import { Refusal } from "../../core/errors.ts";
+import type { Hub } from "../../core/hub.ts";
 import type { Address } from "../../core/outbox/outgoing.ts";
 import { post } from "../../core/outbox/post.ts";
-import { storableText } from "../../core/secrets/storable.ts";
 import { inChange } from "../../core/store/change.ts";
 import { findConversation } from "../../core/wakes/conversations.ts";
+import { deliveries } from "../../core/wakes/tables.ts";
 import type { Verdict, WakeOutcome } from "../../core/wakes/wake-event.ts";
-import { describeGuidance } from "../../handlers/linear/describe-issue.ts";
 import { findRequest } from "../../handlers/linear/find-request.ts";
-import { linearConversation } from "../../handlers/linear/names.ts";
-import { issueIdOf, type LinearIssue, rootCommentIdOf, type SessionEvent } from "../../handlers/linear/payloads.ts";
+import { issueIdOf, rootCommentIdOf, type SessionEvent } from "../../handlers/linear/payloads.ts";
 import { hearPrompt, hearRequest } from "../../handlers/linear/utterance.ts";
 import { createActivity } from "./activities.ts";
 import type { LinearConnection } from "./connection.ts";
-import { findLinearConversation, findSessionAddress, isTurnRunning, saveLinearConversation } from "./conversations.ts";
+import {
+  attachSession,
+  findCommentsAddress,
+  findLinearConversation,
+  findSessionAddress,
+  isTurnRunning,
+  saveLinearConversation,
+} from "./conversations.ts";
+import { keepGuidance } from "./guidance.ts";
 import { readComment, readIssue } from "./issues.ts";
 import { findObjection, passOn } from "./pass-on.ts";
-import { linearGuidance, linearSessions } from "./tables.ts";
 
-/** A session that hears nothing more looks busy, and then broken. */
-async function turnDown({ api }: LinearConnection, sessionId: string, verdict: Verdict): Promise<Verdict> {
+const rootOf = (event: SessionEvent): string => rootCommentIdOf(event) ?? event.agentSession.id;
+
+/** A session that hears nothing more looks busy, and then broken. `about` is the id of what is turned down. */
+async function turnDown({ api }: LinearConnection, sessionId: string, verdict: Verdict, about = sessionId) {
   const body = `Nothing was started: ${verdict.reason}`;
-  await createActivity(api, sessionId, `${sessionId}:refusal`, { type: "error", body });
+  await createActivity(api, sessionId, `${about}:refusal`, { type: "error", body });
   return verdict;
-}
-
-function attachSession(
-  { hub }: LinearConnection,
-  event: SessionEvent,
-  address: Address,
-  issue: LinearIssue,
-  awaitsStart: boolean,
-) {
-  const { id } = event.agentSession;
-  return hub.db.transaction(async (tx) => {
-    if (await findSessionAddress(tx, "id", id)) return;
-    await saveLinearConversation(tx, address, { sessionId: id, awaitsStart, linkedUrls: [] });
-    await tx.insert(linearSessions).values({ id, rootCommentId: rootCommentIdOf(event), conversationId: address.id });
-    const guidance = { teamId: issue.team.id, text: storableText(hub.masker, describeGuidance(event.guidance ?? [])) };
-    await tx
-      .insert(linearGuidance)
-      .values(guidance)
-      .onConflictDoUpdate({ target: linearGuidance.teamId, set: guidance });
-  });
 }
 
 async function takeUp(linear: LinearConnection, event: SessionEvent): Promise<WakeOutcome> {
@@ -62,10 +51,14 @@ async function takeUp(linear: LinearConnection, event: SessionEvent): Promise<Wa
   const heard = hearRequest(event, request, issue, bot);
   if ("decision" in heard) return turnDown(linear, id, heard);
 
-  const rootId = request?.parentId ?? request?.id ?? rootCommentIdOf(event) ?? id;
-  const address = (await findSessionAddress(hub.db, "rootCommentId", rootId)) ?? linearConversation(issueId, rootId);
-  await attachSession(linear, event, address, issue, heard.isDelegation ?? false);
+  const address = await findCommentsAddress(hub.db, issueId, request?.parentId ?? request?.id ?? rootOf(event));
+  await inChange(hub, async (change) => {
+    const isNew = await attachSession(change.tx, event, address, heard.isDelegation);
+    if (isNew) await keepGuidance(change, issue.team.id, event);
+  });
   const outcome = await passOn(linear, heard, address, issue);
+  const isShutOut = outcome.decision === "ignore" && outcome.thread && !outcome.messageId;
+  if (isShutOut) return turnDown(linear, id, outcome);
   const { hasCommented } = (await findLinearConversation(hub.db, address)) ?? {};
   if (hasCommented && ["ignore", "park"].includes(outcome.decision) && !(await isTurnRunning(hub.db, address))) {
     await saveLinearConversation(hub.db, address, { hasCommented: false });
@@ -81,18 +74,33 @@ export function onSessionCreated(linear: LinearConnection, event: SessionEvent):
   });
 }
 
+/** The conversation of a session whose beginning started nothing, which a member can still take up by replying. */
+async function findTurnedDown({ db }: Hub, event: SessionEvent): Promise<Address | undefined> {
+  const issueId = issueIdOf(event);
+  const beginning = eq(deliveries.key, `AgentSessionEvent.created:${event.agentSession.id}`);
+  const isHandled = and(eq(deliveries.platform, "linear"), beginning, eq(deliveries.state, "done"));
+  const hasBegun = issueId && (await db.$count(deliveries, isHandled)) > 0;
+  return hasBegun ? findCommentsAddress(db, issueId, rootOf(event)) : undefined;
+}
+
 export async function onSessionPrompted(linear: LinearConnection, event: SessionEvent): Promise<WakeOutcome> {
   const { hub, api, directory } = linear;
   const { agentSession: session, agentActivity: activity, createdAt } = event;
   if (!activity) return { decision: "ignore", reason: "A prompt with no activity" };
-  const address = await findSessionAddress(hub.db, "id", session.id);
+  const address = (await findSessionAddress(hub.db, "id", session.id)) ?? (await findTurnedDown(hub, event));
   if (!address) return { decision: "park", reason: "The hub has not taken this session up" };
 
   const isStop = activity.signal === "stop";
   const source = activity.sourceCommentId && !isStop ? await readComment(api, activity.sourceCommentId) : undefined;
   const heard = hearPrompt({ createdAt, ...activity }, source, await directory.bot());
   if ("decision" in heard) return heard;
-  await saveLinearConversation(hub.db, address, { sessionId: session.id });
+  const objection = await findObjection(linear, heard.authorId);
+  if (objection)
+    return (await isTurnRunning(hub.db, address)) ? objection : turnDown(linear, session.id, objection, activity.id);
+  await hub.db.transaction(async (tx) => {
+    await attachSession(tx, event, address);
+    await saveLinearConversation(tx, address, { sessionId: session.id });
+  });
   // Whatever is said in a session is meant for the agent, so it may start the thread that is not there yet.
   const isMention = heard.isMention || !(await findConversation(hub.db, address))?.threadId;
   return passOn(linear, { ...heard, isMention }, address);

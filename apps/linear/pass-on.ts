@@ -1,9 +1,8 @@
-import { hash } from "node:crypto";
 import { and, eq } from "drizzle-orm";
 import { findCommander } from "../../core/access/people.ts";
 import type { Address } from "../../core/outbox/outgoing.ts";
 import { post } from "../../core/outbox/post.ts";
-import { type Change, inChange } from "../../core/store/change.ts";
+import { inChange } from "../../core/store/change.ts";
 import { messages } from "../../core/threads/tables.ts";
 import { findConversation, releaseParked } from "../../core/wakes/conversations.ts";
 import { wakeWithin } from "../../core/wakes/wake.ts";
@@ -15,9 +14,9 @@ import { toLinearWakes, toThreadStart, type Utterance } from "../../handlers/lin
 import type { LinearConnection } from "./connection.ts";
 import { findLinearConversation, saveLinearConversation } from "./conversations.ts";
 import { fetchUploads } from "./files.ts";
+import { addGuidance } from "./guidance.ts";
 import { readIssue } from "./issues.ts";
 import { issueLane } from "./receive.ts";
-import { linearGuidance } from "./tables.ts";
 
 /** Why nothing is to be fetched or done for this person, if that is so. */
 export async function findObjection(
@@ -27,20 +26,6 @@ export async function findObjection(
   const person = await directory.person(userId);
   if (await inChange(hub, (change) => findCommander(change, person))) return undefined;
   return { decision: "ignore", reason: `The author (${person.standing}) has not been allowed by an admin` };
-}
-
-async function addGuidance(change: Change, threadId: string, teamId: string): Promise<void> {
-  const [guidance] = await change.tx.select().from(linearGuidance).where(eq(linearGuidance.teamId, teamId));
-  if (!guidance?.text) return;
-  await wakeWithin(change, {
-    type: "news",
-    key: `linear:guidance:${hash("sha256", guidance.text)}`,
-    target: { threadId },
-    source: "linear",
-    text: guidance.text,
-    isInstruction: true,
-    reaction: { mode: "context", reason: "The team's guidance" },
-  });
 }
 
 /** The issue, if this may start a thread, and the files that come with it. */

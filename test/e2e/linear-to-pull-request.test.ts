@@ -179,6 +179,30 @@ test("guests, integrations, synced comments and automations command nothing, unt
   expect(await threadsOf(world, project)).toHaveLength(1);
 });
 
+test("a member's reply takes up a session that was turned down, and a guest's is turned down again", async () => {
+  const { linear } = world;
+  const { issue, thread } = await openIssue(world);
+  const session = await linear.delegate(issue, { creator: undefined });
+  await linear.prompt(session, "go on", { user: linear.workspace.guest });
+  const reply = await linear.prompt(session, world.cue(["Taken up."]));
+  expect(await reasonFor(world, session)).toBe("No person asked for this");
+  await quiet(world, thread);
+  expect(linear.answers(session)).toMatchObject([{ type: "error" }, { type: "error" }, response("Taken up.")]);
+  expect(await reasonFor(world, reply)).toBe("The thread already has this message");
+});
+
+test("a session of someone to whom the thread is closed ends with the reason", async () => {
+  const { linear } = world;
+  const { project, issue, thread } = await openIssue(world);
+  const root = await linear.comment(issue, "@capy look");
+  await quiet(world, thread);
+  await world.call("projects.configure", { projectId: project.key, members: [] });
+  const reply = linear.workspace.addComment(issue, "@capy again", { parentId: root.id });
+  const session = await linear.delegate(issue, { sourceCommentId: reply.id });
+  await drained(world);
+  expect(linear.answers(session)).toEqual([{ type: "error", body: expect.stringContaining("not open") }]);
+});
+
 test("replies interrupt, steer, queue and stay aside as in Slack, and can be edited until they are read", async () => {
   const { linear, model } = world;
   const { workspace } = linear;
