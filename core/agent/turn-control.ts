@@ -1,7 +1,5 @@
 import type { Hub } from "../hub.ts";
-import { findUnread } from "../threads/inbox.ts";
 import { type Lease, LeaseLost, leaseMs, renewLease } from "../threads/lease.ts";
-import type { Message } from "../threads/tables.ts";
 
 /** How the outside reaches a running turn. */
 export class TurnControl implements Disposable {
@@ -33,9 +31,9 @@ export class TurnControl implements Disposable {
   hold(lease: Lease): void {
     this.#checkIn = async () => {
       try {
-        const thread = await renewLease(this.#hub, lease);
-        if (!thread) return this.#leaseLost.abort(new LeaseLost());
-        this.observe(thread.isStopping, thread.isDue ? await findUnread(this.#hub.db, lease.id) : []);
+        const missed = await renewLease(this.#hub, lease);
+        if (missed) this.observe(missed.isStopping, missed.interruptIds);
+        else this.#leaseLost.abort(new LeaseLost());
       } catch (err) {
         this.#hub.log.warn({ err, threadId: lease.id }, "A lease could not be renewed");
       }
@@ -43,9 +41,9 @@ export class TurnControl implements Disposable {
     this.#resources.use(setInterval(this.#checkIn, leaseMs(this.#hub) / 3));
   }
 
-  observe(isStopping: boolean, unread: Message[]): void {
+  observe(isStopping: boolean, interruptIds: string[]): void {
     this.#isStopping ||= isStopping;
-    for (const { id, mode } of unread) if (mode === "interrupt") this.#interrupts.add(id);
+    for (const id of interruptIds) this.#interrupts.add(id);
     this.#abortIfAsked();
   }
 

@@ -82,7 +82,10 @@ async function runTurn(hub: Hub, threadId: string, shutdown: AbortSignal): Promi
   const { thread, entries, attempt } = turn;
   control.hold(thread);
   control.beginStep(readIds(entries));
-  control.observe(thread.isStopping, turn.unread);
+  control.observe(
+    thread.isStopping,
+    turn.unread.flatMap(({ id, mode }) => (mode === "interrupt" ? id : [])),
+  );
   try {
     const [setting, model, computer] = await Promise.all([
       loadTurnSetting(hub, thread),

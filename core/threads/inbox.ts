@@ -1,19 +1,21 @@
-import { and, eq, inArray, sql } from "drizzle-orm";
+import { and, eq, getTableColumns, inArray, sql } from "drizzle-orm";
 import { loadImages } from "../attachments/attachments.ts";
+import { builtOnce } from "../store/built-once.ts";
 import type { Change } from "../store/change.ts";
 import type { Queryable } from "../store/database.ts";
 import type { EntryBody, MessageBody } from "./entry.ts";
 import type { Thread } from "./tables.ts";
 import { type Message, messages } from "./tables.ts";
 
-export function findUnread(db: Queryable, threadId: string): Promise<Message[]> {
-  return db
-    .select()
+const selectUnread = builtOnce(getTableColumns(messages), (db, fields) =>
+  db
+    .select(fields)
     .from(messages)
-    .where(and(eq(messages.threadId, threadId), sql`${messages.state} = 'unread'`))
-    .orderBy(messages.sentAtMicros, messages.position)
-    .execute();
-}
+    .where(and(eq(messages.threadId, sql.placeholder("threadId")), sql`${messages.state} = 'unread'`))
+    .orderBy(messages.sentAtMicros, messages.position),
+);
+
+export const findUnread = (db: Queryable, threadId: string): Promise<Message[]> => selectUnread(db, { threadId });
 
 export const wakesThread = (message: Message): boolean => message.mode !== "context";
 

@@ -4,7 +4,7 @@ import type { Hub } from "../hub.ts";
 import { type Change, inChange } from "../store/change.ts";
 import type { Ring } from "../store/doorbell.ts";
 import { SWEEP_LIMIT } from "../store/jobs.ts";
-import { type Thread, threads } from "./tables.ts";
+import { messages, type Thread, threads } from "./tables.ts";
 import { lockThread } from "./update-thread.ts";
 
 export const TURNS_QUEUE = "turns";
@@ -49,11 +49,20 @@ export async function takeLease({ hub, tx }: Change, threadId: string): Promise<
 const isHeld = (lease: Lease): SQL | undefined =>
   and(eq(threads.id, lease.id), eq(threads.fence, lease.fence), isNotNull(threads.leaseUntil));
 
-/** Nothing comes back if the lease has been lost. */
-export async function renewLease(hub: Hub, lease: Lease): Promise<Thread | undefined> {
+/** What a turn may have missed since it last looked. Nothing comes back if the lease has been lost. */
+export async function renewLease(
+  hub: Hub,
+  lease: Lease,
+): Promise<{ isStopping: boolean; interruptIds: string[] } | undefined> {
   const leaseUntil = fromNow(hub.clock, leaseMs(hub));
-  const [thread] = await hub.db.update(threads).set({ leaseUntil }).where(isHeld(lease)).returning();
-  return thread;
+  const interruptIds = sql<string[]>`to_json(array(
+    select id from ${messages} where thread_id = ${lease.id} and state = 'unread' and mode = 'interrupt'))`;
+  const [missed] = await hub.db
+    .update(threads)
+    .set({ leaseUntil })
+    .where(isHeld(lease))
+    .returning({ isStopping: threads.isStopping, interruptIds });
+  return missed;
 }
 
 /** Lets another worker carry on with the open turn at once. */

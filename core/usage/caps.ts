@@ -1,6 +1,7 @@
 import { and, eq, getTableColumns, inArray, type SQL, sql } from "drizzle-orm";
 import type { Clock } from "../clock.ts";
 import { post } from "../outbox/post.ts";
+import { builtOnce } from "../store/built-once.ts";
 import type { Change } from "../store/change.ts";
 import type { Queryable } from "../store/database.ts";
 import type { Thread } from "../threads/tables.ts";
@@ -20,20 +21,27 @@ export function capState({ dollars, spent }: Pick<CapUse, "dollars" | "spent">):
   return spent >= dollars * WARNING_SHARE ? "warning" : "fine";
 }
 
+const CAP_USE = {
+  ...getTableColumns(spendingCaps),
+  spent: sql<number>`(
+    select coalesce(sum(spending.dollars), 0) from ${usage} spending
+    where spending.day >= ${sql.placeholder("month")}
+      and spending_caps.subject in ('org', spending.project_id::text, spending.user_id::text)
+  )`,
+};
+
+function selectCaps(db: Queryable, condition?: SQL) {
+  return db.select(CAP_USE).from(spendingCaps).where(condition).orderBy(spendingCaps.scope, spendingCaps.subject);
+}
+
 /** Caps, each with what has been spent under it in this calendar month (UTC). */
 export function findCaps(db: Queryable, clock: Clock, condition?: SQL): Promise<CapUse[]> {
-  const spent = sql<number>`(
-    select coalesce(sum(spending.dollars), 0) from ${usage} spending
-    where spending.day >= ${monthOf(clock)}
-      and spending_caps.subject in ('org', spending.project_id::text, spending.user_id::text)
-  )`;
-  return db
-    .select({ ...getTableColumns(spendingCaps), spent })
-    .from(spendingCaps)
-    .where(condition)
-    .orderBy(spendingCaps.scope, spendingCaps.subject)
-    .execute();
+  return selectCaps(db, condition).execute({ month: monthOf(clock) });
 }
+
+const selectCapsOver = builtOnce(CAP_USE, (db) =>
+  selectCaps(db, inArray(spendingCaps.subject, ["org", sql.placeholder("projectId"), sql.placeholder("ownerId")])),
+);
 
 const describe = ({ scope, spent, dollars }: CapUse): string =>
   `${WHOSE[scope]} has spent $${spent.toFixed(2)} of a monthly cap of $${dollars.toFixed(2)}.`;
@@ -53,8 +61,8 @@ async function warnOnce(change: Change, thread: Thread, cap: CapUse): Promise<vo
 
 /** Before a locked thread's next model call: warns of a cap that is near, and says why to pause if one is reached. */
 export async function checkCaps(change: Change, thread: Thread): Promise<string | undefined> {
-  const applies = inArray(spendingCaps.subject, ["org", thread.projectId, thread.ownerId]);
-  const caps = await findCaps(change.tx, change.hub.clock, applies);
+  const { projectId, ownerId } = thread;
+  const caps = await selectCapsOver(change.tx, { projectId, ownerId, month: monthOf(change.hub.clock) });
   const reached = caps.find((cap) => capState(cap) === "reached");
   if (reached)
     return `${thread.code} is paused. ${describe(reached)} Once an admin has raised it, or next month, send a message to carry on.`;

@@ -2,8 +2,10 @@ import { spawn } from "node:child_process";
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import type { Server } from "node:net";
+import { availableParallelism } from "node:os";
 import { basename, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import pLimit from "p-limit";
 import { currentBaseImage } from "../../hosts/base-image-link.ts";
 import { programEnvironment, runProgram } from "../../run-program.ts";
 import { findPackageMirrors } from "../closed-addresses.ts";
@@ -19,6 +21,8 @@ const START_TIMEOUT_MS = 30_000;
 /** How long a supervisor that someone else started gets to answer, before it counts as wrecked. */
 const ADOPT_TIMEOUT_MS = 10_000;
 const LOCK_HELD_CODE = 75;
+/** More at once would finish no sooner, and in a flood all would run out of time together. */
+const STARTS_PER_CORE = 4;
 
 export interface LocalDriverOptions {
   dataDirectory: string;
@@ -34,9 +38,12 @@ export function createLocalDriver(options: LocalDriverOptions): MachineDriver {
   const mirrors = findPackageMirrors();
   const gateways = new Map<string, Server>();
   const starting = new Map<string, Promise<void>>();
+  const inTurn = pLimit(STARTS_PER_CORE * availableParallelism());
 
-  const openShell = (id: string) => connectWithoutLinks(join(root, id, "shell/socket"));
-  const isRunning = (id: string) =>
+  const shellSocket = (id: string) => join(root, id, "shell/socket");
+  const openShell = (id: string) => connectWithoutLinks(shellSocket(id));
+  const isRunning = async (id: string) =>
+    existsSync(shellSocket(id)) &&
     openShell(id).then(
       (shell) => Boolean(shell.destroy()),
       () => false,
@@ -53,7 +60,10 @@ export function createLocalDriver(options: LocalDriverOptions): MachineDriver {
   }
 
   async function start(spec: MachineSpec): Promise<void> {
-    if (await isRunning(spec.id)) return;
+    if (!(await isRunning(spec.id))) await inTurn(launch, spec);
+  }
+
+  async function launch(spec: MachineSpec): Promise<void> {
     const folder = join(root, spec.id);
     const rules = networkRules(options.allowedRanges, await mirrors);
     layOutMachine(folder, spec, currentBaseImage(options), rules);
@@ -74,7 +84,7 @@ export function createLocalDriver(options: LocalDriverOptions): MachineDriver {
     const startedElsewhere = supervisor.exitCode === LOCK_HELD_CODE;
     if (startedElsewhere && (await answersBefore(spec.id, ADOPT_TIMEOUT_MS, () => false))) return;
     await sleep(spec.id);
-    if (startedElsewhere) return start(spec);
+    if (startedElsewhere) return launch(spec);
     throw new Error(`The machine did not start: ${readFileSync(logPath, "utf8").trim() || "no answer in time"}`);
   }
 
