@@ -17,5 +17,9 @@ export function toolEnvironment() {
 export function installDependencies() {
   if (modifiedAt("package-lock.json") <= modifiedAt("node_modules/.package-lock.json")) return;
   console.error("Installing npm dependencies");
-  execFileSync("npm", ["ci", "--include=dev"], { cwd: packageRoot, env: toolEnvironment(), stdio: ["ignore", 2, 2] });
+  execFileSync("npm", ["ci", "--include=dev", "--ignore-scripts"], {
+    cwd: packageRoot,
+    env: toolEnvironment(),
+    stdio: ["ignore", 2, 2],
+  });
 }

@@ -36,9 +36,13 @@ export function installFromConda(conda, spec) {
   console.error(`Installing ${spec} from conda-forge into ${prefix}`);
   rmSync(prefix, { recursive: true, force: true });
   mkdirSync(join(prefix, ".."), { recursive: true });
-  execFileSync(conda, ["create", "--yes", "--prefix", prefix, "--override-channels", "-c", "conda-forge", spec], {
-    stdio: ["ignore", 2, 2],
-  });
+  execFileSync(
+    conda,
+    ["create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "-c", "conda-forge", spec],
+    {
+      stdio: ["ignore", 2, 2],
+    },
+  );
   writeFileSync(join(prefix, ".complete"), "");
   return join(prefix, "bin");
 }

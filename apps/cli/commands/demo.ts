@@ -1,7 +1,7 @@
 import type { Environment } from "../../../core/config.ts";
 import { scenes } from "../../demo/scenes/scenes.ts";
 import { setStage } from "../../demo/stage.ts";
-import { setUp } from "../setup/set-up.ts";
+import { setUpForScratchHub } from "../setup/set-up.ts";
 import { startHub } from "../start-hub.ts";
 import { stopRequested } from "../stop-requested.ts";
 
@@ -20,7 +20,7 @@ function withRealModel(staged: Environment, model: string): Environment {
 }
 
 export async function demo({ model, app = process.stdout.isTTY }: { model?: string; app?: boolean }): Promise<void> {
-  await setUp({}, true);
+  await setUpForScratchHub();
   const stopping = stopRequested();
   console.log(
     `The platforms ${model ? `are simulated, and the model is the real ${model}` : "and the model are simulated"}. ` +

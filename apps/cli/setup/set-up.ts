@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { cacheDirectory, dataDirectory, isRoot } from "../../../bin/places.js";
+import { cacheDirectory, isRoot, placesOf } from "../../../bin/places.js";
 import { findConda, findProgram, installFromConda } from "../../../bin/programs.js";
 import { type Config, type Environment, readConfig } from "../../../core/config.ts";
 import { Refusal } from "../../../core/errors.ts";
@@ -43,7 +43,7 @@ export function installPrograms(env: Environment, driver?: DriverName): void {
 }
 
 async function prepareDriver(driver: ChosenDriver, config: Config, env: Environment): Promise<void> {
-  const places = { dataDirectory: dataDirectory(env), cacheDirectory: cacheDirectory(env) };
+  const places = placesOf(env);
   if (driver.name !== "local") return driver.prepare(places.cacheDirectory);
   if (!config.ROUSE_BASE_ROOTFS) return driver.prepare(places.cacheDirectory).then(() => dropOutdatedImage(places));
   const fault = await findHostFault();
@@ -58,4 +58,12 @@ export async function setUp(env: Environment, hasMachines: boolean): Promise<voi
   const driver = hasMachines ? await chooseDriver(config, env) : undefined;
   installPrograms(env, driver?.name);
   if (driver) await prepareDriver(driver, config, env);
+}
+
+/** The same for a hub in a scratch folder. It shares the host's cache, and leaves the host's own hub alone. */
+export async function setUpForScratchHub(): Promise<void> {
+  const { DOCKER_HOST, XDG_RUNTIME_DIR } = process.env;
+  const driver = await chooseDriver(readConfig({}), { DOCKER_HOST, XDG_RUNTIME_DIR });
+  installPrograms({}, driver.name);
+  await driver.prepare(cacheDirectory(process.env));
 }

@@ -68,6 +68,7 @@ export const flakyTestScene: Scene = async ({ slack, github, model }, hub) => {
   if ((await turn) !== "finished") throw new Error("The demo's turn did not finish.");
 
   narrate("Slack", `capy: ${await waitFor("the reply", () => slack.replies(mention)[0])}`);
+  if (repository.pulls.length === 0) throw new Error('The demo opened no pull request. Run "rouse doctor".');
   for (const { number, title, head, base } of repository.pulls) {
     narrate(
       "GitHub",
