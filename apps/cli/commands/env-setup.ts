@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { isDeepStrictEqual } from "node:util";
-import { type Document, isMap, parseDocument, stringify } from "yaml";
+import { stringify } from "yaml";
+import { DEFAULT_SIZE } from "../../../core/environments/sizes.ts";
 import { call, callWithJson, findHub } from "../hub-client.ts";
-import { readTextFile } from "./env-files.ts";
+import { printable } from "../print-thread.ts";
+import { chooseProject, contentOf, readSetupFile } from "./env-setup-file.ts";
 import { usualProject } from "./run.ts";
 
 interface Options {
@@ -15,38 +17,30 @@ const HEADER = `# Under each repository: initialize, update_after_checkout and s
 `;
 
 const hub = findHub(process.env);
-const projectOf = async ({ project }: Options): Promise<string> => project ?? usualProject(hub);
 
-async function readSetupFile(file: string): Promise<Document> {
-  const document = parseDocument(await readTextFile(file));
-  const fault = document.errors[0]?.message ?? (isMap(document.contents) ? undefined : "it holds no setup");
-  if (fault) throw new Error(`${file} cannot be read: ${fault}`);
-  return document;
+/** Without the empty ones, and by short name, since a file may leave a repository's owner out. */
+function comparable(repositories: unknown): Record<string, unknown> {
+  const written = Object.entries(repositories ?? {}).filter(([, scripts]) => Object.keys(scripts).length > 0);
+  return Object.fromEntries(written.map(([name, scripts]) => [name.replace(/.*\//, "").toLowerCase(), scripts]));
 }
 
-/** A key with nothing after it, as when its last line has been deleted, counts as empty. */
-function contentOf(document: Document): Record<string, unknown> {
-  return JSON.parse(JSON.stringify(document.toJS()), (_, value) => value ?? undefined);
-}
-
-async function hasUnpushedChanges(file: string, projectId: string): Promise<boolean> {
+async function hasUnpushedChanges(file: string, pulling: string): Promise<boolean> {
   if (file === "-" || !existsSync(file)) return false;
-  const { baseVersion, repositories = {}, machineSize } = contentOf(await readSetupFile(file));
+  const { projectId = pulling, baseVersion = 0, repositories, machineSize } = contentOf(await readSetupFile(file));
   const { versions } = await call(hub, "environments.history", {
-    projectId,
-    before: Number(baseVersion ?? 0) + 1,
+    projectId: String(projectId),
+    before: Number(baseVersion) + 1,
     limit: 1,
   });
-  const base = versions[0]?.setup ?? { machineSize, repositories: {} };
-  const written = (all: unknown) => Object.entries(all ?? {}).filter(([, scripts]) => Object.keys(scripts).length > 0);
-  const byName = (all: unknown) => Object.fromEntries(written(all));
-  return base.machineSize !== machineSize || !isDeepStrictEqual(byName(base.repositories), byName(repositories));
+  const base = versions[0]?.setup ?? { machineSize: DEFAULT_SIZE, repositories: {} };
+  const isResized = machineSize !== undefined && machineSize !== base.machineSize;
+  return isResized || !isDeepStrictEqual(comparable(base.repositories), comparable(repositories));
 }
 
-export async function pull(file: string, options: Options & { force?: boolean }): Promise<void> {
-  const projectId = await projectOf(options);
+export async function pull(file: string, { project, force }: Options & { force?: boolean }): Promise<void> {
+  const projectId = await chooseProject(hub, project, file === "-" ? undefined : file);
   const { version, machineSize, repositories } = await call(hub, "environments.inspect", { projectId });
-  if (!options.force && (await hasUnpushedChanges(file, projectId)))
+  if (!force && (await hasUnpushedChanges(file, projectId)))
     throw new Error(`${file} has changes that were not pushed. Pull to another file, or overwrite them with --force.`);
   const text = HEADER + stringify({ projectId, baseVersion: version, machineSize, repositories }, { lineWidth: 0 });
   if (file === "-") return void process.stdout.write(text);
@@ -57,40 +51,31 @@ export async function pull(file: string, options: Options & { force?: boolean })
 export async function push(file: string, { project }: Options): Promise<void> {
   const document = await readSetupFile(file);
   const content = contentOf(document);
-  const projectId = await projectOf({ project: project ?? content.projectId?.toString() });
-  const input = JSON.stringify({ repositories: {}, ...content, projectId });
-  const { version } = (await callWithJson(hub, "environments.save", input)) as { version: number };
+  const own = content.projectId?.toString();
+  const projectId = project ?? own ?? (await usualProject(hub));
+  // One project's version says nothing of another's, so a copy is saved on top of whatever is there.
+  const isCopy = own !== undefined && own.toUpperCase() !== projectId.toUpperCase();
+  const input = { repositories: {}, ...content, projectId, baseVersion: isCopy ? undefined : content.baseVersion };
+  const { version } = (await callWithJson(hub, "environments.save", JSON.stringify(input))) as { version: number };
   // The next push from this file builds on what has just been saved.
   document.set("baseVersion", version);
-  if (file !== "-") await writeFile(file, document.toString({ lineWidth: 0 }));
+  if (file !== "-" && !isCopy) await writeFile(file, document.toString({ lineWidth: 0 }));
   console.log(`Saved version ${version} of ${projectId}.`);
 }
 
-export async function history(options: Options): Promise<void> {
-  const { versions } = await call(hub, "environments.history", { projectId: await projectOf(options) });
-  for (const { version, author, threadCode, createdAt, diff } of versions)
-    console.log(
-      `Version ${version}, ${createdAt}, by ${threadCode ? `the agent of ${threadCode} for ` : ""}${author.name}\n${diff}`,
-    );
+export async function history({ project }: Options): Promise<void> {
+  const projectId = await chooseProject(hub, project);
+  const { versions } = await call(hub, "environments.history", { projectId });
+  if (versions.length === 0) console.error(`${projectId} has no setup yet. Begin with: rouse env pull`);
+  for (const { version, author, threadCode, createdAt, diff } of versions) {
+    const by = `${threadCode ? `the agent of ${threadCode} for ` : ""}${author.name}`;
+    console.log(printable(`Version ${version}, ${createdAt}, by ${by}\n${diff}`));
+  }
 }
 
-export async function restore(version: string, options: Options): Promise<void> {
-  const saved = await call(hub, "environments.restore", {
-    projectId: await projectOf(options),
-    version: Number(version),
-  });
-  console.log(`Saved version ${version} again, as version ${saved.version}.`);
-}
-
-export async function confirm(
-  threadId: string,
-  { approve, decline }: { approve?: string; decline?: string },
-): Promise<void> {
-  if (approve) await call(hub, "confirmations.approve", { confirmationId: approve });
-  if (decline) await call(hub, "confirmations.decline", { confirmationId: decline });
-  const { confirmations } = await call(hub, "confirmations.list", { threadId });
-  const pending = confirmations.filter(({ state }) => state === "pending");
-  for (const { id, summary, input } of pending)
-    console.log(`${summary}\n${stringify(input, { lineWidth: 0 })}Answer with --approve or --decline ${id}\n`);
-  if (pending.length === 0) console.log("Nothing is waiting.");
+export async function restore(version: string, { project }: Options): Promise<void> {
+  if (!/^\d+$/.test(version)) throw new Error("A version is a number. They are listed by: rouse env history");
+  const projectId = await chooseProject(hub, project);
+  const saved = await call(hub, "environments.restore", { projectId, version: Number(version) });
+  console.log(`Saved version ${version} of ${projectId} again, as version ${saved.version}.`);
 }

@@ -1,14 +1,16 @@
 import { type Command, Option } from "commander";
+import { USUAL_FILE } from "./env-files.ts";
 
 const setup = () => import("./env-setup.ts");
 const variables = () => import("./env-variables.ts");
 
-const USUAL_FILE = "rouse-env.yaml";
-
 export function addEnvCommand(program: Command): void {
   const env = program.command("env").description("edit a project's setup and variables");
   const add = (name: string, description: string) =>
-    env.command(name).description(description).option("--project <key>");
+    env
+      .command(name)
+      .description(description)
+      .option("--project <key>", `unset: the one in ${USUAL_FILE}, else the only or the default one`);
   const placed = (command: Command) =>
     command
       .addOption(new Option("--scope <scope>", "whose it is").choices(["shared", "personal", "thread"]))
@@ -36,7 +38,7 @@ export function addEnvCommand(program: Command): void {
     .description("show the changes that a thread's agent waits to have confirmed")
     .addOption(new Option("--approve <id>").conflicts("decline"))
     .option("--decline <id>")
-    .action(async (thread, options) => (await setup()).confirm(thread, options));
+    .action(async (thread, options) => (await import("./env-confirm.ts")).confirm(thread, options));
 
   add("list", "list the variables, without their values")
     .option("--thread <code>")

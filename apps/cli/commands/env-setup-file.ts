@@ -1,0 +1,24 @@
+import { existsSync } from "node:fs";
+import { type Document, isMap, parseDocument } from "yaml";
+import type { HubAddress } from "../hub-client.ts";
+import { readTextFile, USUAL_FILE } from "./env-files.ts";
+import { usualProject } from "./run.ts";
+
+export async function readSetupFile(file: string): Promise<Document> {
+  const document = parseDocument(await readTextFile(file), { merge: true });
+  const fault = document.errors[0]?.message ?? (isMap(document.contents) ? undefined : "it holds no setup");
+  if (fault) throw new Error(`${file} cannot be read: ${fault}`);
+  return document;
+}
+
+/** A key with nothing after it, as when its last line has been deleted, counts as empty. */
+export function contentOf(document: Document): Record<string, unknown> {
+  return JSON.parse(JSON.stringify(document.toJS()), (_, value) => value ?? undefined);
+}
+
+/** The project that was named, else the one whose setup was pulled to `file`, else the usual one. */
+export async function chooseProject(hub: HubAddress, named: string | undefined, file = USUAL_FILE): Promise<string> {
+  if (named) return named;
+  const pulled = existsSync(file) ? parseDocument(await readTextFile(file)).get("projectId") : undefined;
+  return pulled?.toString() ?? usualProject(hub);
+}
