@@ -1,8 +1,9 @@
 import type { Hub } from "../../core/hub.ts";
+import type { HttpRoute } from "../../core/platform.ts";
 import { parseBody } from "../../core/wakes/front-end.ts";
 import { authenticate } from "../api/operations-route.ts";
 import { readBody } from "../api/read-body.ts";
-import { type Route, sendJson } from "../api/route.ts";
+import { sendJson } from "../api/route.ts";
 import { playgrounds } from "../api/web-playground.ts";
 import { call } from "../cli/hub-client.ts";
 import {
@@ -37,7 +38,7 @@ export async function openPlayground(stage: Stage, hub: Hub): Promise<void> {
     github: githubPlayground(repository),
     linear: linearPlayground(stage),
   };
-  const route: Route = async (request, response) => {
+  const route: HttpRoute = async (request, response) => {
     await authenticate(hub, request);
     if (request.method === "POST") {
       const action = parseBody(playgroundAction, (await readBody(request, MAX_BODY_BYTES)).toString());

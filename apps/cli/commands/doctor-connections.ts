@@ -45,7 +45,7 @@ export function connectionChecks(config: Config): Check[] {
   const inspect = () => running.then((hub) => hub && call(hub, "connect.inspect", {}));
   async function askHub(platform: string): Promise<string | undefined> {
     inspected ??= inspect();
-    const { state, detail } = (await inspected)?.parts[platform as PartName] ?? {};
+    const { state, detail } = (await inspected)?.parts[platform.toLowerCase() as PartName] ?? {};
     if (state === "failing") throw new Error(`${detail} ${THROUGH_HUB}`);
     return state === "healthy" ? `${detail} ${THROUGH_HUB}` : undefined;
   }

@@ -15,8 +15,6 @@ import { type HostedRepository, hostRepository } from "./hosted-repository.ts";
 import { pullsApi } from "./pulls-api.ts";
 import { Site } from "./site.ts";
 
-export type GitHubSimulator = Awaited<ReturnType<typeof startGitHubSimulator>>;
-
 /** `root` is where its repositories are kept. */
 export async function startGitHubSimulator(root: string, { clock = systemClock as Clock, hasRateLimits = true } = {}) {
   const site = new Site(clock);

@@ -23,7 +23,6 @@ export interface SeenRequest {
 export type Responder = (request: SeenRequest) => Answer | string | Promise<Answer | string>;
 /** Either one answer for each step, or a function that gives them all. */
 export type Script = (Answer | string | Responder)[] | Responder;
-export type ModelSimulator = Awaited<ReturnType<typeof startModelSimulator>>;
 
 export const callTool = (name: string, input: object): Answer => ({ calls: [{ name, input }] });
 export const runBash = (command: string): Answer => callTool("bash", { command });

@@ -15,8 +15,6 @@ export interface Utterance extends Partial<Omit<StoredMessage, "ts" | "thread_ts
   thread?: StoredMessage;
 }
 
-export type SlackSimulator = Awaited<ReturnType<typeof startSlackSimulator>>;
-
 export const DEFAULT_CHANNEL = "C0ENG";
 export const MENTION = `<@${BOT.userId}>`;
 const DEFAULT_USER = "U0MEMBER";
