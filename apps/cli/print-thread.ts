@@ -28,6 +28,8 @@ function describe(entry: Entry): string[] {
       return entry.content.map((block) =>
         styleText(entry.isError ? "red" : "dim", indented(block.type === "text" ? block.text : "[image]")),
       );
+    case "setup_started":
+      return [styleText("dim", printable(`Setting up ${entry.repository}: ${entry.phase}`))];
     case "warning":
       return [styleText("yellow", printable(`Warning: ${entry.text}`))];
     case "pull_request":
