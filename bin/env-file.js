@@ -11,7 +11,8 @@ export function loadEnvFile(only) {
   const path = resolve(".env");
   // A folder of that name is someone's Python environment.
   if (statSync(path, { throwIfNoEntry: false })?.isDirectory() !== false) return;
-  for (const [name, value] of Object.entries(parseEnv(decodeText(readFileSync(path), path)))) {
+  const text = decodeText(readFileSync(path), path).replace(/\r\n?/g, "\n");
+  for (const [name, value] of Object.entries(parseEnv(text))) {
     if (!only || only.includes(name)) process.env[name] ||= value;
   }
 }

@@ -27,10 +27,17 @@ export class HubError extends Error {
 /** The hub that the settings name, or else the one whose data is on this host. */
 export function findHub(env: NodeJS.ProcessEnv): HubAddress {
   const data = dataDirectory(env);
-  const token = env.ROUSE_TOKEN?.trim() || readKept(data, "token");
-  if (!token) throw new Error(`Set ROUSE_TOKEN to an API token, or start the hub first: there is none in ${data}.`);
+  const named = env.ROUSE_URL?.trim().replace(/\/+$/, "");
+  if (named && !/^https?:\/\//.test(named)) throw new Error("ROUSE_URL must begin with http:// or https://");
   const local = readKept(data, "url") ?? `http://127.0.0.1:${env.PORT?.trim() || 3000}`;
-  return { url: (env.ROUSE_URL?.trim() || local).replace(/\/+$/, ""), token };
+  const given = env.ROUSE_TOKEN?.trim();
+  if (given) return { url: named || local, token: given };
+  const token = readKept(data, "token");
+  if (!token) throw new Error(`Set ROUSE_TOKEN to an API token, or start the hub first: there is none in ${data}.`);
+  // ROUSE_URL may come from the .env of someone else's repository, and must not draw the admin's token.
+  if (named && named !== local && named !== readKept(data, "public-url"))
+    throw new Error(`Set ROUSE_TOKEN to an API token for ${named}. The one in ${data} goes to its own hub alone.`);
+  return { url: local, token };
 }
 
 async function send({ url, token }: HubAddress, name: string, json: string): Promise<IncomingMessage> {

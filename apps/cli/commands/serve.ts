@@ -24,7 +24,10 @@ export async function serve({ role }: { role: Role }): Promise<void> {
 
   const data = dataDirectory(process.env);
   // So that other commands find this hub whatever its port.
-  if (role !== "worker") writeFileSync(join(data, "url"), url);
+  if (role !== "worker") {
+    writeFileSync(join(data, "url"), url);
+    writeFileSync(join(data, "public-url"), hub.config.ROUSE_URL ?? url);
+  }
   // Made first, so that whoever waits for the ready line also has the link.
   const invitation = role === "worker" ? "" : await inviteFirstAdmin(hub, url);
   const connected = [...hub.frontEnds.keys()].filter((name) => name !== THREAD_PLATFORM).join(", ") || "none yet";

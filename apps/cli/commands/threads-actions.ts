@@ -1,10 +1,10 @@
-import { text as readAll } from "node:stream/consumers";
 import type { ThreadDescription } from "../../../core/threads/describe-threads.ts";
 import type { DeliveryMode, Entry } from "../../../core/threads/entry.ts";
 import type { LiveText } from "../../../core/threads/follow-thread.ts";
 import { followTurn } from "../follow-turn.ts";
 import { call, findHub, type HubAddress } from "../hub-client.ts";
 import { createThreadPrinter, printable } from "../print-thread.ts";
+import { readTextFile } from "./env-files.ts";
 
 interface Output {
   json?: boolean;
@@ -75,7 +75,7 @@ export async function message(
   given: string,
   { json, delivery }: Output & { delivery: DeliveryMode },
 ): Promise<void> {
-  const text = given === "-" ? await readAll(process.stdin) : given;
+  const text = given === "-" ? await readTextFile(given) : given;
   const sent = await call(findHub(process.env), "threads.continue", { threadId, text, delivery });
   if (json) printJson(sent);
   else console.log(`Sent to ${oneLine(threadId.toUpperCase())}.`);

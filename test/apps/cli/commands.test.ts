@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { runBash } from "../../../apps/demo/simulators/model/simulator.ts";
@@ -57,12 +57,33 @@ describe("rouse invoke", () => {
     expect(results.map(({ stdout }) => JSON.parse(stdout).key)).toEqual(["A", "B", "C"]);
   });
 
-  test("reads its settings from .env", async () => {
-    const cwd = join(world.folder, "home");
-    mkdirSync(cwd);
-    writeFileSync(join(cwd, ".env"), `\ufeffROUSE_URL=${world.url}/\r\nROUSE_TOKEN="${world.token}"\r\n`);
-    const { stdout } = await runRouse(["invoke", "users.me"], { ROUSE_DATA: cwd }, { cwd });
-    expect(JSON.parse(stdout)).toMatchObject({ role: "admin" });
+  test("refuses a file that is not UTF-8, rather than misread it", async () => {
+    const path = join(world.folder, "latin1.json");
+    writeFileSync(path, '{"key": "D", "name": "Café"}', "latin1");
+    expect(await rouse(["invoke", "projects.create", "--input", `@${path}`])).toEqual(failed(/not text in UTF-8/));
+  });
+
+  test.each([
+    ["saved on Windows", () => `\ufeffROUSE_URL=${world.url}/\r\nROUSE_TOKEN="${world.token}"\r\n`, /"admin"/],
+    ["with CR line ends", () => `# Ours\rROUSE_URL=${world.url}\rROUSE_TOKEN=${world.token}\r`, /"admin"/],
+    ["that names a folder under ~", () => "ROUSE_DATA=~/kept", /"admin"/],
+    ["that names the hub's public address", () => "ROUSE_DATA=kept\nROUSE_URL=https://hub.example/", /"admin"/],
+    ["that names another hub", () => "ROUSE_DATA=kept\nROUSE_URL=http://127.0.0.1:1", /goes to its own hub alone/],
+    ["in UTF-16", () => Buffer.from("\ufeffPORT=1", "utf16le"), /\.env is not text in UTF-8/],
+  ])("reads its settings from a .env %s", async (_, content, expected) => {
+    const cwd = mkdtempSync(join(world.folder, "home-"));
+    mkdirSync(join(cwd, "kept"));
+    const kept = { url: world.url, "public-url": "https://hub.example", token: world.token };
+    for (const [name, value] of Object.entries(kept)) writeFileSync(join(cwd, "kept", name), value);
+    writeFileSync(join(cwd, ".env"), content());
+    const { stdout, stderr } = await runRouse(["invoke", "users.me"], { HOME: cwd, ROUSE_DATA: "" }, { cwd });
+    expect(stdout + stderr).toMatch(expected);
+  });
+
+  test("passes over a folder named .env", async () => {
+    const cwd = mkdtempSync(join(world.folder, "python-"));
+    mkdirSync(join(cwd, ".env"));
+    expect((await runRouse(["invoke", "users.me"], client(), { cwd })).code).toBe(0);
   });
 
   test.each([
@@ -82,6 +103,13 @@ describe("rouse doctor", () => {
     for (const name of ["Programs", "Machines", "Model", "slack", "github", "Running hub"]) {
       expect(stdout).toMatch(new RegExp(`^ok +${name}:`, "im"));
     }
+    expect(code).toBe(0);
+  });
+
+  test("has the running hub try the credentials that this shell lacks", async () => {
+    const { code, stdout } = await runRouse(["doctor"], { ...client(), ROUSE_CACHE: world.env.ROUSE_CACHE });
+    for (const name of ["Model", "Slack", "GitHub", "Linear"])
+      expect(stdout).toMatch(new RegExp(`^ok +${name}: .*by the running hub`, "m"));
     expect(code).toBe(0);
   });
 

@@ -53,3 +53,19 @@ test("a setup is pulled, edited on Windows and pushed; variables are imported an
   expect((await bash(project, "cat ~/saw")).output).toBe("é 1|two#2|[secret]");
   expect((await env(["unset", "D"])).code).toBe(0);
 });
+
+test("with several projects, commands keep to the one that was pulled, and a push to another is a copy", async () => {
+  const [pulled, other] = [await world.project(), await world.project()];
+  const file = join(world.folder, "rouse-env.yaml");
+  await env(["pull", "--project", pulled.key]);
+  const short = pulled.repository.name.split("/")[1];
+  writeFileSync(file, `projectId: ${pulled.key}\nrepositories:\n  ${short}:\n    commands: { test: make }\n`);
+  await env(["push"]);
+  expect((await env(["restore", "1"])).text).toBe(`Saved version 1 of ${pulled.key} again, as version 2.\n`);
+  expect((await env(["pull"])).text).toBe(`Wrote version 2 of ${pulled.key} to rouse-env.yaml.\n`);
+
+  const size = `projectId: ${pulled.key}\nbaseVersion: 2\nmachineSize: small\n`;
+  writeFileSync(file, size);
+  expect((await env(["push", "--project", other.key])).text).toBe(`Saved version 1 of ${other.key}.\n`);
+  expect(readFileSync(file, "utf8")).toBe(size);
+});
