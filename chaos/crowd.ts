@@ -15,32 +15,31 @@ import {
 
 /** Of the model's answers, one in this many is a command. */
 const COMMAND_EVERY = 3;
+const MESSAGES_PER_CONVERSATION = 60;
+/** Most messages go to the newest conversations, and so meet running turns. The rest wake older ones. */
+const LIVELY_CONVERSATIONS = 12;
+const LOOKING_BACK_SHARE = 0.05;
 
-type Talk = ConversationRecord & { platform: string; place?: Place };
-
-export interface CrowdOptions {
-  platforms: string[];
-  conversations: number;
-  dice: Dice;
-}
+type Talk = ConversationRecord & { platform: string; read: number; place?: Place };
 
 /** The people who write, and the model that answers them. */
-export function gatherCrowd(
-  stage: Stage,
-  repository: HostedRepository,
-  { platforms, conversations, dice }: CrowdOptions,
-) {
+export function gatherCrowd(stage: Stage, repository: HostedRepository, platforms: string[], dice: Dice) {
   const talks = new Map<number, Talk>();
   let serial = 0;
+  let spoken = 0;
 
   stage.model.script("said-", ({ text, step }) => {
     const record = talks.get(conversationOf(text));
-    if (record) noteRequest(record, text, step);
+    if (record) {
+      noteRequest(record, text, step);
+      record.read = record.said.filter((label) => record.transcript.includes(label)).length;
+    }
     if (step % COMMAND_EVERY !== 0) return answerLabel("reply", step, ++serial);
     return { text: answerLabel("command", step, ++serial), ...runBash(watchfulCommand(serial)) };
   });
 
   const sum = (count: (talk: Talk) => number) => talks.values().reduce((total, talk) => total + count(talk), 0);
+  const unread = () => sum(({ said, read }) => said.length - read);
 
   function breaches(): Record<string, string[]> {
     const all: Record<string, string[]> = {};
@@ -54,9 +53,10 @@ export function gatherCrowd(
   return {
     talks,
     async speak(): Promise<void> {
-      const number = dice.below(conversations);
+      const newest = LIVELY_CONVERSATIONS + Math.floor(spoken++ / MESSAGES_PER_CONVERSATION);
+      const number = newest - dice.below(dice.chance(LOOKING_BACK_SHARE) ? newest : LIVELY_CONVERSATIONS);
       const platform = platforms[number % platforms.length] ?? "";
-      const talk = talks.get(number) ?? { said: [], transcript: "", steps: 0, forks: 0, platform };
+      const talk = talks.get(number) ?? { said: [], transcript: "", steps: 0, forks: 0, read: 0, platform };
       talks.set(number, talk);
       const label = messageLabel(number, talk.said.length);
       talk.said.push(label);
@@ -65,9 +65,10 @@ export function gatherCrowd(
     },
     count: () => ({
       messages: sum(({ said }) => said.length),
-      read: sum(({ said, transcript }) => said.filter((label) => transcript.includes(label)).length),
+      unread: unread(),
       replies: sum(({ place }) => place?.replies().length ?? 0),
     }),
+    unread,
     breaches,
     isAnswered(): boolean {
       const found = breaches();

@@ -71,19 +71,23 @@ const FAULTS: Record<string, (targets: Targets) => unknown> = {
   "model hangs": (targets) => upsetModel(targets, () => delay(PAST_A_LEASE_MS)),
 };
 
+export interface Pace {
+  /** Resolves when the next fault is due. */
+  untilNext(): Promise<void>;
+  hasEnough(): boolean;
+  isAbandoned(): boolean;
+}
+
 /** Goes through every fault in a shuffled order, again and again. The first round is finished even with enough traffic. */
-export async function wreakHavoc(
-  targets: Targets,
-  hasEnough: () => boolean,
-  isAbandoned: () => boolean,
-): Promise<Record<string, number>> {
+export async function wreakHavoc(targets: Targets, pace: Pace): Promise<Record<string, number>> {
   const done: Record<string, number> = {};
-  const isOver = (round: number) => isAbandoned() || (round > 0 && hasEnough());
+  const isOver = (round: number) => pace.isAbandoned() || (round > 0 && pace.hasEnough());
   for (let round = 0; !isOver(round); round++) {
     const left = Object.entries(FAULTS).filter(([name]) => isRoot || name !== "disk full");
     while (left.length > 0 && !isOver(round)) {
       for (const [name, strike] of left.splice(targets.dice.below(left.length), 1)) {
         await delay(SECOND_MS + targets.dice.below(2 * SECOND_MS));
+        await pace.untilNext();
         try {
           await strike(targets);
           done[name] = (done[name] ?? 0) + 1;

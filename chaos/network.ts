@@ -16,8 +16,6 @@ interface Parcel {
   headers: Record<string, string>;
 }
 
-export type Network = Awaited<ReturnType<typeof startNetwork>>;
-
 /** Stands between the platforms and the web processes. It delays and repeats deliveries, and retries until a 200. */
 export async function startNetwork(stage: Stage, webs: Supervised[], dice: Dice) {
   const tally = { deliveries: 0, repeats: 0, unacknowledged: 0, answers: {} as Record<string, number> };

@@ -10,11 +10,13 @@ import { startFleet } from "./fleet.ts";
 import { startNetwork } from "./network.ts";
 import { watchProgress } from "./progress.ts";
 
-const DELIVERIES_PER_CONVERSATION = 80;
 const MESSAGE_EVERY_MS = 50;
 /** A short run slows down when it has its deliveries, so that its last faults meet traffic too. */
 const LATE_MESSAGE_EVERY_MS = 500;
-const MAX_UNACKNOWLEDGED = 300;
+/** People wait for a hub that is this far behind, so that the messages are read among the faults and not after them. */
+const MAX_UNREAD = 400;
+/** On a busy machine, faults that came by the clock alone would leave the hub no time to do anything between them. */
+const MIN_DELIVERIES_PER_FAULT = 80;
 
 export interface Plan {
   seed: number;
@@ -43,8 +45,7 @@ export async function play({ seed, deliveries, platforms, log }: Plan, interrupt
     slackChannels: [PROJECT.channel],
     linearTeams: [stage.linear.workspace.team(PROJECT.team).key],
   });
-  const conversations = Math.max(3 * platforms.length, Math.ceil(deliveries / DELIVERIES_PER_CONVERSATION));
-  const crowd = gatherCrowd(stage, repository, { platforms, conversations, dice: createDice(seed, "people") });
+  const crowd = gatherCrowd(stage, repository, platforms, createDice(seed, "people"));
 
   let awake: number | undefined;
   const progress = resources.use(
@@ -59,13 +60,19 @@ export async function play({ seed, deliveries, platforms, log }: Plan, interrupt
 
   const began = performance.now();
   let faults: Record<string, number> | undefined;
+  const hasEnough = () => tally.deliveries >= deliveries;
+  let nextFaultAt = 0;
+  async function untilNext(): Promise<void> {
+    while (tally.deliveries < nextFaultAt && !isAbandoned()) await delay(MESSAGE_EVERY_MS);
+    nextFaultAt = tally.deliveries + (hasEnough() ? 1 : MIN_DELIVERIES_PER_FAULT);
+  }
   const targets = { stage, fleet, dice: createDice(seed, "faults") };
-  void wreakHavoc(targets, () => tally.deliveries >= deliveries, isAbandoned).then((done) => {
+  void wreakHavoc(targets, { untilNext, hasEnough, isAbandoned }).then((done) => {
     faults = done;
   });
   while (!faults) {
-    const pause = delay(tally.deliveries < deliveries ? MESSAGE_EVERY_MS : LATE_MESSAGE_EVERY_MS);
-    await Promise.all([pause, tally.unacknowledged < MAX_UNACKNOWLEDGED && crowd.speak()]);
+    const pause = delay(hasEnough() ? LATE_MESSAGE_EVERY_MS : MESSAGE_EVERY_MS);
+    await Promise.all([pause, crowd.unread() < MAX_UNREAD && crowd.speak()]);
   }
   for (const simulator of [stage.slack, stage.github, stage.linear, stage.model]) simulator.faults.clear();
 

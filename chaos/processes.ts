@@ -30,6 +30,8 @@ export function supervise(role: Supervised["role"], env: Environment, logFile: n
     const { PATH, HOME } = process.env;
     child = spawn(process.execPath, args, {
       cwd: "/",
+      // Out of reach of Ctrl-C, which the run answers by stopping them in order.
+      detached: true,
       env: { PATH, HOME, ...env },
       stdio: ["ignore", "pipe", logFile],
     });

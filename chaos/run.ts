@@ -33,7 +33,8 @@ if (!parsed.success) {
   console.error(`The hub's log is ${parsed.data.log}`);
   // Machines outlive the hub, so a run that is cut short still has to clear up.
   const interruption = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => interruption.abort("The run was interrupted."));
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"])
+    process.on(signal, () => interruption.abort("The run was interrupted."));
   const { figures, breaches } = await play(parsed.data, interruption.signal);
   console.log(JSON.stringify(figures, null, 2));
   for (const [name, cases] of Object.entries(breaches))
