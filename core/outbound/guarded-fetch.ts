@@ -1,13 +1,13 @@
 import { isIP, type LookupFunction } from "node:net";
-import { Agent, buildConnector, type RequestInit as UndiciInit, fetch as undiciFetch } from "undici";
+import type * as Undici from "undici";
 import { Refusal } from "../errors.ts";
 import { type Guarded, resolveOpenHost } from "./open-address.ts";
 
 export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>;
 
-const agents = new WeakMap<Guarded, Agent>();
+const agents = new WeakMap<Guarded, Undici.Agent>();
 
-function createAgent(hub: Guarded): Agent {
+function createAgent({ Agent, buildConnector }: typeof Undici, hub: Guarded): Undici.Agent {
   const lookup: LookupFunction = (host, _options, done) =>
     resolveOpenHost(hub, host).then(
       (addresses) => done(null, addresses),
@@ -28,11 +28,13 @@ function createAgent(hub: Guarded): Agent {
 
 /** `fetch` for a URL that a user supplied. Each connection is checked as it is made, so redirects are covered. */
 export function guardedFetch(hub: Guarded): Fetch {
-  const dispatcher = agents.get(hub) ?? createAgent(hub);
-  agents.set(hub, dispatcher);
   return async (url, init) => {
+    // Loading it takes 100 ms, and many hubs never need it.
+    const undici = await import("undici");
+    const dispatcher = agents.get(hub) ?? createAgent(undici, hub);
+    agents.set(hub, dispatcher);
     try {
-      return (await undiciFetch(url, { ...(init as UndiciInit), dispatcher })) as unknown as Response;
+      return (await undici.fetch(url, { ...(init as Undici.RequestInit), dispatcher })) as unknown as Response;
     } catch (error) {
       throw error instanceof Error && error.cause instanceof Refusal ? error.cause : error;
     }
