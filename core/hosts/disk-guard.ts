@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import { eq } from "drizzle-orm";
 import { SECOND_MS } from "../clock.ts";
 import { Refusal } from "../errors.ts";
@@ -10,19 +11,20 @@ import { runProgram } from "../run-program.ts";
 import { recordEntry } from "../threads/record-entry.ts";
 import { threads } from "../threads/tables.ts";
 import { wake } from "../wakes/wake.ts";
-import { deleteRecentFiles, freeBytes, measureDisk } from "./disk-use.ts";
-import { findOveruse, isMeasureDue, type Overuse } from "./disk-verdict.ts";
-import { repeat } from "./repeat.ts";
+import { deleteRecentFiles, freeBytes, measureRunningMachines } from "./disk-use.ts";
+import { findOveruse, isFilling, MEASURE_AFTER_RESERVES, type Overuse } from "./disk-verdict.ts";
+import { whilePaused } from "./pause-machines.ts";
 
 const MB = 2 ** 20;
-const LOOK_EVERY_MS = SECOND_MS / 4;
+/** The next look comes before a writer this fast could reach the reserve. */
+const FAST_WRITER_BYTES_PER_MS = 4 * MB;
+const [MIN_PAUSE_MS, MAX_PAUSE_MS] = [25, SECOND_MS];
 
 const CAUSES = { host: "was filling its host's disk", allowance: "used more disk than its size allows" };
 
 export async function tellThreads(hub: Hub, { id, cause }: Overuse, deleted: string): Promise<void> {
-  const text =
-    `The machine ${CAUSES[cause]}, so its processes were ended and its largest new files deleted, ` +
-    `starting with:\n${deleted.trim()}`;
+  const deletion = deleted.trim() ? ` and its largest new files deleted, starting with:\n${deleted.trim()}` : ".";
+  const text = `The machine ${CAUSES[cause]}, so its processes were ended${deletion}`;
   hub.log.warn({ machineId: id }, `A machine ${CAUSES[cause]}, and was stopped`);
   for (const { id: threadId } of await hub.db.select().from(threads).where(eq(threads.machineId, id))) {
     await recordEntry(hub, threadId, { type: "warning", text });
@@ -32,17 +34,23 @@ export async function tellThreads(hub: Hub, { id, cause }: Overuse, deleted: str
 }
 
 /**
- * Keeps local machines from using up the disk that they share with each other and with the private database. A write
- * can be quicker than a look, so a ballast file holds some space that is handed to the database when the rest is gone.
+ * Keeps local machines from using up the disk that they share with each other and with the private database. Finding
+ * the culprit takes longer than using up the reserve, so all are paused first. In case even that comes too late, a
+ * ballast file holds some space that is then handed to the database.
  */
 export function guardDisk(hub: Hub, driver: MachineDriver, data: string): Pick<MachineDriver, "start"> & Disposable {
   const reserve = hub.config.ROUSE_DISK_RESERVE_MB * MB;
   const ballast = join(data, "ballast");
   const allowances = new Map<string, MachineSpec["diskBytes"]>();
   const reclaiming = new Map<string, Promise<unknown>>();
-  let lastMeasure = { free: 0, at: 0 };
+  /** The most that has been free since each check last ran. */
+  const mostFree = { host: 0, allowances: 0 };
+  let isCheckingAllowances = false;
+  let lookInMs = MAX_PAUSE_MS;
+  const complain = (err: unknown) => hub.log.warn({ err }, "The disk could not be checked");
 
-  async function reclaim(overuse: Overuse): Promise<void> {
+  async function reclaim(overuse: Overuse | undefined): Promise<void> {
+    if (!overuse || reclaiming.has(overuse.id)) return;
     const { id, bytes } = overuse;
     const deleting = driver.sleep(id).then(() => deleteRecentFiles(data, id, bytes));
     reclaiming.set(id, Promise.allSettled([deleting]));
@@ -50,43 +58,62 @@ export function guardDisk(hub: Hub, driver: MachineDriver, data: string): Pick<M
     tellThreads(hub, overuse, deleted).catch((err) => hub.log.warn({ err }, "A thread was not told of its full disk"));
   }
 
+  async function relieveHost(): Promise<void> {
+    const free = freeBytes(data);
+    // Another worker may have been first.
+    if (free >= reserve) return;
+    if (free < reserve / 2) rmSync(ballast, { force: true });
+    await reclaim(findOveruse(await measureRunningMachines(data), free, reserve));
+  }
+
+  async function checkAllowances(): Promise<void> {
+    isCheckingAllowances = true;
+    const uses = await measureRunningMachines(data).finally(() => {
+      isCheckingAllowances = false;
+    });
+    const sized = uses.map((use) => ({ ...use, allowedBytes: allowances.get(use.id) }));
+    for (const id of allowances.keys()) if (!existsSync(join(data, "machines", id))) allowances.delete(id);
+    await reclaim(findOveruse(sized, Number.POSITIVE_INFINITY, reserve));
+  }
+
   async function look(): Promise<void> {
-    const free = await freeBytes(data);
+    const free = freeBytes(data);
+    mostFree.host = Math.max(mostFree.host, free);
+    mostFree.allowances = Math.max(mostFree.allowances, free);
+    lookInMs = Math.min(Math.max((free - reserve) / FAST_WRITER_BYTES_PER_MS, MIN_PAUSE_MS), MAX_PAUSE_MS);
+    if (isFilling(free, mostFree.host - free, reserve)) {
+      mostFree.host = free;
+      return whilePaused(data, relieveHost);
+    }
+    if (!isCheckingAllowances && mostFree.allowances - free >= MEASURE_AFTER_RESERVES * reserve) {
+      mostFree.allowances = free;
+      // Not awaited: the looks must go on meanwhile.
+      checkAllowances().catch(complain);
+    }
     if (free < reserve / 2) rmSync(ballast, { force: true });
     else if (free > 2 * reserve && !existsSync(ballast))
       await runProgram(["fallocate", "--posix", "--length", String(reserve / 4), ballast]);
-
-    lastMeasure.free = Math.max(lastMeasure.free, free);
-    if (!isMeasureDue(free, lastMeasure.free - free, performance.now() - lastMeasure.at, reserve)) return;
-    // The folder of a machine that another worker started is looked at too: that worker may be dead.
-    const uses = [];
-    for (const id of await driver.list()) {
-      if (await isRunning(id)) uses.push({ ...(await measureDisk(data, id)), allowedBytes: allowances.get(id) });
-      else allowances.delete(id);
-    }
-    const overuse = findOveruse(uses, await freeBytes(data), reserve);
-    if (overuse) await reclaim(overuse);
-    else lastMeasure = { free, at: performance.now() };
   }
 
-  const isRunning = (id: string) =>
-    driver.openShell(id).then(
-      (shell) => Boolean(shell.destroy()),
-      () => false,
-    );
+  const stopped = new AbortController();
+  void (async () => {
+    while (!stopped.signal.aborted) {
+      await look().catch(complain);
+      await delay(lookInMs, undefined, { ref: false });
+    }
+  })();
 
-  const looking = repeat(hub, LOOK_EVERY_MS, "The disk could not be checked", look);
   return {
     async start(spec) {
       await reclaiming.get(spec.id);
       // One that exists may wake, so that its agent can make room.
-      if (!existsSync(join(data, "machines", spec.id)) && (await freeBytes(data)) < reserve / 2) {
+      if (!existsSync(join(data, "machines", spec.id)) && freeBytes(data) < reserve / 2) {
         const why = "The host's disk is full, and what is left is kept for the database (ROUSE_DISK_RESERVE_MB).";
         throw new Refusal("CONFLICT", why);
       }
       await driver.start(spec);
       allowances.set(spec.id, spec.diskBytes);
     },
-    [Symbol.dispose]: () => looking[Symbol.dispose](),
+    [Symbol.dispose]: () => stopped.abort(),
   };
 }

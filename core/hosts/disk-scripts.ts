@@ -16,6 +16,8 @@ export interface DiskUse {
   bytes: number;
   /** In files that changed within the last hour. */
   recentBytes: number;
+  /** Of those, in files that are deleted but still open. Ending its processes frees them. */
+  deletedBytes?: number;
 }
 
 /** What is left of a filesystem's blocks or of its inodes, whichever is scarcer. */

@@ -1,19 +1,37 @@
-import { statfs } from "node:fs/promises";
-import { join } from "node:path";
+import { statfsSync } from "node:fs";
+import { glob } from "node:fs/promises";
+import { basename, join } from "node:path";
 import { asOwner } from "../machines/local/identity.ts";
 import { runProgram } from "../run-program.ts";
 import { type DiskUse, deleteScript, IS_RECENT, measureScript, readMeasure, spareBytes } from "./disk-scripts.ts";
 
 const UPPER = { files: "upper -xdev", isRecent: IS_RECENT };
 
-export const freeBytes = async (path: string): Promise<number> => spareBytes(await statfs(path));
+// A file that was deleted while open is in no folder, and still takes space.
+const MEASURE_DELETED = `pid=$(grep -ohP '"init_process_pid":\\K\\d+' runc/*/state.json)
+find -L /proc/"$pid"/root/proc/[0-9]*/fd -maxdepth 1 -type f -links 0 -size +1024k \\
+  -exec stat --file-system --printf '%T ' {} \\; -printf '%i %k\\n' 2>/dev/null |
+  awk '$1 ~ /^overlay/ && !seen[$2]++ { kb += $3 } END { printf "%.0f", kb }'`;
+
+export const freeBytes = (path: string): number => spareBytes(statfsSync(path));
 
 const folderOf = (dataDirectory: string, id: string) => ({ cwd: join(dataDirectory, "machines", id) });
 
-/** What a local machine has written. */
-export async function measureDisk(dataDirectory: string, id: string): Promise<DiskUse> {
-  const argv = asOwner(["sh", "-c", measureScript(UPPER)]);
-  return readMeasure(id, await runProgram(argv, folderOf(dataDirectory, id)).catch(() => ""));
+async function measureMachine(dataDirectory: string, id: string): Promise<DiskUse> {
+  const run = (script: string) =>
+    runProgram(asOwner(["sh", "-c", script]), folderOf(dataDirectory, id)).catch(() => "");
+  const [files, deletedKb] = await Promise.all([run(measureScript(UPPER)), run(MEASURE_DELETED)]);
+  const { bytes, recentBytes } = readMeasure(id, files);
+  const deletedBytes = Number(deletedKb) * 1024;
+  return { id, bytes: bytes + deletedBytes, recentBytes: recentBytes + deletedBytes, deletedBytes };
+}
+
+/** What each running local machine has written, whichever worker started it: that worker may be dead. */
+export async function measureRunningMachines(dataDirectory: string): Promise<DiskUse[]> {
+  const uses = [];
+  for await (const state of glob("machines/*/runc/*", { cwd: dataDirectory }))
+    uses.push(await measureMachine(dataDirectory, basename(state)));
+  return uses;
 }
 
 /** For a sleeping machine, whose lock keeps it from starting meanwhile. */

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, statfsSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { runBash } from "../../apps/demo/simulators/model/simulator.ts";
@@ -11,21 +11,23 @@ import { createWorld } from "../support/world.ts";
 import { shellThread } from "./hosts-support.ts";
 
 // The hub's whole data folder is a small filesystem that only its own mount namespace has.
-const ON_SMALL_DISK = `mount -t tmpfs -o size=900m,nr_inodes=60k,mode=711 small "$ROUSE_DATA" && exec "$@"`;
+const ON_SMALL_DISK = `mount -t tmpfs -o size=3g,nr_inodes=120k,mode=711 small "$ROUSE_DATA" && exec "$@"`;
 
 describe.runIf(isRoot)("a greedy command harms only its own machine", () => {
   let world = null;
   let project = null;
   let bystander = null;
+  let smallDisk = "";
 
   beforeAll(async () => {
     world = await createWorld();
     await world.running.stop();
     const ROUSE_DATA = join(world.folder, "small");
     mkdirSync(ROUSE_DATA);
-    const env = { PATH: process.env.PATH, ...world.env, ROUSE_DATA, ROUSE_DISK_RESERVE_MB: "128" };
+    const env = { PATH: process.env.PATH, ...world.env, ROUSE_DATA };
     const argv = ["--mount", "sh", "-c", ON_SMALL_DISK, "sh", process.execPath, ROUSE, "serve"];
     const hub = spawn("unshare", argv, { cwd: "/", env, stdio: ["ignore", "pipe", "inherit"] });
+    smallDisk = `/proc/${hub.pid}/root${ROUSE_DATA}`;
     const [line] = await once(hub.stdout, "data");
     world.running = { url: /ready at (\S+)/.exec(line)[1], stop: () => Promise.all([hub.kill(), once(hub, "exit")]) };
     project = await world.project();
@@ -41,18 +43,24 @@ describe.runIf(isRoot)("a greedy command harms only its own machine", () => {
   }
 
   test.each([
-    ["writes without end", "cat /dev/zero >~/hog; sleep 600"],
-    ["takes all the space at once", "fallocate -l $(df --output=avail -B1 ~ | tail -1) ~/hog; sleep 600"],
-    ["makes files without end", "mkdir ~/hog; cd ~/hog; seq 1000000 | xargs touch 2>/dev/null; sleep 600"],
-  ])("one that %s", async (_, command) => {
+    ["writes without end", "cat /dev/zero >~/hog", "/home/agent/hog"],
+    ["asks for all the space at once", "fallocate -xl $(df --output=avail -B1 ~ | tail -1) ~/hog", "/home/agent/hog"],
+    ["writes to a file that it deleted", "exec 3>~/hog; rm ~/hog; cat /dev/zero >&3", "were ended."],
+    ["makes files without end", "mkdir ~/hog; cd ~/hog; seq 1000000 | xargs touch 2>/dev/null", "/home/agent/hog"],
+  ])("one that %s", async (_, command, told) => {
+    let leastFree = Number.POSITIVE_INFINITY;
+    using _sampling = setInterval(() => {
+      const { bavail, bsize } = statfsSync(smallDisk);
+      leastFree = Math.min(leastFree, bavail * bsize);
+    }, 2);
     const thread = await shellThread(world, project);
     await thread.sh("echo work >edit.txt");
-    await thread.send(command);
+    await thread.send(`${command}; sleep 600`);
     const warnings = () => world.events(thread, "warning").catch(() => []);
-    const { text } = await waitFor("the warning", async () =>
-      (await warnings()).find((each) => /disk/.test(each.text)),
-    );
-    expect(text).toContain("/home/agent/hog");
+    const findWarning = async () => (await warnings()).find((each) => /disk/.test(each.text));
+    const { text } = await waitFor("the warning", findWarning, 300_000);
+    expect(text).toContain(told);
+    expect(leastFree).toBeGreaterThan(0);
     await world.settled(thread);
     await expectOthersUnharmed();
     expect(await thread.sh("cat edit.txt; rm -rf ~/hog")).toContain("work");

@@ -170,8 +170,24 @@ test.each([
     { id: "new", bytes: 180, cause: "host" },
   ],
   ["the culprit wrote little", [["a", 60, 60]], 0, { id: "a", bytes: 30, cause: "host" }],
+  [
+    "several filled it between them",
+    [
+      ["a", 20, 20],
+      ["b", 40, 40],
+    ],
+    20,
+    { id: "b", bytes: 20, cause: "host" },
+  ],
+  ["its deleted files are enough", [["a", 900, 900, undefined, 800]], 20, { id: "a", bytes: 0, cause: "host" }],
   ["one is over its size", [["a", 900, 900, 800]], 500, { id: "a", bytes: 100, cause: "allowance" }],
 ])("who gives disk back when %s", (_, machines, free, verdict) => {
-  const uses = machines.map(([id, bytes, recentBytes, allowedBytes]) => ({ id, bytes, recentBytes, allowedBytes }));
+  const uses = machines.map(([id, bytes, recentBytes, allowedBytes, deletedBytes]) => ({
+    id,
+    bytes,
+    recentBytes,
+    allowedBytes,
+    deletedBytes,
+  }));
   expect(findOveruse(uses, free, 100)).toEqual(verdict);
 });
