@@ -5,6 +5,9 @@ import { type Guarded, resolveOpenHost } from "./open-address.ts";
 
 export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>;
 
+/** An answer is read into the memory of a worker that other threads share. */
+const MAX_ANSWER_BYTES = 64 * 2 ** 20;
+
 const agents = new WeakMap<Guarded, Undici.Agent>();
 
 function createAgent({ Agent, buildConnector }: typeof Undici, hub: Guarded): Undici.Agent {
@@ -15,6 +18,7 @@ function createAgent({ Agent, buildConnector }: typeof Undici, hub: Guarded): Un
     );
   const connect = buildConnector({ lookup, autoSelectFamily: true });
   return new Agent({
+    maxResponseSize: MAX_ANSWER_BYTES,
     connect(target, done) {
       // Node connects to a literal address without calling `lookup`.
       if (!isIP(target.hostname)) return connect(target, done);

@@ -71,6 +71,12 @@ test("a redirect to a closed address is not followed", async () => {
   expect([open.seen, closed.seen]).toEqual([["/"], []]);
 });
 
+test("an answer of more than 64 MiB is cut off", async () => {
+  const { port } = await serve("127.0.0.1", (response) => response.end(Buffer.alloc(65 * 2 ** 20)));
+  const response = await guardedFetch(allowing("127.0.0.1/32"))(`http://127.0.0.1:${port}/`);
+  await expect(response.bytes()).rejects.toMatchObject({ cause: { code: "UND_ERR_RES_EXCEEDED_MAX_SIZE" } });
+});
+
 // An address that is written out is judged without being looked up or contacted.
 test("a git remote may be on the hub's own host, and elsewhere only at an open address", async () => {
   for (const url of ["/srv/a.git", "file:///srv/a.git", "http://127.0.0.1:9/a.git"])
