@@ -1,7 +1,8 @@
-import { readFileSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { Redis } from "ioredis";
+import { livePid } from "../apps/cli/services/daemon.ts";
 import { postgresFolder } from "../apps/cli/services/private-postgres.ts";
 import { redisSocket } from "../apps/cli/services/private-redis.ts";
 import type { Stage } from "../apps/demo/stage.ts";
@@ -29,8 +30,12 @@ async function freeze(process: Supervised): Promise<void> {
   process.signal("SIGCONT");
 }
 
-const killServer = (pidFile: string) =>
-  void process.kill(Number.parseInt(readFileSync(pidFile, "utf8"), 10), "SIGKILL");
+/** The pid of a server that is already down may be another program's by now. */
+function killServer(pidFile: string, program: string): void {
+  const pid = livePid(pidFile, program);
+  if (!pid) throw new Error(`${program} is not running`);
+  process.kill(pid, "SIGKILL");
+}
 
 /** The calls that post a reply. Half of the failures come after the post has taken effect. */
 function upsetPlatforms({ stage, dice }: Targets, hold?: () => Promise<unknown>): void {
@@ -56,8 +61,9 @@ const FAULTS: Record<string, (targets: Targets) => unknown> = {
     const redis = new Redis(redisSocket(data)).on("error", () => {});
     await redis.flushall().finally(() => redis.disconnect());
   },
-  "Redis killed": ({ fleet: { data } }) => killServer(join(data, "redis/pid")),
-  "PostgreSQL killed": ({ fleet: { data } }) => killServer(join(postgresFolder(data), "data/postmaster.pid")),
+  "Redis killed": ({ fleet: { data } }) => killServer(join(data, "redis/pid"), "redis-server"),
+  "PostgreSQL killed": ({ fleet: { data } }) =>
+    killServer(join(postgresFolder(data), "data/postmaster.pid"), "postgres"),
   async "disk full"({ fleet: { data } }) {
     // This folder is a small filesystem in the run's own mount namespace.
     const filler = join(postgresFolder(data), "filler");

@@ -33,9 +33,12 @@ if (!parsed.success) {
   console.error(`The hub's log is ${parsed.data.log}`);
   // Machines outlive the hub, so a run that is cut short still has to clear up.
   const interruption = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"])
-    process.on(signal, () => interruption.abort("The run was interrupted."));
-  const { figures, breaches } = await play(parsed.data, interruption.signal);
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => interruption.abort());
+  const { figures, breaches } = await play(parsed.data, interruption.signal).catch((error) => {
+    if (error !== interruption.signal.reason) throw error;
+    console.error("The run was interrupted, and has no verdict.");
+    process.exit(1);
+  });
   console.log(JSON.stringify(figures, null, 2));
   for (const [name, cases] of Object.entries(breaches))
     console.log(
