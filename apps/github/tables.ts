@@ -1,6 +1,6 @@
 import { bigint, boolean, index, pgTable, text } from "drizzle-orm/pg-core";
-import { dueColumns } from "../../core/pull-requests/tables.ts";
 import { instant } from "../../core/store/columns.ts";
+import { dueColumns } from "../../core/store/due-job.ts";
 
 /** What people have said, as it stood when the agent was last asked, so that a later edit cannot change it. */
 export const remarks = pgTable(

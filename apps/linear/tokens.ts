@@ -1,7 +1,8 @@
-import { eq, sql } from "drizzle-orm";
+import { eq } from "drizzle-orm";
 import { fromNow, MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
 import type { Hub } from "../../core/hub.ts";
 import { only, type Transaction } from "../../core/store/database.ts";
+import { lockName } from "../../core/store/lock-name.ts";
 import { CLIENT_CREDENTIALS, type GrantRequest, requestToken } from "./oauth.ts";
 import type { LinearAppSettings } from "./settings.ts";
 import { linearGrants } from "./tables.ts";
@@ -20,7 +21,7 @@ function withGrant(
   work: (tx: Transaction, stored: Grant | undefined) => Promise<Grant>,
 ): Promise<Grant> {
   return hub.db.transaction(async (tx) => {
-    await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended('linear grant', 0))`);
+    await lockName(tx, "linear grant");
     const [stored] = await tx.select().from(linearGrants).where(eq(linearGrants.clientId, clientId));
     return work(tx, stored);
   });

@@ -1,6 +1,7 @@
-import { eq, getTableColumns, sql } from "drizzle-orm";
+import { eq, getTableColumns } from "drizzle-orm";
 import type { Change } from "../store/change.ts";
-import { only, type Queryable, type Transaction } from "../store/database.ts";
+import { only, type Queryable } from "../store/database.ts";
+import { lockName } from "../store/lock-name.ts";
 import { type AccountId, isAccount } from "./link/account.ts";
 import { findUserByAddress, foldAddress, recordAddress } from "./link/by-address.ts";
 import { verifiedAddresses } from "./link/tables.ts";
@@ -23,9 +24,6 @@ type Described = Omit<PlatformPerson, "standing">;
 const addressOf = ({ email, isEmailVerified }: Described): string | null =>
   email && isEmailVerified ? foldAddress(email) : null;
 
-const lock = (tx: Transaction, name: string) =>
-  tx.execute(sql`select pg_advisory_xact_lock(hashtextextended(${name}, 0))`);
-
 export async function findAccount(db: Queryable, account: AccountId) {
   const [found] = await db
     .select({ user: getTableColumns(users), allowed: accounts.allowed, address: verifiedAddresses.address })
@@ -39,12 +37,12 @@ export async function findAccount(db: Queryable, account: AccountId) {
 /** The user behind a platform account. On first contact that is the user with its verified address, or a new one. */
 export async function ensureUser({ hub, tx }: Change, person: Described): Promise<User> {
   const { platform, externalId, name, email } = person;
-  await lock(tx, `${platform}:${externalId}`);
+  await lockName(tx, `${platform}:${externalId}`);
   const known = await findAccount(tx, person);
   if (known) return known.user;
 
   const address = addressOf(person);
-  if (address) await lock(tx, `address:${address}`);
+  if (address) await lockName(tx, `address:${address}`);
   const user =
     (address && (await findUserByAddress(tx, platform, address))) ||
     only(await tx.insert(users).values({ name, email, createdAt: hub.clock.now() }).returning());

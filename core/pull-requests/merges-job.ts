@@ -7,7 +7,7 @@ import type { Hub } from "../hub.ts";
 import { post } from "../outbox/post.ts";
 import { type Change, inChange } from "../store/change.ts";
 import { only } from "../store/database.ts";
-import { dueJob } from "./due-job.ts";
+import { dueJob } from "../store/due-job.ts";
 import { cameAfter, hasMoved, MERGES_QUEUE } from "./grant-merge.ts";
 import { fullLabel, type PullName, pullKey, shortSha } from "./names.ts";
 import { BATCH_MS } from "./plan-look.ts";

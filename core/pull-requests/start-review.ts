@@ -1,10 +1,11 @@
-import { and, eq, sql } from "drizzle-orm";
+import { and, eq } from "drizzle-orm";
 import type { PullSnapshot } from "../git/code-host.ts";
 import { quote } from "../machines/shell.ts";
 import { checkoutPath } from "../projects/repositories.ts";
 import { storable } from "../secrets/storable.ts";
 import type { Change } from "../store/change.ts";
 import type { Queryable } from "../store/database.ts";
+import { lockName } from "../store/lock-name.ts";
 import { createThread } from "../threads/create-thread.ts";
 import { stopThread } from "../threads/stop-thread.ts";
 import { lockThread } from "../threads/update-thread.ts";
@@ -64,7 +65,7 @@ export async function startReview(change: Change, request: ReviewRequest): Promi
   const { hub, tx } = change;
   const { key, pull, asked } = request;
   const { repository, number, headSha } = pull;
-  await tx.execute(sql`select pg_advisory_xact_lock(hashtextextended(${`review ${pullKey(pull)}`}, 0))`);
+  await lockName(tx, `review ${pullKey(pull)}`);
   const earlier = await findReviews(tx, pull);
   const counted = earlier.filter(({ state }) => state !== "failed");
   const mode = asked === undefined ? await findReviewMode(tx, repository) : undefined;

@@ -2,12 +2,10 @@ import { sql } from "drizzle-orm";
 import { index, integer, jsonb, pgTable, text, uuid } from "drizzle-orm/pg-core";
 import { users } from "../access/tables.ts";
 import type { Address } from "../outbox/outgoing.ts";
-import { counter, instant } from "../store/columns.ts";
+import { instant } from "../store/columns.ts";
+import { dueColumns } from "../store/due-job.ts";
 import { threads } from "../threads/tables.ts";
 import type { Finding } from "./findings.ts";
-
-/** The columns of a table that `dueJob` works off. */
-export const dueColumns = () => ({ key: text().primaryKey(), dueAt: instant(), attempts: counter() });
 
 const pullColumns = () => ({ pullKey: text().notNull(), repository: text().notNull(), number: integer().notNull() });
 

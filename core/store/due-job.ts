@@ -1,12 +1,15 @@
 import { and, eq, lte, sql } from "drizzle-orm";
-import type { AnyPgColumn, PgTable } from "drizzle-orm/pg-core";
+import { type AnyPgColumn, type PgTable, text } from "drizzle-orm/pg-core";
 import { fromNow, MINUTE_MS, SECOND_MS } from "../clock.ts";
 import { RetryLater } from "../errors.ts";
 import type { Hub } from "../hub.ts";
-import { type Job, SWEEP_LIMIT } from "../store/jobs.ts";
+import { counter, instant } from "./columns.ts";
+import { type Job, SWEEP_LIMIT } from "./jobs.ts";
 
 const HOLD_MS = 2 * MINUTE_MS;
 const LONGEST_RETRY_MS = 5 * MINUTE_MS;
+
+export const dueColumns = () => ({ key: text().primaryKey(), dueAt: instant(), attempts: counter() });
 
 type DueTable = PgTable & Record<"key" | "dueAt" | "attempts", AnyPgColumn>;
 
