@@ -14,7 +14,7 @@ import {
   reviewObject,
 } from "../../handlers/github/remarks.ts";
 import type { GitHub } from "./connection.ts";
-import { findKept } from "./discussion.ts";
+import { findKept } from "./kept-remarks.ts";
 import { fetchPull } from "./read-pull.ts";
 import { toDelivery } from "./receive.ts";
 

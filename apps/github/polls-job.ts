@@ -8,7 +8,7 @@ import type { Job } from "../../core/store/jobs.ts";
 import { createIntake } from "../../core/wakes/intake.ts";
 import { askForMissedDeliveries } from "./catch-up.ts";
 import type { GitHub } from "./connection.ts";
-import { forgetOldRemarks } from "./discussion.ts";
+import { forgetOldRemarks } from "./kept-remarks.ts";
 import { pollingMs } from "./pace.ts";
 import { pollRepository } from "./poll-repository.ts";
 import { polls } from "./tables.ts";

@@ -4,7 +4,8 @@ import type { EarlierMessage, ThreadStart } from "../../core/wakes/wake-event.ts
 import { githubAddress } from "../../handlers/github/address.ts";
 import { toEarlierMessages } from "../../handlers/github/hear-remark.ts";
 import { describePlace, describeRemark, type Remark, remarkKey } from "../../handlers/github/remarks.ts";
-import { fetchDiscussion, keepRemarks, partByTrust } from "./discussion.ts";
+import { fetchDiscussion, partByTrust } from "./discussion.ts";
+import { keepRemarks } from "./kept-remarks.ts";
 import type { Venue } from "./venue.ts";
 
 /** Fetches what writers said before a request. Others' words are kept as they are now, in case the agent asks for them. */

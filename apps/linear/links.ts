@@ -1,6 +1,8 @@
 import { Refusal } from "../../core/errors.ts";
 import type { Address, Progress, PullRequestCard } from "../../core/outbox/outgoing.ts";
+import { fullLabel } from "../../core/pull-requests/names.ts";
 import { linearThreadOf } from "../../handlers/linear/names.ts";
+import { cardSummary } from "../../handlers/pull-request-words.ts";
 import type { LinearConnection } from "./connection.ts";
 import { findLinearConversation, saveLinearConversation } from "./conversations.ts";
 import { startIssue } from "./issues.ts";
@@ -43,13 +45,6 @@ export async function introduceThread(linear: LinearConnection, to: Address, { c
 }
 
 export function toPullRequestLink(card: PullRequestCard): Link {
-  const label = `${card.repository}#${card.number}`;
-  const isOver = card.state === "merged" || card.state === "closed";
-  const details = [
-    card.checks !== "none" && `checks ${card.checks}`,
-    card.review !== "none" && card.review.replace("_", " "),
-    card.hasConflict && "has conflicts",
-  ];
-  const subtitle = [card.state, ...(isOver ? [] : details)].filter(Boolean).join(" · ");
-  return { label, url: card.url, title: `${label} ${card.title}`, subtitle };
+  const label = fullLabel(card);
+  return { label, url: card.url, title: `${label} ${card.title}`, subtitle: cardSummary(card) };
 }

@@ -2,7 +2,7 @@ import type { ConversationsRepliesResponse, WebClient } from "@slack/web-api";
 import { unlessRefused } from "./client.ts";
 
 const PAGE_SIZE = 200;
-const MAX_PAGES = 10;
+const MAX_REPLIES = 2000;
 
 export type Reply = NonNullable<ConversationsRepliesResponse["messages"]>[number];
 
@@ -12,19 +12,10 @@ export async function readReplies(
   query: { channel: string; ts: string; oldest?: string; latest?: string },
 ): Promise<Reply[]> {
   const replies: Reply[] = [];
-  let cursor: string | undefined;
+  const pages = client.paginate("conversations.replies", { ...query, limit: PAGE_SIZE, include_all_metadata: true });
   try {
-    for (let pages = 0; pages < MAX_PAGES; pages++) {
-      const page = await client.conversations.replies({
-        ...query,
-        cursor,
-        limit: PAGE_SIZE,
-        include_all_metadata: true,
-      });
-      replies.push(...(page.messages ?? []));
-      cursor = page.response_metadata?.next_cursor;
-      if (!cursor) break;
-    }
+    for await (const page of pages as AsyncIterable<ConversationsRepliesResponse>)
+      if (replies.push(...(page.messages ?? [])) >= MAX_REPLIES) break;
   } catch (error) {
     unlessRefused(error);
   }

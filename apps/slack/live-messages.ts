@@ -6,6 +6,7 @@ import { and, eq, ne, sql } from "drizzle-orm";
 import { MINUTE_MS } from "../../core/clock.ts";
 import type { Address, Progress, PullRequestCard, Sending } from "../../core/outbox/outgoing.ts";
 import { post } from "../../core/outbox/post.ts";
+import { fullLabel } from "../../core/pull-requests/names.ts";
 import { inChange } from "../../core/store/change.ts";
 import { slackThreadOf } from "../../handlers/slack/slack-message.ts";
 import { setAgentStatus } from "./agent-status.ts";
@@ -85,7 +86,7 @@ async function showMessage(slack: SlackConnection, to: Address, row: LiveMessage
 
 export async function sendLive(slack: SlackConnection, sending: Sending, item: LiveItem): Promise<void> {
   const { to } = sending;
-  const subject = item.type === "progress" ? `${item.code}:${item.turn}` : `${item.repository}#${item.number}`;
+  const subject = item.type === "progress" ? `${item.code}:${item.turn}` : fullLabel(item);
   const key = `${to.id.replace(LIVE_LANE, "")}:${subject}`;
   if (!to.id.endsWith(LIVE_LANE)) return note(slack, sending, key, item);
 

@@ -1,4 +1,5 @@
 import type { Progress, PullRequestCard } from "../../core/outbox/outgoing.ts";
+import { fullLabel, shortSha } from "../../core/pull-requests/names.ts";
 import { escapeMrkdwn } from "../../handlers/slack/mrkdwn.ts";
 import type { Content } from "./post.ts";
 import { buttonBlock } from "./render-message.ts";
@@ -63,12 +64,12 @@ function renderStatus(progress: Progress, threadId: string | undefined): Content
 
 function renderCard(card: PullRequestCard, threadId: string | undefined): Content {
   const { repository, number, headSha, state, hasConflict } = card;
-  const heading = `<${card.url}|${repository}#${number}> ${oneLine(card.title)}`;
+  const heading = `<${card.url}|${fullLabel(card)}> ${oneLine(card.title)}`;
   const facts = [CHECKS[card.checks], REVIEWS[card.review], hasConflict ? ":warning: Conflicts" : "No conflicts"];
   const line = [
     CARD_STATES[state],
     ...(state === "open" || state === "draft" ? facts : []),
-    `\`${headSha.slice(0, 7)}\``,
+    `\`${shortSha(headSha)}\``,
   ];
   return {
     text: heading,

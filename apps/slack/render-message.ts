@@ -1,5 +1,7 @@
 import type { Outgoing } from "../../core/outbox/outgoing.ts";
+import { fullLabel, shortSha } from "../../core/pull-requests/names.ts";
 import { withoutCode } from "../../handlers/directives.ts";
+import { replyMarkdown } from "../../handlers/pull-request-words.ts";
 import type { Button } from "../../handlers/slack/handle-press.ts";
 import { escapeMrkdwn } from "../../handlers/slack/mrkdwn.ts";
 import { splitMarkdown } from "../../handlers/split-markdown.ts";
@@ -40,14 +42,11 @@ export function renderMarkdown(markdown: string, notify?: string): Required<Cont
 
 export function renderMessage(item: Spoken, threadId: string | undefined): Content[] {
   if (item.type === "notice") return renderMarkdown(item.markdown, item.notify);
-  if (item.type === "reply") {
-    const links = item.links.map(({ label, url }) => `Pull request: [${label}](${url})`);
-    return renderMarkdown([item.markdown, ...links].join("\n\n"));
-  }
+  if (item.type === "reply") return renderMarkdown(replyMarkdown(item));
   const { repository, number, url, headSha } = item;
-  const name = `${repository}#${number}`;
+  const name = fullLabel(item);
   const button = buttonBlock({ action: "merge", threadId, repository, number, headSha });
   return renderMarkdown(
-    `Merge [${name}](${url}) at \`${headSha.slice(0, 7)}\`? Press the button, or reply with \`!merge ${name}\`.`,
+    `Merge [${name}](${url}) at \`${shortSha(headSha)}\`? Press the button, or reply with \`!merge ${name}\`.`,
   ).map(({ text, blocks }) => ({ text, blocks: [...blocks, button] }));
 }

@@ -2,8 +2,8 @@ import type { PlatformPerson } from "../../core/access/people.ts";
 import { cutMiddle } from "../../core/cut-middle.ts";
 import { type EarlierMessage, toMicros } from "../../core/wakes/wake-event.ts";
 import { type Directives, readDirectives } from "../directives.ts";
+import { findMention } from "../find-mention.ts";
 import { PLATFORM } from "./address.ts";
-import { findMention } from "./find-mention.ts";
 import type { Account } from "./objects.ts";
 import { describeRemark, type Remark, remarkKey, wasEdited } from "./remarks.ts";
 

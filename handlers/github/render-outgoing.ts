@@ -1,5 +1,6 @@
-import type { Outgoing, PullRequestCard } from "../../core/outbox/outgoing.ts";
+import type { Outgoing } from "../../core/outbox/outgoing.ts";
 import { fullLabel, shortLabel, shortSha } from "../../core/pull-requests/names.ts";
+import { cardSummary, replyMarkdown } from "../pull-request-words.ts";
 
 /** A comment holds 65,536 characters, of which the marker takes some. */
 export const COMMENT_CHARACTERS = 65_000;
@@ -7,24 +8,11 @@ export const COMMENT_CHARACTERS = 65_000;
 export const withMarker = (body: string, marker: string): string => `${body}\n\n${markerOf(marker)}`;
 export const markerOf = (marker: string): string => `<!-- rouse:${marker} -->`;
 
-function renderCard(card: PullRequestCard): string {
-  const isLive = card.state === "open" || card.state === "draft";
-  const facts = [
-    card.state,
-    isLive && card.checks !== "none" && `checks ${card.checks}`,
-    isLive && card.review !== "none" && card.review.replace("_", " "),
-    card.hasConflict && "has a conflict",
-  ];
-  return `Pull request [${fullLabel(card)}](${card.url}): ${facts.filter(Boolean).join(" · ")}`;
-}
-
 /** An item as a comment. GitHub has no place for the others that would not notify everyone who follows the thread. */
 export function renderOutgoing(item: Outgoing, handle: string, threadUrl: string | undefined): string | undefined {
   switch (item.type) {
     case "reply":
-      return [item.markdown, ...item.links.map(({ label, url }) => `Pull request: [${label}](${url})`)]
-        .join("\n\n")
-        .trim();
+      return replyMarkdown(item);
     case "notice":
       return item.markdown;
     case "hint":
@@ -36,7 +24,7 @@ export function renderOutgoing(item: Outgoing, handle: string, threadUrl: string
     case "confirm_merge":
       return `To merge [${fullLabel(item)}](${item.url}) at ${shortSha(item.headSha)}, comment with nothing but \`@${handle} !merge ${shortLabel(item)}\`.`;
     case "pull_request":
-      return renderCard(item);
+      return `Pull request [${fullLabel(item)}](${item.url}): ${cardSummary(item)}`;
     default:
       return undefined;
   }

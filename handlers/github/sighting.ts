@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { readDirectives } from "../directives.ts";
-import { findMention } from "./find-mention.ts";
+import { findMention } from "../find-mention.ts";
 import { account, text } from "./objects.ts";
 import type { Envelope } from "./read-event.ts";
 

@@ -1,5 +1,5 @@
 import { type Directives, readDirectives } from "../directives.ts";
-import { findMention } from "../github/find-mention.ts";
+import { findMention } from "../find-mention.ts";
 
 /** The hub's own app in the connected workspace. */
 export interface LinearBot {

@@ -1,4 +1,6 @@
 import type { Outgoing, Progress } from "../../core/outbox/outgoing.ts";
+import { fullLabel } from "../../core/pull-requests/names.ts";
+import { replyMarkdown } from "../pull-request-words.ts";
 
 export type Activity =
   | { type: "thought" | "elicitation" | "response" | "error"; body: string }
@@ -36,15 +38,10 @@ export function toProgressActivities({ turn, state, thought, actions, waitingOn 
 export function toActivity(item: Words, isTurnRunning: boolean): Extract<Activity, { body: string }> {
   const passing = isTurnRunning ? "thought" : "response";
   switch (item.type) {
-    case "reply": {
-      const links = item.links.map(({ label, url }) => `Pull request: [${label}](${url})`);
-      return {
-        type: item.isQuestion ? "elicitation" : "response",
-        body: [item.markdown, ...links].join("\n\n").trim(),
-      };
-    }
+    case "reply":
+      return { type: item.isQuestion ? "elicitation" : "response", body: replyMarkdown(item) };
     case "confirm_merge": {
-      const name = `${item.repository}#${item.number}`;
+      const name = fullLabel(item);
       return { type: "elicitation", body: `To merge [${name}](${item.url}), reply with only \`!merge ${name}\`.` };
     }
     case "hint":

@@ -8,9 +8,10 @@ import { fullLabel, type PullName, pullRef } from "../../../core/pull-requests/n
 import { logLines } from "../../../handlers/github/failing-part.ts";
 import { describeRemark, issueObject } from "../../../handlers/github/remarks.ts";
 import type { GitHub } from "../connection.ts";
-import { asTheyWere, fetchDiscussion, partByTrust } from "../discussion.ts";
+import { fetchDiscussion, partByTrust } from "../discussion.ts";
 import { orIfRefused } from "../errors.ts";
 import { explainCheck, isActionsJob, readLog } from "../explain-failure.ts";
+import { asTheyWere } from "../kept-remarks.ts";
 import { readPullChecks } from "../read-checks.ts";
 import { fetchPull, readPull } from "../read-pull.ts";
 import { checkInput, findCheck, pullInProject } from "./pull-in-project.ts";

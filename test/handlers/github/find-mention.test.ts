@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { findMention } from "../../../handlers/github/find-mention.ts";
+import { findMention } from "../../../handlers/find-mention.ts";
 import { hearRemark } from "../../../handlers/github/hear-remark.ts";
 
 test.each([

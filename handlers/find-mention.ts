@@ -1,6 +1,6 @@
 import type { Nodes } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
-import { ownWordsOf } from "../directives.ts";
+import { ownWordsOf } from "./directives.ts";
 
 const NOT_OWN_WORDS = new Set(["code", "inlineCode", "blockquote", "html", "link", "image", "definition"]);
 // GitHub shows the content of these as code or as a quote, where Markdown sees only their tags.
