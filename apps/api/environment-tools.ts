@@ -1,10 +1,7 @@
 import type { Tool } from "../../core/agent/tool.ts";
 import { runCommandTool, tryEnvironmentTool } from "../../core/environments/script-tools.ts";
 import { operationTool, type ToolTerms } from "./operation-tool.ts";
-import { environmentOperations } from "./operations/environment-operations.ts";
-import { projectOperations } from "./operations/projects.ts";
-
-const operations = { ...environmentOperations, ...projectOperations };
+import { operations } from "./operations.ts";
 
 const GOOD_SCRIPTS = `Read it with get_environment first, and send all of it back with baseVersion. Scripts run in bash \
 with set -e, in the checkout, with sudo and the project's variables. Log in to registries first in every script that \

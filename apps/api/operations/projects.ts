@@ -8,10 +8,9 @@ import { isUuid, listProjects, requireProject } from "../../../core/projects/fin
 import { repositoryInput, toRepositories } from "../../../core/projects/repositories.ts";
 import { type Project, projectRoutes, projects } from "../../../core/projects/tables.ts";
 import { only, type Queryable, type Transaction } from "../../../core/store/database.ts";
-import { deleteCopiesExcept } from "../../../core/tool-caches/copies.ts";
-import { MAX_CACHE_PATHS, toCachePaths } from "../../../core/tool-caches/paths.ts";
 import { toolCaches } from "../../../core/tool-caches/tables.ts";
-import { done, operation, projectId } from "../operation.ts";
+import { operation, projectId } from "../operation.ts";
+import { toolCachePaths } from "./tool-caches.ts";
 
 const name = z.string().trim().min(1).max(100);
 const repositories = z.array(repositoryInput).max(50);
@@ -24,10 +23,6 @@ const linearTeam = z
   .trim()
   .regex(/^[\w-]{1,64}$/, "must be a team's key, such as ENG, or its id")
   .transform((team) => (isUuid(team) ? team.toLowerCase() : team.toUpperCase()));
-const toolCachePaths = z
-  .array(z.string().max(500))
-  .max(MAX_CACHE_PATHS)
-  .describe("Directories under home that carry over between threads");
 
 const settings = {
   members: z.array(z.guid()).max(10_000).nullable().optional().describe("User ids; null opens the project to all"),
@@ -130,30 +125,4 @@ export const projectOperations = {
     .handler(async ({ context: { hub, user } }) => ({
       projects: await describeProjects(hub.db, await listProjects(hub.db, user)),
     })),
-
-  "toolCaches.configure": operation(
-    "member",
-    "Replace a project's list of tool caches; a path taken off loses its copy",
-  )
-    .input(z.strictObject({ projectId, paths: toolCachePaths }))
-    .output(z.object({ paths: z.array(z.string()) }))
-    .handler(async ({ input, context: { hub, user } }) => {
-      const { id } = await requireProject(hub.db, user, input.projectId);
-      const changed = await hub.db.transaction((tx) =>
-        configureProject(tx, id, { toolCachePaths: input.paths, routes: {} }),
-      );
-      return { paths: changed.toolCachePaths };
-    }),
-
-  "toolCaches.clear": operation("member", "Delete the saved copy of one tool cache, or of all")
-    .input(z.strictObject({ projectId, path: z.string().max(500).optional() }))
-    .output(done)
-    .handler(async ({ input: { projectId, path }, context: { hub, user } }) => {
-      const { id, toolCachePaths } = await requireProject(hub.db, user, projectId);
-      const [cleared] = path === undefined ? [] : toCachePaths([path]);
-      if (cleared && !toolCachePaths.includes(cleared))
-        throw new Refusal("NOT_FOUND", `${path} is not a tool cache of this project.`);
-      await deleteCopiesExcept(hub.db, id, cleared ? toolCachePaths.filter((other) => other !== cleared) : []);
-      return {};
-    }),
 };

@@ -15,9 +15,6 @@ import { inChange } from "../../../core/store/change.ts";
 import type { Queryable } from "../../../core/store/database.ts";
 import { requireThread } from "../../../core/threads/find-thread.ts";
 import { operation, threadId } from "../operation.ts";
-import { deliveryOperations } from "./deliveries.ts";
-import { reviewOperations } from "./reviews.ts";
-import { settingsOperations } from "./settings.ts";
 
 const verdict = z.enum(["approved", "changes_requested"]);
 
@@ -63,10 +60,6 @@ async function describePull(db: Queryable, pull: OwnedPull): Promise<z.input<typ
 }
 
 export const pullRequestOperations = {
-  ...deliveryOperations,
-  ...reviewOperations,
-  ...settingsOperations,
-
   "pullRequests.list": operation("member", "List a thread's pull requests, with their checks, reviews and conflicts")
     .input(z.strictObject({ threadId }))
     .output(z.object({ pullRequests: z.array(pullRequest) }))

@@ -2,13 +2,14 @@ import { and, eq, gt, inArray } from "drizzle-orm";
 import { z } from "zod";
 import { ensureUser } from "../../../core/access/people.ts";
 import { createSignInLink } from "../../../core/access/sign-in-links.ts";
-import { accounts, apiTokens, users } from "../../../core/access/tables.ts";
-import { createToken, FIRST_ADMIN_ID } from "../../../core/access/tokens.ts";
+import { accounts, users } from "../../../core/access/tables.ts";
+import { FIRST_ADMIN_ID } from "../../../core/access/tokens.ts";
 import { DAY_MS } from "../../../core/clock.ts";
 import { Refusal } from "../../../core/errors.ts";
 import { inChange } from "../../../core/store/change.ts";
 import { only } from "../../../core/store/database.ts";
-import { type Caller, done, operation } from "../operation.ts";
+import { operation } from "../operation.ts";
+import { requireTokenHolder } from "./tokens.ts";
 
 const name = z.string().trim().min(1).max(100);
 const role = z.enum(["admin", "member"]);
@@ -17,14 +18,6 @@ const account = z.object({ platform: z.string(), externalId: z.string(), allowed
 const signInLink = z.object({ path: z.string().describe("To be put after the hub's address"), expiresAt: z.date() });
 
 const INVITATION_MS = 7 * DAY_MS;
-
-async function requireTokenHolder({ hub, user: caller }: Caller, userId = caller.id): Promise<string> {
-  if (userId !== caller.id && caller.role !== "admin")
-    throw new Refusal("FORBIDDEN", "Only an admin may manage another user's tokens.");
-  if ((await hub.db.$count(users, eq(users.id, userId))) === 0)
-    throw new Refusal("NOT_FOUND", `There is no user ${userId}.`);
-  return userId;
-}
 
 export const userOperations = {
   "users.me": operation("member", "Say who you are")
@@ -127,31 +120,4 @@ export const userOperations = {
         return holder;
       }),
     ),
-
-  "tokens.create": operation("member", "Make an API token, which is shown this once")
-    .input(z.strictObject({ name, userId: z.guid().optional() }))
-    .output(z.object({ id: z.string(), token: z.string() }))
-    .handler(async ({ input, context }) =>
-      createToken(context.hub, await requireTokenHolder(context, input.userId), input.name),
-    ),
-
-  "tokens.list": operation("member", "List API tokens")
-    .input(z.strictObject({ userId: z.guid().optional() }))
-    .output(z.object({ tokens: z.array(z.object({ id: z.string(), name: z.string(), createdAt: z.date() })) }))
-    .handler(async ({ input, context }) => ({
-      tokens: await context.hub.db
-        .select()
-        .from(apiTokens)
-        .where(eq(apiTokens.userId, await requireTokenHolder(context, input.userId))),
-    })),
-
-  "tokens.revoke": operation("member", "Revoke an API token")
-    .input(z.strictObject({ tokenId: z.guid() }))
-    .output(done)
-    .handler(async ({ input, context: { hub, user } }) => {
-      const isTheirs = user.role === "admin" ? undefined : eq(apiTokens.userId, user.id);
-      const { count } = await hub.db.delete(apiTokens).where(and(eq(apiTokens.id, input.tokenId), isTheirs));
-      if (count === 0) throw new Refusal("NOT_FOUND", `You have no token ${input.tokenId}.`);
-      return {};
-    }),
 };
