@@ -2,6 +2,7 @@ import { and, eq, inArray } from "drizzle-orm";
 import type { Change } from "../store/change.ts";
 import { messages, type Thread } from "../threads/tables.ts";
 import { announceChange } from "../threads/update-thread.ts";
+import { holdsOthersMessages } from "./holding.ts";
 import { rouseThread } from "./rouse-thread.ts";
 import type { EditEvent, WakeOutcome } from "./wake-event.ts";
 
@@ -20,11 +21,14 @@ export async function applyEdit(
   if (!before) return { decision: "ignore", reason: "The agent has read the message, or never had it", thread };
 
   const mode = before.mode === "context" ? before.mode : (delivery ?? before.mode);
+  // The owner allowed the words that they saw, and no others.
+  const isOthersRewording = text !== before.text && before.userId !== null && before.userId !== thread.ownerId;
+  const state = isOthersRewording && (await holdsOthersMessages(change.tx, thread)) ? "held" : before.state;
   await change.tx
     .update(messages)
-    .set(text === undefined ? { state: "withdrawn" } : { text, mode })
+    .set(text === undefined ? { state: "withdrawn" } : { text, mode, state })
     .where(isWaiting);
-  if (text !== undefined && mode !== before.mode && before.state === "unread")
+  if (text !== undefined && mode !== before.mode && state === "unread")
     await rouseThread(change, thread, { ...before, mode });
   announceChange(change, thread.id);
   return {

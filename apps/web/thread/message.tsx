@@ -42,6 +42,8 @@ interface BubbleProps {
   attachments?: Attachment[];
   /** It has not been read yet. */
   isPending?: boolean;
+  /** Markdown can hide words, such as in a link's definition, from whoever must decide on them. */
+  isVerbatim?: boolean;
   isEditable: boolean;
   remark: ReactNode;
   actions?: ReactNode;
@@ -54,6 +56,7 @@ export function Bubble({
   text,
   attachments,
   isPending,
+  isVerbatim,
   isEditable,
   remark,
   actions,
@@ -102,6 +105,8 @@ export function Bubble({
             required
           />
         </Form>
+      ) : isVerbatim ? (
+        <p className="whitespace-pre-wrap wrap-anywhere">{text}</p>
       ) : (
         <Markdown text={text} />
       )}

@@ -45,6 +45,15 @@ export function PendingMessages({ thread, entries }: { thread: Thread; entries: 
         </>
       );
       const remark = held ? <Badge tone="warn">Held for {thread.owner.name}</Badge> : WHEN_READ[message.mode];
-      return <Bubble key={messageId} {...message} {...{ messageId, actions, remark }} isEditable={isMine} isPending />;
+      return (
+        <Bubble
+          key={messageId}
+          {...message}
+          {...{ messageId, actions, remark }}
+          isEditable={isMine}
+          isVerbatim={held}
+          isPending
+        />
+      );
     });
 }
