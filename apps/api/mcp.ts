@@ -28,6 +28,8 @@ export const FOR_PEOPLE_ONLY = [
   "pullRequests.merge",
   "confirmations.approve",
   "messages.allow",
+  "accounts.link",
+  "linear.authorize",
   "tokens.create",
   "users.signInLink",
   "users.invite",

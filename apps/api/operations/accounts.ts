@@ -44,7 +44,8 @@ export const accountOperations = {
           throw new Refusal("NOT_FOUND", `You have no ${input.platform} account ${input.externalId}.`);
         if ((await tx.$count(accounts, eq(accounts.userId, user.id))) === 1 && user.role !== "admin")
           throw new Refusal("CONFLICT", "That account is the user's only one, so it is linked to nothing.");
-        const alone = only(await tx.insert(users).values({ name: user.name, createdAt: hub.clock.now() }).returning());
+        const values = { name: user.name, suspended: user.suspended, createdAt: hub.clock.now() };
+        const alone = only(await tx.insert(users).values(values).returning());
         await tx.update(accounts).set({ userId: alone.id }).where(isAccount(accounts, input));
         return {};
       }),

@@ -35,6 +35,7 @@ describe("/mcp", () => {
     );
     expect(await namesOf(admin)).toEqual(answered.map((name) => name.replace(".", "_")));
     expect(await namesOf(admin)).not.toContain("pullRequests_merge");
+    expect(await namesOf(own)).not.toContain("accounts_link");
     expect(await namesOf(own)).toContain("threads_dispatch");
     expect(await namesOf(own)).not.toContain("projects_create");
   });

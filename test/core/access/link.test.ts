@@ -194,3 +194,12 @@ test("only its user or an admin unlinks an account, which then stays apart; only
   await world.call("users.merge", both);
   expect((await world.call("accounts.list", {}, own)).accounts).toHaveLength(2);
 });
+
+test("a suspended user's account stays suspended when it is unlinked", async () => {
+  const [email, externalId] = [`${unique()}@example.com`, unique()];
+  const user = await meet("slack", { email });
+  await meet("linear", { email, externalId });
+  await world.call("users.configure", { userId: user.id, suspended: true });
+  await world.call("accounts.unlink", { platform: "linear", externalId });
+  expect(await meet("linear", { email, externalId })).toBeUndefined();
+});
