@@ -97,8 +97,10 @@ test("a member of the organization then signs in with GitHub, and lands on the p
   await page.getByRole("main").getByText("maintainer@example.com").first().waitFor();
   expect(await page.getByRole("link", { name: "Audit log" }).count()).toBe(0);
   await page.getByRole("navigation").getByRole("button", { name: "maintainer" }).click();
+  await page.evaluate(() => localStorage.setItem("rouse.draft.new", '"unsent"'));
   await page.getByRole("menuitem", { name: "Sign out" }).click();
   await page.waitForURL("**/sign-in");
+  expect(await page.evaluate(() => localStorage.getItem("rouse.draft.new"))).toBeNull();
 });
 
 test("disconnecting takes a platform away at once", async () => {

@@ -14,3 +14,8 @@ const draftKey = (place: string): string => `rouse.draft.${place}`;
 export const useDraft = (place: string) => useLocalStorageState<string>(draftKey(place), { storageSync: false });
 export const leaveDraft = (place: string, text: string): void =>
   localStorage.setItem(draftKey(place), JSON.stringify(text));
+
+/** For signing out, since the browser's next user may be someone else. */
+export function forgetDrafts(): void {
+  for (const key of Object.keys(localStorage)) if (key.startsWith(draftKey(""))) localStorage.removeItem(key);
+}

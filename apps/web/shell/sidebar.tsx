@@ -19,6 +19,7 @@ import { Button, IconButton } from "../ui/button.tsx";
 import { Avatar, Logo } from "../ui/marks.tsx";
 import { Menu } from "../ui/menu.tsx";
 import { PROJECT_PAGES, projectPath, SETTINGS_PAGES } from "./places.ts";
+import { forgetDrafts } from "./preferences.ts";
 import { SHORTCUTS } from "./shortcuts.ts";
 import { ThreadList } from "./thread-list.tsx";
 
@@ -87,6 +88,7 @@ function ProjectLinks({ project }: { project: Project }) {
 
 async function signOut(): Promise<void> {
   await request("/auth/sign-out", {});
+  forgetDrafts();
   location.assign("/sign-in");
 }
 
