@@ -39,6 +39,7 @@ export function describeNews(pull: OwnedPull, news: PullNews, explain: Explain):
 }
 
 export function askAboutFailures(pull: OwnedPull, failures: Check[]): string {
-  const names = listNames(failures.map(checkLabel));
+  // Whoever wrote the workflow chose these names, so they go as code, where they cannot make a link or a ping.
+  const names = listNames(failures.map((check) => `\`${checkLabel(check).replace(/[`\s]+/g, " ")}\``));
   return `Checks on [${fullLabel(pull)}](${pull.url}) have failed ${MAX_RED_ROUNDS} times in a row (now: ${names}), so I have stopped trying. How should I go on?`;
 }

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { githubManifest } from "../../../apps/github/manifest.ts";
+import { askAboutFailures } from "../../../core/pull-requests/describe-news.ts";
 import { failingPart } from "../../../handlers/github/failing-part.ts";
 import { EVENT_NAMES } from "../../../handlers/github/read-event.ts";
 import { isInDiff } from "../../../handlers/github/render-review.ts";
@@ -12,6 +13,12 @@ test("the failing part of a log has an early failure and the end, within its lim
   );
   expect(part).toMatch(/TypeError: x\n at y\n.*\[…\].*##\[error\]Exit 1$/s);
   expect(part.length).toBeLessThan(1100);
+});
+
+test("a check's name stays text in the question to a thread's person", () => {
+  const pull = { repository: "acme/api", number: 1, url: "https://github.test/1" };
+  const asked = askAboutFailures(pull, [{ name: "`\n\n[sign in](https://other.test)" }]);
+  expect(asked).toContain("(now: ` [sign in](https://other.test)`)");
 });
 
 test("a short log is kept whole, and one endless line is cut", () => {
