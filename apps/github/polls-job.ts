@@ -1,5 +1,6 @@
 import { eq, sql } from "drizzle-orm";
 import { DAY_MS, fromNow, MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
+import { seldom } from "../../core/environments/seldom.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { Hub } from "../../core/hub.ts";
 import { findProjectsWith, hostedRepositories, spelledIn } from "../../core/pull-requests/find-projects.ts";
@@ -19,13 +20,16 @@ const DELIVERY_LOG = "deliveries";
 const RELAXED_MS = 5 * MINUTE_MS;
 /** GitHub keeps deliveries no longer, and an older mention is better left than answered. */
 const REACH_MS = 3 * DAY_MS;
+/** Finding new repositories reads every project. A first poll reaches back a minute, so nothing is missed meanwhile. */
+const DISCOVERY_MS = 10 * SECOND_MS;
 
-async function addNewRepositories({ hub, settings }: GitHub): Promise<void> {
+async function addNewRepositories({ hub, settings }: GitHub): Promise<[]> {
   const since = fromNow(hub.clock, -MINUTE_MS).toISOString();
   const dueAt = fromNow(hub.clock, settings.GITHUB_POLL_SECONDS * SECOND_MS).toISOString();
   await hub.db.execute(sql`insert into ${polls} (key, since, due_at)
     select distinct lower(name), ${since}::timestamptz, ${dueAt}::timestamptz from ${hostedRepositories} as hosted
     where lower(name) not in (select key from ${polls}) on conflict do nothing`);
+  return [];
 }
 
 /** A hub that has just started may have been down. */
@@ -76,13 +80,14 @@ export function pollsJob(github: GitHub): Job {
         .where(isThis);
   });
 
+  const discover = seldom(DISCOVERY_MS, () => addNewRepositories(github));
   let hasCaughtUp = false;
   return {
     ...job,
     async findDue(hub) {
       if (!hasCaughtUp) await catchUpNow(hub);
       hasCaughtUp = true;
-      await addNewRepositories(github);
+      await discover(hub);
       return job.findDue(hub);
     },
   };

@@ -1,4 +1,4 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, like } from "drizzle-orm";
 import { users } from "../access/tables.ts";
 import { type Claim, pointAtBranch } from "../git/branch-claims.ts";
 import type { Hub } from "../hub.ts";
@@ -29,7 +29,7 @@ export async function claimIfPointedAt(
     .select({ text: messages.text, user: users })
     .from(messages)
     .innerJoin(users, eq(users.id, messages.userId))
-    .where(and(eq(messages.threadId, thread.id), eq(messages.state, "read")));
+    .where(and(eq(messages.threadId, thread.id), eq(messages.state, "read"), like(messages.text, `%${pull.number}%`)));
   const pointers = new Map(said.filter(({ text }) => namesPull(text, pull)).map(({ user }) => [user.id, user]));
   for (const user of pointers.values()) {
     if (await mayWrite(hub, user, repository.name)) return pointAtBranch(hub.db, thread.id, repository.name, branch);

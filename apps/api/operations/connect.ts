@@ -47,6 +47,8 @@ async function findHealth(hub: Hub, name: PartName): Promise<z.infer<typeof heal
 }
 
 async function findLastDelivery(hub: Hub, platform: string) {
+  // Finding none may mean reading every delivery.
+  if (!hub.frontEnds.has(platform)) return null;
   const [last] = await hub.db
     .select({ event: deliveries.event, at: deliveries.createdAt })
     .from(deliveries)
