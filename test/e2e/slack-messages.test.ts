@@ -41,8 +41,8 @@ describe("deliveries", () => {
     async function play(isBurst) {
       const { mention, cue } = await askAndHold();
       const lane = `slack:${mention.channel}:${mention.ts}`;
-      const say = async (text, user) => {
-        const message = await slack.say({ thread: mention, text, user });
+      const say = async (text, user, details) => {
+        const message = await slack.say({ thread: mention, text, user, ...details });
         if (!isBurst) await drained();
         return message;
       };
@@ -53,6 +53,7 @@ describe("deliveries", () => {
           values ('slack', ${lane + cue}, ${lane}, 'none', '{}', now() + interval '1 hour', now())`;
       }
       await say("!steer said-1");
+      await say("!steer said-0, by an app under the same name", undefined, { bot_id: "B0OTHER" });
       await say("aside said-2");
       await say("said-3", "U0GUEST");
       const edited = await say("!steer said-4", "U0SECOND");

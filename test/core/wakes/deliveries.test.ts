@@ -185,15 +185,28 @@ describe("who may command", () => {
     expect(await waitFor("the refusal", () => thread.replies()[0])).toMatch(/not open to you/);
     expect(await threadsOf(thread)).toEqual([]);
   });
+
+  test("a member no longer reaches a thread once its project is closed to them", async () => {
+    const thread = await written();
+    await world.slack.announce(thread.mention);
+    await quiet(thread);
+    await world.call("projects.configure", { projectId: thread.key, members: [] });
+    const reply = await world.slack.say({ thread: thread.mention, text: "go on" });
+    expect(await handled(reply)).toMatchObject({ decision: "ignore", reason: "The thread is not open to the author" });
+  });
 });
 
 describe("the outbox", () => {
   const posting = /chat\.postMessage/;
 
   test("posts once when the answer to a post is lost", async () => {
-    const thread = await written();
-    world.slack.faults.inject({ call: posting, isApplied: true, answer: { status: 502 } });
+    const answering = gate();
+    const thread = await written([answering.step]);
     await world.slack.announce(thread.mention);
+    // Otherwise the status message would meet the fault, and the reply none.
+    await waitFor("the status", () => world.slack.posted(thread.mention, "status")[0]);
+    world.slack.faults.inject({ call: posting, isApplied: true, answer: { status: 502 } });
+    answering.open();
     await quiet(thread);
     expect(thread.replies()).toEqual(["Done."]);
   });
