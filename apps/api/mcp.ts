@@ -11,13 +11,14 @@ import { z } from "zod";
 import { onlyReads } from "../../core/audit/audited.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { Hub } from "../../core/hub.ts";
+import type { HttpRoute } from "../../core/platform.ts";
 import { parseBody } from "../../core/wakes/front-end.ts";
 import type { Caller } from "./operation.ts";
 import { operations } from "./operations.ts";
 import { authenticate, MAX_BODY_BYTES, storableInput } from "./operations-route.ts";
 import { limitRate } from "./rate-limit.ts";
 import { readBody } from "./read-body.ts";
-import { nothingHere, type Route, toApiError } from "./route.ts";
+import { nothingHere, toApiError } from "./route.ts";
 
 const INSTRUCTIONS =
   "Rouse runs background coding agents. Start one with threads_dispatch, check on it with threads_inspect, " +
@@ -78,7 +79,7 @@ function createServer(caller: Caller): Server {
 }
 
 /** Streamable HTTP with no session, so that any process can answer any request. */
-export function mcpRoute(hub: Hub): Route {
+export function mcpRoute(hub: Hub): HttpRoute {
   return async (request, response, rest) => {
     if (rest !== "" && rest !== "/") throw nothingHere();
     const user = await authenticate(hub, request);

@@ -7,7 +7,7 @@ import { Refusal } from "../../core/errors.ts";
 import type { Hub } from "../../core/hub.ts";
 import { metricsOf } from "../../core/metrics/metrics.ts";
 import { readStoredFigures } from "../../core/metrics/stored-figures.ts";
-import type { Route } from "./route.ts";
+import type { HttpRoute } from "../../core/platform.ts";
 
 /** `route` is the prefix that matched, never the path: each distinct label is a series for good. */
 export function measureRequest(hub: Hub, route: string, response: ServerResponse): void {
@@ -32,7 +32,7 @@ function watchProcess(hub: Hub): Registry {
 }
 
 /** GET /metrics, for Prometheus. */
-export function metricsRoute(hub: Hub, authenticate: (hub: Hub, request: IncomingMessage) => Promise<User>): Route {
+export function metricsRoute(hub: Hub, authenticate: (hub: Hub, request: IncomingMessage) => Promise<User>): HttpRoute {
   let ofProcess: Registry | undefined;
   return async (request, response) => {
     const { role } = await authenticate(hub, request);

@@ -5,6 +5,7 @@ import type { User } from "../../core/access/tables.ts";
 import { findTokenUser } from "../../core/access/tokens.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { Hub } from "../../core/hub.ts";
+import type { HttpRoute } from "../../core/platform.ts";
 import { Masker } from "../../core/secrets/masker.ts";
 import { storable } from "../../core/secrets/storable.ts";
 import { parseBody } from "../../core/wakes/front-end.ts";
@@ -12,7 +13,7 @@ import { findSignedInUser } from "../auth/sessions.ts";
 import { operations } from "./operations.ts";
 import { limitRate } from "./rate-limit.ts";
 import { readBody } from "./read-body.ts";
-import { type Route, sendJson, toApiError } from "./route.ts";
+import { sendJson, toApiError } from "./route.ts";
 
 export const API_PREFIX = "/api/v1";
 export const MAX_BODY_BYTES = 4 * 2 ** 20;
@@ -51,7 +52,7 @@ async function generateOpenApi(): Promise<string> {
 }
 
 /** POST /api/v1/OPERATION, and the OpenAPI document. */
-export function operationsRoute(hub: Hub): Route {
+export function operationsRoute(hub: Hub): HttpRoute {
   const handler = new OpenAPIHandler(operations, {
     clientInterceptors: [({ next }) => next().catch((error) => Promise.reject(toApiError(hub, error)))],
   });

@@ -1,4 +1,4 @@
-import type { IncomingMessage, ServerResponse } from "node:http";
+import type { ServerResponse } from "node:http";
 import { ORPCError, ValidationError } from "@orpc/server";
 import { z } from "zod";
 import { Refusal } from "../../core/errors.ts";
@@ -18,8 +18,6 @@ export function toApiError(hub: Hub, error: unknown): ORPCError<string, unknown>
     return new ORPCError("SERVICE_UNAVAILABLE", { message: "The hub cannot reach its database. Try again." });
   return new ORPCError("INTERNAL_SERVER_ERROR", { message: "The hub failed; its log has the cause." });
 }
-
-export type Route = (request: IncomingMessage, response: ServerResponse, rest: string) => Promise<void>;
 
 export const nothingHere = (): Refusal => new Refusal("NOT_FOUND", "There is nothing at this path.");
 

@@ -2,17 +2,18 @@ import { createServer, type Server } from "node:http";
 import { setTimeout as delay } from "node:timers/promises";
 import { MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
 import type { Hub } from "../../core/hub.ts";
+import type { HttpRoute } from "../../core/platform.ts";
 import { AUTH_PREFIX, authRoute } from "../auth/sessions.ts";
 import { measureRequest, metricsRoute } from "./metrics-route.ts";
 import { API_PREFIX, authenticate, operationsRoute } from "./operations-route.ts";
-import { nothingHere, type Route, sendJson, toApiError } from "./route.ts";
+import { nothingHere, sendJson, toApiError } from "./route.ts";
 import { webAppRoute } from "./web-app.ts";
 import { playgroundRoute } from "./web-playground.ts";
 import { webhookRoute } from "./webhooks.ts";
 
 const READY_TIMEOUT_MS = 2 * SECOND_MS;
 
-function readyRoute(hub: Hub): Route {
+function readyRoute(hub: Hub): HttpRoute {
   return async (_request, response) => {
     const answered = hub.db.$client`select 1`.then(
       () => true,
@@ -32,12 +33,12 @@ function readyRoute(hub: Hub): Route {
 
 /** A process that only works on turns answers for its health, and nothing else. */
 export function createHubServer(hub: Hub, isWeb: boolean): Server {
-  const health = new Map<string, Route>([
+  const health = new Map<string, HttpRoute>([
     ["/healthz", async (_request, response) => sendJson(response, 200, '{"alive":true}')],
     ["/readyz", readyRoute(hub)],
     ["/metrics", metricsRoute(hub, authenticate)],
   ]);
-  const web = new Map<string, Route>([
+  const web = new Map<string, HttpRoute>([
     ["/webhooks/", webhookRoute(hub)],
     [`${API_PREFIX}/`, operationsRoute(hub)],
     [`${AUTH_PREFIX}/`, authRoute(hub)],

@@ -1,8 +1,9 @@
 import sirv from "sirv";
 import { buildWebApp, WEB_BUILD } from "../../bin/web-build.js";
 import type { Hub } from "../../core/hub.ts";
+import type { HttpRoute } from "../../core/platform.ts";
 import { githubWebUrl } from "../auth/providers.ts";
-import { nothingHere, type Route } from "./route.ts";
+import { nothingHere } from "./route.ts";
 
 function securityHeaders(hub: Hub): Map<string, string> {
   const policy = [
@@ -29,7 +30,7 @@ function securityHeaders(hub: Hub): Map<string, string> {
 }
 
 /** The app's files, and its page for any other path that a browser asks for. */
-export function webAppRoute(hub: Hub): Route {
+export function webAppRoute(hub: Hub): HttpRoute {
   // `dev` reads the folder on each request, since the build may come after this.
   const files = sirv(WEB_BUILD, { dev: true, etag: true, gzip: true });
   let built: Promise<void> | undefined;

@@ -1,13 +1,14 @@
 import { ORPCError } from "@orpc/server";
 import { Refusal } from "../../core/errors.ts";
 import type { Hub } from "../../core/hub.ts";
+import type { HttpRoute } from "../../core/platform.ts";
 import { createIntake } from "../../core/wakes/intake.ts";
 import { readBody } from "./read-body.ts";
-import { type Route, sendJson } from "./route.ts";
+import { sendJson } from "./route.ts";
 import { watchWebhookRoute } from "./watch-webhooks.ts";
 
 /** POST /webhooks/PLATFORM: verify, store, and only then answer. */
-export function webhookRoute(hub: Hub): Route {
+export function webhookRoute(hub: Hub): HttpRoute {
   const store = createIntake(hub);
   const toWatch = watchWebhookRoute(hub);
   return async (request, response, platform) => {

@@ -4,8 +4,9 @@ import { findActiveUser } from "../../core/access/sign-in-links.ts";
 import type { User } from "../../core/access/tables.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { Hub } from "../../core/hub.ts";
+import type { HttpRoute } from "../../core/platform.ts";
 import { readBody } from "../api/read-body.ts";
-import { nothingHere, type Route, sendJson } from "../api/route.ts";
+import { nothingHere, sendJson } from "../api/route.ts";
 import { playgrounds } from "../api/web-playground.ts";
 import type { Auth } from "./create-auth.ts";
 import { signInProviders } from "./providers.ts";
@@ -57,7 +58,7 @@ export async function findSignedInUser(hub: Hub, request: IncomingMessage): Prom
   return findActiveUser(hub.db, session.user.hubUserId);
 }
 
-export function authRoute(hub: Hub): Route {
+export function authRoute(hub: Hub): HttpRoute {
   return async (request, response, endpoint) => {
     if (endpoint === "options") {
       const providers = signInProviders(hub.env).map(({ platform }) => platform);

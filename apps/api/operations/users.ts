@@ -103,7 +103,7 @@ export const userOperations = {
   "accounts.allow": operation("admin", "Let a guest, an outsider or a bot command the hub, or stop letting them")
     .input(
       z.strictObject({
-        platform: z.enum(["slack", "github", "linear"]),
+        platform: name.describe("A connected platform, such as slack"),
         externalId: name,
         name: name.optional(),
         allowed: z.boolean().default(true),
@@ -112,6 +112,8 @@ export const userOperations = {
     .output(user)
     .handler(({ input: { platform, externalId, name = externalId, allowed }, context: { hub } }) =>
       inChange(hub, async (change) => {
+        if (allowed && !hub.frontEnds.has(platform))
+          throw new Refusal("NOT_FOUND", `No platform ${platform} is connected.`);
         const holder = await ensureUser(change, { platform, externalId, name });
         await change.tx
           .update(accounts)

@@ -24,7 +24,7 @@ function LinkedAccounts() {
               title={`Unlink this ${labelOf(platform)} account?`}
               description="It will no longer act as you, or sign you in."
               submit="Unlink"
-              onSubmit={() => act("accounts.unlink", { platform: platform as "slack", externalId })}
+              onSubmit={() => act("accounts.unlink", { platform, externalId })}
             />
           </Row>
         ))}

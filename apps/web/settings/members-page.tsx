@@ -12,7 +12,6 @@ import { Menu } from "../ui/menu.tsx";
 import { Page, Row, Rows, Section } from "../ui/page.tsx";
 
 type User = Output<"users.me">;
-type Platform = "slack" | "github" | "linear";
 
 const named = (...names: string[]) => names.map((name) => [name, labelOf(name)] as const);
 const toUser = ({ name = "", email, role }: Fields) => ({ name, email, role: role as User["role"] });
@@ -64,9 +63,7 @@ function AllowedAccounts() {
       trigger={<Button icon={Plus}>Allow an account</Button>}
       title="Allow a guest or a bot"
       submit="Allow"
-      onSubmit={({ platform, externalId = "", name }) =>
-        act("accounts.allow", { platform: platform as Platform, externalId, name })
-      }
+      onSubmit={({ platform = "", externalId = "", name }) => act("accounts.allow", { platform, externalId, name })}
     >
       <SelectField label="Platform" name="platform" options={named("slack", "github", "linear")} />
       <Field label="Account id" name="externalId" hint="The platform’s id for the account, not its name." required />
@@ -78,10 +75,7 @@ function AllowedAccounts() {
       <Rows empty="None is allowed.">
         {allowed.map(({ platform, externalId, name }) => (
           <Row key={`${platform} ${externalId}`} title={name} detail={`${labelOf(platform)} · ${externalId}`}>
-            <Button
-              look="danger"
-              action={() => act("accounts.allow", { platform: platform as Platform, externalId, allowed: false })}
-            >
+            <Button look="danger" action={() => act("accounts.allow", { platform, externalId, allowed: false })}>
               Remove
             </Button>
           </Row>

@@ -173,6 +173,7 @@ describe("who may command", () => {
   });
 
   test("a guest whom an admin has allowed does", async () => {
+    await expect(world.call("accounts.allow", { platform: "slak", externalId: "U0GUEST" })).rejects.toThrow("slak");
     await world.call("accounts.allow", { platform: "slack", externalId: "U0GUEST" });
     const thread = await written([], { user: "U0GUEST" });
     await world.slack.announce(thread.mention);
