@@ -9,7 +9,8 @@ import { rememberDrizzleImports } from "./remember-imports.js";
 
 try {
   if (isRecentNode) {
-    loadEnvFile();
+    // `connect` runs in someone's project, whose .env must not choose the hub or reach the agent's commands.
+    if (process.argv[2] !== "connect") loadEnvFile();
     installDependencies();
     module.enableCompileCache();
     allowPackagedSources();
