@@ -12,6 +12,8 @@ const LONGEST_RETRY_MS = 5 * MINUTE_MS;
 /** About a day of trying. */
 const MAX_ATTEMPTS = 300;
 const CONCURRENT_LANES = 32;
+/** A busy lane then goes to the back of the line, so that a flood in some cannot starve the others. */
+const STAY_IN_LANE_MS = SECOND_MS;
 
 type LaneTable = typeof deliveries | typeof outbox;
 export type LaneResult = Partial<
@@ -67,7 +69,9 @@ export function laneJob<Table extends LaneTable>(
     queue,
     concurrency: CONCURRENT_LANES,
     async run(hub, lane, shutdown) {
-      while (!shutdown.aborted && (await workOnFirst(hub, lane)));
+      const leaveAt = performance.now() + STAY_IN_LANE_MS;
+      while (!shutdown.aborted && (await workOnFirst(hub, lane)))
+        if (performance.now() > leaveAt) return hub.doorbell.ring(queue, lane);
     },
     findDue(hub) {
       const firsts = hub.db
