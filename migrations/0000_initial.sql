@@ -715,6 +715,8 @@ CREATE INDEX "link_secrets_platform_external_id_index" ON "link_secrets" USING b
 CREATE INDEX "verified_addresses_address_index" ON "verified_addresses" USING btree ("address");--> statement-breakpoint
 CREATE INDEX "accounts_user_id_index" ON "accounts" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "api_tokens_user_id_index" ON "api_tokens" USING btree ("user_id");--> statement-breakpoint
+CREATE INDEX "audit_log_action_index" ON "audit_log" USING btree ("action" text_pattern_ops);--> statement-breakpoint
+CREATE INDEX "audit_log_actor_id_id_index" ON "audit_log" USING btree ("actor_id","id");--> statement-breakpoint
 CREATE UNIQUE INDEX "computers_owner_id_name_folder_index" ON "computers" USING btree ("owner_id","name","folder");--> statement-breakpoint
 CREATE INDEX "confirmations_thread_id_index" ON "confirmations" USING btree ("thread_id");--> statement-breakpoint
 CREATE INDEX "pull_requests_thread_id_index" ON "pull_requests" USING btree ("thread_id");--> statement-breakpoint
@@ -750,6 +752,7 @@ CREATE INDEX "threads_project_id_active_at_position_index" ON "threads" USING bt
 CREATE INDEX "threads_owner_id_active_at_position_index" ON "threads" USING btree ("owner_id","active_at","position");--> statement-breakpoint
 CREATE INDEX "threads_archived" ON "threads" USING btree ("active_at","position") WHERE "threads"."archived";--> statement-breakpoint
 CREATE INDEX "threads_needing_person" ON "threads" USING btree ("active_at") WHERE "threads"."is_asking" or "threads"."is_paused" or "threads"."failure" is not null;--> statement-breakpoint
+CREATE INDEX "threads_queued" ON "threads" USING btree ("project_id") WHERE "threads"."queue_reason" is not null;--> statement-breakpoint
 CREATE INDEX "threads_machine_id_index" ON "threads" USING btree ("machine_id");--> statement-breakpoint
 CREATE INDEX "threads_parent_id_index" ON "threads" USING btree ("parent_id") WHERE "threads"."parent_id" is not null;--> statement-breakpoint
 CREATE INDEX "threads_title_words" ON "threads" USING gin (to_tsvector('english', "title"));--> statement-breakpoint
@@ -762,6 +765,8 @@ CREATE INDEX "timers_thread_id_index" ON "timers" USING btree ("thread_id");--> 
 CREATE INDEX "conversations_thread_id_index" ON "conversations" USING btree ("thread_id");--> statement-breakpoint
 CREATE UNIQUE INDEX "deliveries_platform_key_index" ON "deliveries" USING btree ("platform","key");--> statement-breakpoint
 CREATE INDEX "deliveries_thread_id_id_index" ON "deliveries" USING btree ("thread_id","id") WHERE "deliveries"."thread_id" is not null;--> statement-breakpoint
+CREATE INDEX "deliveries_decision_id_index" ON "deliveries" USING btree ("decision","id") WHERE "deliveries"."decision" is not null;--> statement-breakpoint
+CREATE INDEX "deliveries_failed" ON "deliveries" USING btree ("id") WHERE "deliveries"."state" = 'failed';--> statement-breakpoint
 CREATE INDEX "deliveries_pending" ON "deliveries" USING btree ("lane","id") WHERE "deliveries"."state" = 'pending';--> statement-breakpoint
 CREATE INDEX "deliveries_parked" ON "deliveries" USING btree ("lane") WHERE "deliveries"."state" = 'parked';--> statement-breakpoint
 CREATE INDEX "deliveries_parked_until" ON "deliveries" USING btree ("available_at") WHERE "deliveries"."state" = 'parked';--> statement-breakpoint

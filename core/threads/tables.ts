@@ -112,6 +112,7 @@ export const threads = pgTable(
     index("threads_needing_person")
       .on(table.activeAt)
       .where(sql`${table.isAsking} or ${table.isPaused} or ${table.failure} is not null`),
+    index("threads_queued").on(table.projectId).where(sql`${table.queueReason} is not null`),
     index().on(table.machineId),
     index().on(table.parentId).where(sql`${table.parentId} is not null`),
     index("threads_title_words").using("gin", sql`to_tsvector('english', ${table.title})`),

@@ -19,6 +19,8 @@ export const deliveries = pgTable(
   (table) => [
     uniqueIndex().on(table.platform, table.key),
     index().on(table.threadId, table.id).where(sql`${table.threadId} is not null`),
+    index().on(table.decision, table.id).where(sql`${table.decision} is not null`),
+    index("deliveries_failed").on(table.id).where(sql`${table.state} = 'failed'`),
     index("deliveries_pending").on(table.lane, table.id).where(sql`${table.state} = 'pending'`),
     index("deliveries_parked").on(table.lane).where(sql`${table.state} = 'parked'`),
     index("deliveries_parked_until").on(table.availableAt).where(sql`${table.state} = 'parked'`),
