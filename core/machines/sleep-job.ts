@@ -1,4 +1,4 @@
-import { and, eq, isNotNull, lte, notExists, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, isNotNull, lte, notExists, type SQL, sql } from "drizzle-orm";
 import { fromNow, SECOND_MS } from "../clock.ts";
 import type { Hub } from "../hub.ts";
 import { type Job, SWEEP_LIMIT } from "../store/jobs.ts";
@@ -28,7 +28,9 @@ function isIdleFor(hub: Hub, idleMs: number): SQL | undefined {
 }
 
 function findIdle(hub: Hub, idleMs: number): Promise<{ id: string }[]> {
-  return hub.db.select({ id: machines.id }).from(machines).where(isIdleFor(hub, idleMs)).limit(SWEEP_LIMIT);
+  const idle = hub.db.select({ id: machines.id }).from(machines).where(isIdleFor(hub, idleMs));
+  // Newest first: the oldest may be a lost host's, which nobody puts to sleep.
+  return idle.orderBy(desc(machines.usedAt)).limit(SWEEP_LIMIT);
 }
 
 /** The row stays locked meanwhile, so a turn that wants the machine waits and then wakes it. */
