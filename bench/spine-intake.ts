@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdir } from "node:fs/promises";
-import { Agent, request } from "node:http";
 import { join } from "node:path";
+import { Pool } from "undici";
 import { isListening } from "../apps/cli/services/daemon.ts";
 import { postgresFolder } from "../apps/cli/services/private-postgres.ts";
 import { redisProgram } from "../apps/cli/setup/requirements.ts";
@@ -40,19 +40,38 @@ async function startPeer(rig: Rig, resources: AsyncDisposableStack): Promise<str
   return String(await once(bolt.stdout, "data")).trim();
 }
 
+/** The status of the answer to one request, by the leanest of undici's interfaces. */
+function post(pool: Pool, request: { path: string; body: string; headers: Record<string, string> }): Promise<number> {
+  return new Promise((resolve, reject) => {
+    let status = 0;
+    pool.dispatch(
+      { ...request, method: "POST" },
+      {
+        onRequestStart() {},
+        onResponseStart(_controller, statusCode) {
+          status = statusCode;
+        },
+        onResponseData() {},
+        onResponseEnd: () => resolve(status),
+        onResponseError: (_controller, error) => reject(error),
+      },
+    );
+  });
+}
+
 /** Acknowledgements a second. Signing is done beforehand, so that the sender takes as little of the CPU as it can. */
 async function burst(rig: Rig, url: string, bodies: string[]): Promise<number> {
-  const agent = new Agent({ keepAlive: true });
-  const unsent = bodies.map((body) => ({ body, headers: rig.slack.sign(body) })).values();
+  const { origin, pathname: path } = new URL(url);
+  const pool = new Pool(origin, { connections: CONNECTIONS });
+  const unsent = bodies.map((body) => ({ path, body, headers: rig.slack.sign(body) })).values();
   async function send(): Promise<void> {
-    for (const { body, headers } of unsent) {
-      const [response] = await once(request(url, { method: "POST", agent, headers }).end(body), "response");
-      await once(response.resume(), "end");
-      if (response.statusCode !== 200) throw new Error(`${url} answered ${response.statusCode}`);
+    for (const request of unsent) {
+      const status = await post(pool, request);
+      if (status !== 200) throw new Error(`${url} answered ${status}`);
     }
   }
   const ms = await time(() => Promise.all(Array.from({ length: CONNECTIONS }, send)));
-  agent.destroy();
+  await pool.close();
   return (1000 * bodies.length) / ms;
 }
 
