@@ -21,6 +21,8 @@ const envelope = z.looseObject({
   event: z.looseObject({ type: z.string(), message: z.looseObject({}).optional().catch(undefined) }).optional(),
 });
 
+const messagePlace = slackMessageEvent.pick({ type: true, channel: true, ts: true, thread_ts: true });
+
 export function verifySlackSignature(
   signingSecret: string | undefined,
   body: string,
@@ -54,7 +56,7 @@ export function toSlackReceipt(received: string): Receipt {
     if (payload.api_app_id && event.message?.app_id === payload.api_app_id) return { answer: "{}" };
     return named(undefined, change && laneOf({ channel: change.channel, ...change.previous_message }));
   }
-  const message = slackMessageEvent.safeParse(event).data;
+  const message = messagePlace.safeParse(event).data;
   if (message) return named(slackMessageKey(message.channel, message.ts), laneOf(message));
   const press = (event ? sessionStop.safeParse(event) : buttonPress.safeParse(payload)).data;
   return named(press && pressKey(press), press && laneOf(press), JSON.stringify(payload));
