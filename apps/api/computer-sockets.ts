@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import type { IncomingMessage, Server } from "node:http";
 import type { Duplex } from "node:stream";
 import { eq } from "drizzle-orm";
@@ -5,18 +6,27 @@ import type { WebSocket } from "ws";
 import { z } from "zod";
 import { findTokenUser } from "../../core/access/tokens.ts";
 import { fromNow } from "../../core/clock.ts";
-import { CONNECT_PATH, type Frame, fromComputer, HEARTBEAT_MS, toComputer } from "../../core/computers/frames.ts";
+import {
+  CONNECT_PATH,
+  type Frame,
+  fromComputer,
+  HEARTBEAT_MS,
+  REPLACED,
+  SILENCE_MS,
+  toComputer,
+} from "../../core/computers/frames.ts";
 import { computers } from "../../core/computers/tables.ts";
 import type { Hub } from "../../core/hub.ts";
 import { only } from "../../core/store/database.ts";
 
-const MAX_FRAME_BYTES = 2 ** 20;
+/** Room for both ends of a command's output, with every byte escaped twice. */
+const MAX_FRAME_BYTES = 4 * 2 ** 20;
 
 const path = z.string().regex(/^\/\P{Cc}{0,1000}$/u);
 const offer = z.object({ name: z.string().regex(/^\P{Cc}{1,100}$/u), folder: path, records: path });
 const frame: z.ZodType<Frame> = z.object({
   type: z.literal("frame"),
-  shell: z.guid(),
+  call: z.guid(),
   action: z.enum(["open", "data", "close"]),
   data: z.string().optional(),
 });
@@ -35,10 +45,21 @@ function relay(hub: Hub, socket: WebSocket, id: string, token: string): void {
     if (!isAlive || !user || user.suspended) return socket.terminate();
     isAlive = false;
     socket.ping();
-    await markConnected(3 * HEARTBEAT_MS);
+    await markConnected(SILENCE_MS);
   }
   resources.use(setInterval(() => checkIn().catch(() => {}), HEARTBEAT_MS));
-  resources.use(hub.signals.listen(toComputer(id), (signal) => socket.send(JSON.stringify(signal))));
+  // With two connections for one folder, each would do what the hub asks.
+  const own = randomUUID();
+  let isReplaced = false;
+  hub.signals.send(toComputer(id), { type: "frame", call: own, action: "replace" });
+  resources.use(
+    hub.signals.listen(toComputer(id), (signal) => {
+      if (signal.type !== "frame" || signal.call === own) return;
+      if (signal.action !== "replace") return socket.send(JSON.stringify(signal));
+      isReplaced = true;
+      socket.close(REPLACED);
+    }),
+  );
   socket.on("pong", () => {
     isAlive = true;
   });
@@ -52,7 +73,7 @@ function relay(hub: Hub, socket: WebSocket, id: string, token: string): void {
   socket.on("error", () => {});
   socket.on("close", () => {
     resources.dispose();
-    markConnected(0).catch(() => {});
+    if (!isReplaced) markConnected(0).catch(() => {});
   });
   socket.send(JSON.stringify({ type: "connected", id }));
 }
@@ -65,7 +86,7 @@ async function accept(hub: Hub, request: IncomingMessage, connection: Duplex, he
   if (!user || user.suspended || !offered)
     return void connection.end(`HTTP/1.1 ${user ? "400 Bad Request" : "401 Unauthorized"}\r\n\r\n`);
 
-  const state = { records: offered.records, connectedUntil: fromNow(hub.clock, 3 * HEARTBEAT_MS) };
+  const state = { records: offered.records, connectedUntil: fromNow(hub.clock, SILENCE_MS) };
   const target = [computers.ownerId, computers.name, computers.folder];
   const { id } = only(
     await hub.db

@@ -19,7 +19,7 @@ export interface RunResult extends CommandResult {
   endedBy?: "kill" | "timeout";
 }
 
-export interface RunnerOptions extends Pick<Command, "fence" | "variables" | "records"> {
+export interface RunnerOptions extends Pick<Command, "fence" | "variables"> {
   openShell: OpenShell;
   /** A command has been killed, and will not end. */
   onStuck(): void;
@@ -30,7 +30,6 @@ export function commandRunner({
   openShell,
   fence,
   variables,
-  records,
   onStuck,
 }: RunnerOptions): (run: Run) => Promise<RunResult> {
   return async ({ timeoutMs, kill, leave, ...command }: Run): Promise<RunResult> => {
@@ -40,14 +39,14 @@ export function commandRunner({
     const end = (cause: RunResult["endedBy"]) => {
       if (endedBy) return;
       endedBy = cause;
-      killing = killCommand(openShell, command.id, records).catch(() => {});
+      killing = killCommand(openShell, command.id).catch(() => {});
       cleanUp.use(setTimeout(onStuck, KILL_GRACE_MS));
     };
     cleanUp.use(setTimeout(end, timeoutMs, "timeout"));
     if (kill) cleanUp.use(addAbortListener(kill, () => end("kill")));
     const result = await runCommand(
       openShell,
-      { ...command, fence, records, variables: { ...variables, ...command.variables } },
+      { ...command, fence, variables: { ...variables, ...command.variables } },
       leave,
     );
     await killing;

@@ -18,8 +18,6 @@ export interface Command {
   script?: string;
   directory: string;
   variables: Record<string, string>;
-  /** The directory for its records, if not a machine's usual one. */
-  records?: string;
 }
 
 export interface CommandResult {
@@ -33,13 +31,13 @@ export interface CommandResult {
 }
 
 /** The files of a command's record have this path, with an ending such as .out or .exit. */
-export const recordPath = (id: string, records = RECORDS): string => `${records}/${id}`;
+export const recordPath = (id: string): string => `${RECORDS}/${id}`;
 
 /** Runs a command, or joins it if it has been started. Aborting stops the waiting and leaves the command running. */
 export async function runCommand(openShell: OpenShell, command: Command, signal?: AbortSignal): Promise<CommandResult> {
   const given = {
-    record: recordPath(command.id, command.records),
-    fence_file: `${recordPath(command.fence.holder, command.records)}.fence`,
+    record: recordPath(command.id),
+    fence_file: `${recordPath(command.fence.holder)}.fence`,
     fence: String(command.fence.number),
     sample_bytes: String(SAMPLE_BYTES),
     directory: command.directory,
@@ -69,8 +67,8 @@ export async function runCommand(openShell: OpenShell, command: Command, signal?
 }
 
 /** Ends a command's process group at once, then those of its children that left the group or became root. */
-export async function killCommand(openShell: OpenShell, id: string, records?: string): Promise<void> {
-  const record = quote(recordPath(id, records));
+export async function killCommand(openShell: OpenShell, id: string): Promise<void> {
+  const record = quote(recordPath(id));
   const killStragglers = `for round in 1 2 3 4 5; do
     pids=$(grep -lsxzF ROUSE_COMMAND=${record} /proc/[0-9]*/environ | cut -d/ -f3)
     [ -n "$pids" ] && kill -KILL $pids || break

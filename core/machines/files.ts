@@ -19,13 +19,13 @@ exec head -c ${MAX_FILE_BYTES + 1} "$path"`;
   return content;
 }
 
-/** The file is touched only once all of `content` has arrived, and keeps its mode and links. */
+/** The file is touched only once all of `content` has arrived, and keeps its mode and links. This runs on Macs too. */
 export async function writeMachineFile(openShell: OpenShell, path: string, content: Buffer): Promise<void> {
   const script = `set -e
-path=${quote(path)} arriving=/tmp/.rouse-$BASHPID
+path=${quote(path)} arriving=/tmp/.rouse-$$-$RANDOM
 trap 'rm -f $arriving' EXIT
-cat >$arriving
-[[ $(stat -c %s $arriving) == ${content.length} ]]
+(set -C; umask 077; exec cat >$arriving) || exit
+(($(wc -c <$arriving) == ${content.length})) || exit
 [[ -e $path && ! -f $path ]] && echo "$path is not an ordinary file" && exit 1
 [[ -d \${path%/*}/ ]] || mkdir -p "\${path%/*}"
 cat $arriving >"$path"`;

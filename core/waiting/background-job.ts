@@ -1,9 +1,8 @@
-import { setTimeout as delay } from "node:timers/promises";
 import { and, eq, lte, sql } from "drizzle-orm";
-import { fromNow, SECOND_MS } from "../clock.ts";
+import { fromNow } from "../clock.ts";
 import type { Hub } from "../hub.ts";
 import { describeCommandOutput } from "../machines/command-output.ts";
-import { type CommandResult, killCommand, runCommand } from "../machines/commands.ts";
+import type { CommandResult } from "../machines/commands.ts";
 import { machines } from "../machines/tables.ts";
 import { inChange } from "../store/change.ts";
 import { only } from "../store/database.ts";
@@ -14,11 +13,11 @@ import { announceChange, lockThread } from "../threads/update-thread.ts";
 import { endWait } from "../threads/waits.ts";
 import { threadMasker } from "../variables/thread-variables.ts";
 import { wakeWithin } from "../wakes/wake.ts";
+import { findCommandSite } from "./command-site.ts";
 import { BACKGROUND_QUEUE } from "./start-in-background.ts";
 import { backgroundCommands } from "./tables.ts";
 
 const OUTPUT_CHARACTERS = 12_000;
-const JOIN_ATTEMPTS = 5;
 
 /** `result` is missing if the machine stopped. */
 async function report(hub: Hub, id: string, thread: Thread, result: CommandResult | undefined): Promise<void> {
@@ -60,11 +59,11 @@ async function follow(hub: Hub, id: string, shutdown: AbortSignal): Promise<void
     .returning();
   if (!claimed) return;
   const thread = only(await hub.db.select().from(threads).where(eq(threads.id, claimed.threadId)));
-  const openShell = () => hub.machines.openShell(thread.machineId);
+  const site = await findCommandSite(hub, thread, id);
 
   async function checkIn(): Promise<void> {
     const [row] = await hub.db.update(backgroundCommands).set(promise()).where(isThis).returning();
-    if (row?.isStopped || (row && row.deadline <= hub.clock.now())) await killCommand(openShell, id);
+    if (row?.isStopped || (row && row.deadline <= hub.clock.now())) await site.kill();
   }
   const tryCheckIn = () =>
     checkIn().catch((err) => hub.log.warn({ err, threadId: thread.id }, "A background command was not checked"));
@@ -72,14 +71,7 @@ async function follow(hub: Hub, id: string, shutdown: AbortSignal): Promise<void
   using _listening = hub.signals.listen(thread.id, ({ type }) => type === "stop" && tryCheckIn());
   void tryCheckIn();
 
-  const command = { id, fence: { holder: id, number: 0 }, directory: "/", variables: {} };
-  let result: CommandResult | undefined;
-  // A connection can break while the machine and the command carry on.
-  for (let attempt = 1; !result && attempt <= JOIN_ATTEMPTS && !shutdown.aborted; attempt++) {
-    result = await runCommand(openShell, command, shutdown).catch(() =>
-      shutdown.aborted ? undefined : delay(SECOND_MS, undefined),
-    );
-  }
+  const result = await site.join(claimed.deadline, shutdown);
   if (shutdown.aborted) await hub.db.update(backgroundCommands).set({ followedUntil: hub.clock.now() }).where(isThis);
   else await report(hub, id, thread, result);
 }

@@ -2,11 +2,11 @@ import { eq } from "drizzle-orm";
 import { OUTCOME_UNKNOWN, type ToolContext, type ToolOutput } from "../agent/tool.ts";
 import { fromNow, SECOND_MS } from "../clock.ts";
 import { Refusal } from "../errors.ts";
-import { recordPath } from "../machines/commands.ts";
-import { runScript } from "../machines/shell.ts";
 import { storableText } from "../secrets/storable.ts";
 import { leaseMs, underLease } from "../threads/lease.ts";
-import { beginWait } from "../threads/waits.ts";
+import { beginWait, endWait } from "../threads/waits.ts";
+import { type CommandSite, findCommandSite } from "./command-site.ts";
+import { hasMessage } from "./has-message.ts";
 import { backgroundCommands } from "./tables.ts";
 
 export const BACKGROUND_QUEUE = "background-commands";
@@ -19,11 +19,11 @@ export interface BackgroundRequest {
   wake: boolean;
 }
 
-function started({ callId }: ToolContext, wakes: boolean): ToolOutput {
+function started({ outputPath }: CommandSite, wakes: boolean): ToolOutput {
   const next = wakes
     ? "Its end will wake you, so end your turn if there is nothing else to do."
     : "Its end will not wake you.";
-  return { content: `Running in the background, with its output in ${recordPath(callId)}.out. ${next}` };
+  return { content: `Running in the background, with its output in ${outputPath}. ${next}` };
 }
 
 export async function startInBackground(
@@ -31,7 +31,8 @@ export async function startInBackground(
   { command, directory, timeoutSeconds, wake }: BackgroundRequest,
 ): Promise<ToolOutput> {
   const { hub, thread, callId: id } = context;
-  const machine = await context.machine();
+  // The machine is ready first, since setting it up may take longer than the promise below.
+  const [site] = await Promise.all([findCommandSite(hub, thread, id), context.machine()]);
   const shown = storableText(context.masker, command).slice(0, 500);
   const timeoutMs = timeoutSeconds * SECOND_MS;
   await underLease(hub, thread, async ({ tx }, locked) => {
@@ -50,18 +51,26 @@ export async function startInBackground(
       });
   });
 
-  const leave = new AbortController();
-  machine.run({ id, script: command, directory, timeoutMs, leave: leave.signal }).catch(() => {});
-  await runScript(
-    machine.openShell,
-    `for try in {1..500}; do [[ -s ${recordPath(id)}.pid ]] && break; sleep 0.01; done`,
-  ).finally(() => leave.abort());
-  await hub.db.update(backgroundCommands).set({ followedUntil: hub.clock.now() }).where(eq(backgroundCommands.id, id));
-  hub.doorbell.ring(BACKGROUND_QUEUE, id);
-  return started(context, wake);
+  const letFollow = async (isStopped?: true) => {
+    const followedUntil = hub.clock.now();
+    await hub.db.update(backgroundCommands).set({ followedUntil, isStopped }).where(eq(backgroundCommands.id, id));
+    hub.doorbell.ring(BACKGROUND_QUEUE, id);
+  };
+  await site.start(context, { script: command, directory, timeoutMs }).catch(async (error) => {
+    context.handedOver.throwIfAborted();
+    // The agent is told that it failed, so if it did start after all, it is ended.
+    await endWait(hub.db, thread.id, "command", id);
+    await letFollow(true);
+    throw error;
+  });
+  await letFollow();
+  return started(site, wake);
 }
 
-export async function recoverBackground(context: ToolContext): Promise<ToolOutput> {
-  const [row] = await context.hub.db.select().from(backgroundCommands).where(eq(backgroundCommands.id, context.callId));
-  return row ? started(context, row.wakes) : OUTCOME_UNKNOWN;
+export async function recoverBackground({ hub, thread, callId: id }: ToolContext): Promise<ToolOutput> {
+  const [row] = await hub.db.select().from(backgroundCommands).where(eq(backgroundCommands.id, id));
+  if (row) return started(await findCommandSite(hub, thread, id), row.wakes);
+  return (await hasMessage(hub.db, thread.id, `command:${id}`))
+    ? { content: "It ran in the background, and has ended. Its report follows." }
+    : OUTCOME_UNKNOWN;
 }

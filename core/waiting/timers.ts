@@ -1,4 +1,4 @@
-import { and, eq, lte } from "drizzle-orm";
+import { and, eq, lte, ne } from "drizzle-orm";
 import { z } from "zod";
 import { defineTool, type ToolContext, type ToolOutput } from "../agent/tool.ts";
 import { DAY_MS, fromNow, SECOND_MS } from "../clock.ts";
@@ -10,6 +10,7 @@ import { underLease } from "../threads/lease.ts";
 import { lockThread } from "../threads/update-thread.ts";
 import { beginWait, endWait } from "../threads/waits.ts";
 import { wakeWithin } from "../wakes/wake.ts";
+import { hasMessage } from "./has-message.ts";
 import { timers } from "./tables.ts";
 
 const MAX_TIMERS = 20;
@@ -28,7 +29,8 @@ function set(
 ): Promise<ToolOutput> {
   return underLease(hub, thread, async ({ tx }, locked) => {
     if (locked.isStopping) return { content: "Not set: the thread is being stopped.", isError: true };
-    if ((await tx.$count(timers, eq(timers.threadId, thread.id))) >= MAX_TIMERS)
+    if (await hasMessage(tx, thread.id, `timer:${id}`)) return { content: "The timer has already gone off." };
+    if ((await tx.$count(timers, and(eq(timers.threadId, thread.id), ne(timers.id, id)))) >= MAX_TIMERS)
       throw new Refusal("CONFLICT", `A thread may have ${MAX_TIMERS} timers at most.`);
     const dueAt = fromNow(hub.clock, seconds * SECOND_MS);
     const note = storableText(masker, given);
@@ -42,6 +44,8 @@ export const setTimer = defineTool({
   name: "set_timer",
   description: "Wakes you later, in 7 days at most. Use it in place of sleeping in a command.",
   input,
+  // A review that ends its turn has failed, so it cannot wait.
+  isOffered: ({ thread }) => thread.kind !== "review",
   run: set,
   recover: set,
 });

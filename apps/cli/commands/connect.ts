@@ -1,59 +1,63 @@
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { hash } from "node:crypto";
-import { mkdirSync } from "node:fs";
+import { addAbortListener } from "node:events";
 import { homedir, hostname } from "node:os";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { WebSocket } from "ws";
-import { CONNECT_PATH, type Frame, HEARTBEAT_MS } from "../../../core/computers/frames.ts";
+import { CommandKeeper } from "../../../core/computers/command-keeper.ts";
+import { CONNECT_PATH, type Frame, REPLACED, SILENCE_MS } from "../../../core/computers/frames.ts";
+import { serveCalls } from "../../../core/computers/serve-calls.ts";
 import { call, findHub } from "../hub-client.ts";
+import { stopRequested } from "../stop-requested.ts";
 
 const RECONNECT_MS = 1000;
+const GOODBYE_MS = 2000;
 
-/** Runs the shells that the hub asks for, until the socket closes. Commands carry on, to be joined again. */
-function serveShells(socket: WebSocket, onConnected: (id: string) => void): Promise<void> {
-  const shells = new Map<string, ChildProcessWithoutNullStreams>();
-  const send = (shell: string, action: Frame["action"], data?: string) =>
-    socket.send(JSON.stringify({ type: "frame", shell, action, data }));
-  // The agent works as the person, but not with their standing on the hub.
-  const env = { ...process.env, ROUSE_TOKEN: undefined };
+/** By HTTP status or close code, what trying again would not mend. */
+const FINAL: Record<number, string> = {
+  400: "The hub refused this computer's name or folder. A name has 100 characters at most, and a path 1,000.",
+  401: "The hub refused the connection. Check ROUSE_TOKEN.",
+  [REPLACED]: "Another rouse connect has taken this folder over.",
+};
 
-  function open(id: string): void {
-    const shell = spawn("bash", [], { env, detached: true });
-    shells.set(id, shell);
-    shell.stdin.on("error", () => {});
-    shell.stderr.resume();
-    shell.stdout
-      .on("data", (bytes: Buffer) => send(id, "data", bytes.toString("base64")))
-      .on("close", () => shells.delete(id) && send(id, "close"));
-    send(id, "open");
-  }
+// The agent works as the person, but not with their standing on the hub.
+const env = { ...process.env, ROUSE_TOKEN: undefined };
 
-  socket.on("message", (text) => {
-    const frame: Frame | { type: "connected"; id: string } = JSON.parse(String(text));
-    if (frame.type === "connected") return onConnected(frame.id);
-    const shell = shells.get(frame.shell);
-    if (frame.action === "open") return shell ? send(frame.shell, "open") : open(frame.shell);
-    if (frame.action === "data") shell?.stdin.write(Buffer.from(frame.data ?? "", "base64"));
-    else shell?.stdin.end();
+/** Serves one connection to its end, and gives the status or the code that it ended with. */
+async function serve(
+  socket: WebSocket,
+  commands: CommandKeeper,
+  stopped: AbortSignal,
+  onConnected: (id: string) => void,
+): Promise<number> {
+  const ended = Promise.withResolvers<number>();
+  const calls = serveCalls(commands, env, (frame) => socket.send(JSON.stringify(frame)));
+  using silence = setTimeout(() => socket.terminate(), SILENCE_MS);
+  using _stopping = addAbortListener(stopped, async () => {
+    setTimeout(() => socket.terminate(), GOODBYE_MS).unref();
+    // The threads hear how their commands ended, and need not wait for this computer to come back.
+    await commands.endAll();
+    await calls.answered();
+    socket.close();
   });
-  const heartbeat = setInterval(() => {
-    for (const id of shells.keys()) send(id, "open");
-  }, HEARTBEAT_MS);
-  const silence = setTimeout(() => socket.terminate(), 3 * HEARTBEAT_MS);
-  socket.on("ping", () => silence.refresh()).on("error", () => {});
-  return new Promise((resolve) => {
-    socket.on("close", () => {
-      clearInterval(heartbeat);
-      clearTimeout(silence);
-      for (const shell of shells.values()) shell.stdin.end();
-      resolve();
-    });
-  });
+  socket
+    .on("message", (text) => {
+      const frame: Frame | { type: "connected"; id: string } = JSON.parse(String(text));
+      if (frame.type === "connected") onConnected(frame.id);
+      else if (!stopped.aborted) calls.take(frame);
+    })
+    .on("unexpected-response", (_request, { statusCode = 0 }) => {
+      ended.resolve(statusCode);
+      socket.terminate();
+    })
+    .on("ping", () => silence.refresh())
+    .on("error", () => {})
+    .on("close", ended.resolve);
+  return await ended.promise.finally(calls.close);
 }
 
 export async function connect({ name = hostname() }: { name?: string }): Promise<void> {
-  if (process.platform !== "linux") throw new Error("rouse connect needs Linux.");
+  if (process.platform === "win32") throw new Error("rouse connect needs macOS or Linux. On Windows, run it in WSL.");
   const hub = findHub(process.env);
   const folder = process.cwd();
   const records = join(
@@ -61,21 +65,27 @@ export async function connect({ name = hostname() }: { name?: string }): Promise
     "rouse",
     hash("sha256", hub.url + folder).slice(0, 16),
   );
-  mkdirSync(records, { recursive: true, mode: 0o700 });
+  const commands = new CommandKeeper(records, env);
   const { name: owner } = await call(hub, "users.me", {});
   const url = `${hub.url}${CONNECT_PATH}?${new URLSearchParams({ name, folder, records })}`;
-  const announce = (id: string) =>
+  const stop = new AbortController();
+  void stopRequested().then(() => stop.abort());
+  let isConnected = false;
+  function announce(id: string): void {
+    isConnected = true;
     console.log(
-      `${folder} is connected as ${id}. Threads of ${owner} that choose it run commands here, as you:\n  rouse run "task" --computer ${id}`,
+      `${folder} is connected as ${id}. Threads of ${owner} that choose it run commands here, as you, until Ctrl-C:\n  rouse run "task" --computer ${id}`,
     );
-
-  for (let isRefused = false; !isRefused; await delay(RECONNECT_MS)) {
-    const socket = new WebSocket(url, { headers: { authorization: `Bearer ${hub.token}` } });
-    socket.on("unexpected-response", (_request, { statusCode }) => {
-      isRefused = statusCode === 401 || statusCode === 400;
-      socket.terminate();
-    });
-    await serveShells(socket, announce);
   }
-  throw new Error("The hub refused the connection. Check ROUSE_TOKEN.");
+
+  await using _commands = { [Symbol.asyncDispose]: () => commands.endAll() };
+  while (!stop.signal.aborted) {
+    await commands.tidy();
+    const socket = new WebSocket(url, { headers: { authorization: `Bearer ${hub.token}` } });
+    const final = FINAL[await serve(socket, commands, stop.signal, announce)];
+    if (final) throw new Error(final);
+    if (isConnected && !stop.signal.aborted) console.error("The connection was lost. Trying again.");
+    isConnected = false;
+    await delay(RECONNECT_MS, undefined, { signal: stop.signal }).catch(() => {});
+  }
 }

@@ -34,8 +34,6 @@ export const bash = defineTool({
   }),
   async run({ command, timeoutSeconds, background, wake, repository }, context) {
     const directory = startDirectory(context, repository);
-    if (background && context.folder)
-      return { content: "Background commands do not run on a person's own computer.", isError: true };
     if (background)
       return startInBackground(context, {
         command,

@@ -1,13 +1,15 @@
 import { z } from "zod";
+import { preparePush } from "../../computers/push-from-computer.ts";
 import { Refusal } from "../../errors.ts";
 import { findClaim } from "../../git/branch-claims.ts";
 import { findRemote, requireCodeHost } from "../../git/remote.ts";
 import { quote, scriptOutput } from "../../machines/shell.ts";
-import { checkoutPath, pickRepository } from "../../projects/repositories.ts";
+import { pickRepository } from "../../projects/repositories.ts";
 import { adoptPull } from "../../pull-requests/ownership.ts";
 import { storable } from "../../secrets/storable.ts";
 import { underLease } from "../../threads/lease.ts";
 import { defineTool, repositoryField, type ToolContext, type ToolOutput } from "../tool.ts";
+import { startDirectory } from "./paths.ts";
 import { commandToolOutput, runForTool } from "./run-for-tool.ts";
 
 const PUSH_TIMEOUT_SECONDS = 1800;
@@ -26,9 +28,9 @@ async function open(given: z.infer<typeof input>, context: ToolContext): Promise
   const { hub, thread } = context;
   const repository = pickRepository(context.project, given.repository);
   const codeHost = requireCodeHost(hub, repository);
-  const directory = checkoutPath(repository);
+  const directory = startDirectory(context, repository.name);
   const { openShell } = await context.machine();
-  const look = `set -e; cd ${quote(directory)}; echo "$(git branch --show-current)"; git status --short | head -20`;
+  const look = `set -e; cd ${quote(directory)}; head=$(git branch --show-current); echo "$head"; git status --short | head -20`;
   const [status, mirror] = await Promise.all([
     scriptOutput(openShell, look, { signal: context.interrupted }),
     findRemote(hub, repository, "read").then((remote) => hub.mirrors.refresh(remote)),
@@ -43,12 +45,10 @@ async function open(given: z.infer<typeof input>, context: ToolContext): Promise
   if (!head || head === base)
     throw new Refusal("BAD_REQUEST", "Check out a new branch first, and commit your changes to it.");
 
-  const push = await runForTool(
-    context,
-    "git push --quiet --set-upstream origin HEAD",
-    directory,
-    PUSH_TIMEOUT_SECONDS,
-  );
+  const command = context.folder
+    ? await preparePush(context, directory, repository, mirror, head)
+    : "git push --quiet --set-upstream origin HEAD";
+  const push = await runForTool(context, command, directory, PUSH_TIMEOUT_SECONDS);
   if (push.exitCode !== 0) return commandToolOutput(context, push);
   // Pushing a branch that is already up to date passes no rule, so it proves nothing about whose the branch is.
   if (!(await findClaim(hub.db, thread, repository.name, head)))
@@ -72,7 +72,7 @@ export const openPullRequest = defineTool({
     "that gets the new title and body.",
   input,
   runsAlone: true,
-  isOffered: ({ thread }) => thread.trust === "ordinary" && !thread.computerId,
+  isOffered: ({ thread }) => thread.trust === "ordinary",
   run: open,
   // The push runs once under its id, and the code host gives a branch one pull request.
   recover: open,

@@ -1,0 +1,65 @@
+import type { ToolContext } from "../agent/tool.ts";
+import { Refusal } from "../errors.ts";
+import { findClaim, saveClaim } from "../git/branch-claims.ts";
+import type { Mirror } from "../git/mirrors.ts";
+import { refusePush } from "../git/push-rules.ts";
+import { requireCodeHost } from "../git/remote.ts";
+import { quote, scriptOutput } from "../machines/shell.ts";
+import type { Repository } from "../projects/tables.ts";
+
+const MAX_CHECKED_BYTES = 15 * 2 ** 20;
+
+/**
+ * A person's folder pushes with their own credentials, past the gateway. So this holds the push to the gateway's rules
+ * beforehand, and gives the command for it, which never forces.
+ */
+export async function preparePush(
+  context: ToolContext,
+  folder: string,
+  repository: Repository,
+  mirror: Mirror,
+  branch: string,
+): Promise<string> {
+  const { hub, thread, masker, interrupted: signal } = context;
+  const { openShell } = await context.machine();
+  const inFolder = (script: string) => scriptOutput(openShell, `cd ${quote(folder)} && ${script}`, { signal });
+  // A remote's URL may hold a token, so only its name leaves the computer.
+  const isRepository = quote(`[:/]${repository.name}(\\.git)?/? \\(push\\)$`);
+  const remotes = (await inFolder(`git remote -v | grep -iE ${isRepository} | cut -f1`)).toString().split("\n");
+  const remote = remotes.includes("origin") ? "origin" : remotes[0];
+  if (!remote) throw new Refusal("FORBIDDEN", `${folder} has no git remote for ${repository.name}.`);
+
+  const exists = mirror.branches.has(branch);
+  const listNew = `git rev-list --objects --no-object-names HEAD --not ${quote(`--remotes=${remote}`)}`;
+  const [objects, claim, isProtected] = await Promise.all([
+    inFolder(`set -o pipefail; ${listNew} | git cat-file --batch | { head -c ${MAX_CHECKED_BYTES}; cat >/dev/null; }`),
+    findClaim(hub.db, thread, repository.name, branch),
+    exists && requireCodeHost(hub, repository).isProtected(repository.name, branch),
+  ]);
+  const text = `${branch}\n${objects}`;
+  const refusal =
+    objects.length >= MAX_CHECKED_BYTES
+      ? `its new commits hold over ${MAX_CHECKED_BYTES / 2 ** 20} MiB, which is more than is checked for secrets from here`
+      : refusePush({
+          trust: thread.trust,
+          isBranch: true,
+          isBase: [mirror.defaultBranch, repository.baseBranch].includes(branch),
+          isProtected,
+          exists,
+          isDeletion: false,
+          claim: claim && "created",
+          dropsOthersCommits: false,
+          containsSecret: masker.mask(text) !== text,
+        });
+  if (refusal) throw new Refusal("BAD_REQUEST", `${branch} was not pushed: ${refusal}.`);
+
+  if (!claim)
+    await saveClaim(hub.db, {
+      threadId: thread.id,
+      repository: repository.name,
+      name: branch,
+      isCreator: true,
+      commits: [],
+    });
+  return `git push --quiet --set-upstream --no-follow-tags -- ${quote(remote)} ${quote(`HEAD:refs/heads/${branch}`)}`;
+}
