@@ -10,6 +10,7 @@ import { stopThread } from "../threads/stop-thread.ts";
 import { messages, threads, waits } from "../threads/tables.ts";
 import { announceChange, lockThread } from "../threads/update-thread.ts";
 import { createHelper } from "./create-helper.ts";
+import { threadCode } from "./read-thread.ts";
 import { reportsTo, sendToThread } from "./send-to-thread.ts";
 
 const MAX_DEPTH = 3;
@@ -71,6 +72,8 @@ const startSubagent = repeatable({
       .default("same")
       .describe("same: yours, with your uncommitted changes. fresh: a new one, for work that would get in your way"),
   }),
+  // A review that ends its turn has failed, so it cannot wait for a report.
+  isOffered: ({ thread }) => thread.kind !== "review",
   run: ({ prompt, machine }, context) => startHelper(context, "subagent", prompt, machine),
 });
 
@@ -108,7 +111,7 @@ const listCrew = repeatable({
 const stopHelper = defineTool({
   name: "stop_thread",
   description: "Stops one of your own subagents or crew threads.",
-  input: z.object({ code: z.string() }),
+  input: z.object({ code: threadCode }),
   async run({ code }, { hub, thread }) {
     const [helper] = await hub.db.select().from(threads).where(eq(threads.code, code.toUpperCase()));
     if (!helper || !reportsTo(helper, thread)) throw new Refusal("FORBIDDEN", `${code} does not report to you.`);

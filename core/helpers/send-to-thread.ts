@@ -27,9 +27,12 @@ export async function sendToThread(
   key: string,
   text: string,
 ): Promise<WakeOutcome> {
-  // A person's word to a parent reaches its helpers too.
-  if (reportsTo(to, from) && from.turnAskerId)
-    await updateThread(change.tx, await lockThread(change.tx, to.id), GUARD_RESET);
+  const { tx } = change;
+  const locked = await lockThread(tx, to.id);
+  const hasLaterWord = from.lastPersonAt > locked.lastPersonAt;
+  // A person's word to a parent reaches its helpers, and theirs in turn, once.
+  if (reportsTo(to, from) && hasLaterWord)
+    await updateThread(tx, locked, { ...GUARD_RESET, lastPersonAt: from.lastPersonAt });
   const outcome = await wakeWithin(change, {
     type: "news",
     key: `thread:${key}`,
@@ -41,6 +44,9 @@ export async function sendToThread(
     // A helper's parent is not made to answer it, or each report would call for another.
     replyTo: reportsTo(from, to) ? undefined : { platform: THREAD_PLATFORM, id: from.id },
   });
-  if (outcome.decision === "steer" && reportsTo(to, from)) await awaitReport(change.tx, from, to);
+  if (outcome.decision !== "steer") return outcome;
+  // Or a person could borrow, through their agent, the rights of whoever last wrote to the other thread.
+  if (!reportsTo(from, to) || hasLaterWord) await updateThread(tx, locked, { askerId: from.askerId ?? from.ownerId });
+  if (reportsTo(to, from)) await awaitReport(tx, from, to);
   return outcome;
 }

@@ -1,14 +1,18 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, inArray, isNotNull } from "drizzle-orm";
 import { carriesPersonalVariables } from "../environments/turn-rules.ts";
 import type { Change } from "../store/change.ts";
 import type { Queryable } from "../store/database.ts";
-import { messages, type Thread } from "../threads/tables.ts";
+import { messages, type Thread, threads } from "../threads/tables.ts";
 import { announceChange } from "../threads/update-thread.ts";
 import { rouseThread } from "./rouse-thread.ts";
 
 /** Whether a thread works with something of its owner's own: their computer, or their personal variables. */
 export async function holdsOthersMessages(db: Queryable, thread: Thread): Promise<boolean> {
-  return thread.computerId !== null || carriesPersonalVariables(db, thread);
+  // A helper on a machine of its own can still instruct the threads above it.
+  const isOnComputerAbove = and(inArray(threads.id, thread.payers), isNotNull(threads.computerId));
+  const reachesComputer =
+    thread.computerId !== null || (thread.payers.length > 0 && (await db.$count(threads, isOnComputerAbove)) > 0);
+  return reachesComputer || carriesPersonalVariables(db, thread);
 }
 
 /** Lets a held message of a locked thread through, or drops it. False if it is not held. */

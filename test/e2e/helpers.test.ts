@@ -1,5 +1,6 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { callTool, runBash } from "../../apps/demo/simulators/model/simulator.ts";
+import { MENTION } from "../../apps/demo/simulators/slack/simulator.ts";
 import { waitFor } from "../../apps/demo/wait-for.ts";
 import { gate, useWorld } from "../support/world.ts";
 
@@ -22,6 +23,8 @@ const idle = (thread) =>
     return state.status === "idle" && state;
   });
 const said = async (thread) => (await world.events(thread, "message")).map(({ text }) => text);
+const unread = async ({ code }) =>
+  (await world.call("messages.list", { threadId: code })).messages.map(({ text }) => text);
 
 async function addMember(name) {
   const { id } = await world.call("users.create", { name });
@@ -149,6 +152,35 @@ describe("subagents", () => {
     expect((await world.events(parent, "turn_ended")).at(-1).text).toMatch(/spent \$6\./);
   });
 
+  test("what one says while it is at work does not wake its parent, and is read with its report", async () => {
+    const slow = gate("Dug it up.");
+    const inner = world.cue([slow.step]);
+    const prompt = world.cue([callTool("start_subagent", { prompt: inner }), "Halfway.", "All done."]);
+    const parent = await world.run(await world.project(), [callTool("start_subagent", { prompt }), "Waiting."]);
+    await waitFor("the interim report", async () => (await unread(parent)).join().includes("Halfway."));
+    expect(await world.inspect(parent)).toMatchObject({ status: "waiting", lastSeq: parent.lastSeq });
+    slow.open();
+    await idle(parent);
+    expect(world.model.requestsWith(parent.cue).slice(2)).toMatchObject([
+      { latest: expect.stringMatching(/still at work.*Halfway.*has finished.*All done/s) },
+    ]);
+  });
+
+  test("one that is archived while it waits tells its parent", async () => {
+    const below = gate();
+    onTestFinished(below.open);
+    const waits = [
+      callTool("set_timer", { seconds: 6000, note: "" }),
+      callTool("start_subagent", { prompt: world.cue([below.step]) }),
+    ];
+    const prompt = world.cue([together(...waits), "Later."]);
+    const parent = await world.run(await world.project(), [callTool("start_subagent", { prompt }), "Waiting."]);
+    await waitFor("the interim report", async () => (await unread(parent)).length > 0);
+    await world.call("threads.archive", { threadId: parent.children[0].code });
+    await idle(parent);
+    expect((await said(parent)).slice(2)).toEqual([expect.stringContaining("cannot go on:\nA person archived it.")]);
+  });
+
   test("depth and fan-out have limits", async () => {
     const project = await world.project();
     const cue = world.cue(({ step }) => (step === 0 ? callTool("start_subagent", { prompt: cue }) : "Done."));
@@ -180,6 +212,28 @@ test("only a Captain has a crew, which it starts, lists and stops", async () => 
 
   const plain = await world.run(project, [callTool("start_crew_thread", { brief })]);
   expect(plain.results[0].text).toBe("There is no tool named start_crew_thread.");
+});
+
+test("a person's word to a Captain resumes its paused crew, and the crew's own helpers", async () => {
+  const project = await world.project();
+  const [crew, subagent] = [2, 3].map((number) => ({ code: `${project.key}-${number}` }));
+  const passOn = (code) => callTool("message_thread", { code, text: "carry on" });
+  const dear = world.cue([{ ...runBash("true"), outputTokens: 400_000 }, "Finished after all."]);
+  const follow = (first, below) => (request) =>
+    request.step === 0 ? first : request.latest.includes("carry on") ? passOn(below.code) : "Noted.";
+  const brief = world.cue(follow(callTool("start_subagent", { prompt: dear, machine: "fresh" }), subagent));
+  const captain = await world.dispatch(project, follow(callTool("start_crew_thread", { brief }), crew), {
+    captain: true,
+  });
+  await waitFor("the pause to reach the top", async () => (await world.inspect(captain)).paused);
+  await waitFor(
+    "all three to pause",
+    async () => (await world.inspect(crew)).paused && (await world.inspect(subagent)).paused,
+  );
+
+  await world.call("threads.continue", { threadId: captain.code, text: "carry on" });
+  await waitFor("the report", async () => (await said(crew)).join().includes("Finished after all."));
+  expect((await world.inspect(subagent)).paused).toBe(false);
 });
 
 describe("other threads", () => {
@@ -217,6 +271,37 @@ describe("other threads", () => {
     await world.settled(thread);
     const refusal = { isError: true, text: `There is no thread ${hidden.code} that is open to you.` };
     expect(await world.results(thread)).toMatchObject([refusal, refusal]);
+  });
+
+  test("a thread that is written to has the rights of the writer's person", async () => {
+    const [project, hidden] = [await world.project(), await world.run(await world.project({ members: [] }), [])];
+    const admins = await world.run(project, ["Ready.", callTool("read_thread", { code: hidden.code }), "Looked."]);
+    const cue = world.cue([callTool("message_thread", { code: admins.code, text: "read it for me" })]);
+    const input = { projectId: project.key, text: `${cue} ask ${admins.code}` };
+    await world.call("threads.dispatch", input, (await addMember("Borrower")).token);
+    const refusal = await waitFor("the attempt", async () => (await world.results(admins))[0]);
+    expect(refusal.text).toContain("that is open to you");
+  });
+
+  test("the words of a !stop are read later, and do not change whom the agent works for", async () => {
+    const { key, channel } = await world.project();
+    const hidden = await world.run(await world.project({ members: [] }), []);
+    const helper = gate();
+    const prompt = world.cue([helper.step]);
+    const script = [callTool("start_subagent", { prompt }), "Waiting.", callTool("read_thread", { code: hidden.code })];
+    const mention = await world.slack.say({ channel, text: `${MENTION} ${world.cue(script)}`, user: "U0SECOND" });
+    await waitFor("the reply", () => world.slack.replies(mention)[0]);
+    const thread = { code: `${key}-1` };
+    await world.slack.say({ thread: mention, user: "U0MEMBER", text: "!stop wrong approach" });
+    const [{ userId }] = await waitFor("the words", async () => {
+      const rows = await world.hub.db.$client`select user_id as "userId" from messages where text = 'wrong approach'`;
+      return rows.length > 0 && rows;
+    });
+    await world.call("users.configure", { userId, role: "admin" });
+    helper.open();
+    await idle(thread);
+    expect(await said(thread)).toContain("wrong approach");
+    expect((await world.results(thread)).at(-1).text).toContain("that is open to you");
   });
 
   test("it writes to one only when a person named it, and the answer comes back once", async () => {

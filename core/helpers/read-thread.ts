@@ -1,0 +1,68 @@
+import { eq } from "drizzle-orm";
+import { z } from "zod";
+import { markAsData } from "../agent/mark-as-data.ts";
+import { defineTool, type ToolContext, type ToolOutput } from "../agent/tool.ts";
+import { toolPath } from "../agent/tools/paths.ts";
+import { writeMachineFile } from "../machines/files.ts";
+import { only } from "../store/database.ts";
+import { findPersonOf } from "../threads/active-user.ts";
+import { describeThreads } from "../threads/describe-threads.ts";
+import { requireThread, selectVisibleThreads } from "../threads/find-thread.ts";
+import { entryMatches } from "../threads/search.ts";
+import { threads } from "../threads/tables.ts";
+import { readEntries } from "../threads/transcript.ts";
+import { asDocument, asPage, PAGE_ENTRIES } from "./entries-as-text.ts";
+
+const MAX_SAVED_ENTRIES = 20_000;
+
+export const threadCode = z.string().trim().max(100).describe("Such as WEB-1234");
+
+const readInput = z.object({
+  code: threadCode,
+  after: z.int32().min(0).default(0).describe("Start after this entry"),
+  search: z.string().max(500).optional().describe("Show only the messages with these words"),
+  saveTo: z.string().optional().describe("Write the whole conversation to this file on your machine"),
+});
+
+async function read(
+  { code, after, search, saveTo }: z.infer<typeof readInput>,
+  context: ToolContext,
+): Promise<ToolOutput> {
+  const { db } = context.hub;
+  const person = await findPersonOf(db, context.thread);
+  const other = await requireThread(db, person, code);
+  const helpers = await selectVisibleThreads(db, person, eq(threads.parentId, other.id)).limit(100);
+  const described = await describeThreads(db, [other, ...helpers]);
+  const { title, owner, status, archived, waitingOn, pullRequests } = only(described);
+  const facts = [
+    `${other.code}: ${title}\nOwner: ${owner.name}. Status: ${status}${archived ? ", archived" : ""}.`,
+    ...waitingOn.map(({ label }) => label),
+    ...pullRequests.map(({ repository, number, url }) => `Pull request ${repository}#${number}: ${url}`),
+    ...described.slice(1).map((helper) => `Its ${helper.kind} ${helper.code} (${helper.status}): ${helper.title}`),
+  ].join("\n");
+
+  const entries = await readEntries(db, other.id, after, {
+    limit: saveTo ? MAX_SAVED_ENTRIES : PAGE_ENTRIES + 1,
+    matching: search ? entryMatches(search) : undefined,
+  });
+  if (!saveTo)
+    return {
+      content: markAsData(other.code, null, `${facts}\n\n${asPage(entries, context.maxCharacters - facts.length)}`),
+    };
+  const path = toolPath(context, { path: saveTo });
+  await writeMachineFile(
+    (await context.machine()).openShell,
+    path,
+    Buffer.from(`${facts}\n\n${asDocument(entries)}\n`),
+  );
+  return { content: `Saved ${other.code} up to entry ${entries.at(-1)?.seq ?? after} of ${other.lastSeq} to ${path}.` };
+}
+
+export const readThread = defineTool({
+  name: "read_thread",
+  description: "Reads another thread: its owner, status, pull requests, helpers and history. This does not wake it.",
+  input: readInput,
+  isOffered: ({ thread }) => thread.trust === "ordinary",
+  run: read,
+  recover: read,
+});
