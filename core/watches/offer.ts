@@ -4,6 +4,8 @@ import { cutMiddle } from "../cut-middle.ts";
 import { RetryLater } from "../errors.ts";
 import type { Hub } from "../hub.ts";
 import { storableText } from "../secrets/storable.ts";
+import { threads } from "../threads/tables.ts";
+import { threadMasker } from "../variables/thread-variables.ts";
 import { sightings, type WatchKind, watches } from "./tables.ts";
 
 /** What comes this soon after a first sighting is part of the same wake. */
@@ -22,36 +24,41 @@ export interface Sighting {
   text: string;
 }
 
+async function store(hub: Hub, watchId: string, key: string, text: string): Promise<void> {
+  const settledAt = fromNow(hub.clock, BURST_MS).toISOString();
+  await hub.db.transaction(async (tx) => {
+    const { count } = await tx
+      .update(watches)
+      .set({ dueAt: sql`least(${watches.dueAt}, ${settledAt})` })
+      .where(eq(watches.id, watchId));
+    if (count === 0) return;
+    const isUnreported = and(eq(sightings.watchId, watchId), isNotNull(sightings.text));
+    if ((await tx.$count(sightings, isUnreported)) >= MAX_UNREPORTED) {
+      throw new RetryLater(
+        `${MAX_UNREPORTED} events are already waiting to be read. Try again in a few seconds.`,
+        BURST_MS,
+      );
+    }
+    await tx.insert(sightings).values({ watchId, key, text, at: hub.clock.now() }).onConflictDoNothing();
+  });
+}
+
 /** Shows something to the watches and automations that are looking for it, and says how many there were. */
-export async function offerToWatches(hub: Hub, { kind, targets, event = "", key, text }: Sighting): Promise<number> {
+export async function offerToWatches(hub: Hub, sighting: Sighting): Promise<number> {
+  const { kind, targets, event = "" } = sighting;
   const names = kind === "github" ? targets.map((target) => target.toLowerCase()) : targets;
   const candidates = await hub.db
-    .select()
+    .select({ watch: watches, thread: threads })
     .from(watches)
+    .leftJoin(threads, eq(threads.id, watches.threadId))
     .where(and(eq(watches.kind, kind), inArray(watches.target, names), eq(watches.isEnabled, true)));
   const wanting = candidates.filter(
-    ({ events }) => events?.some((wanted) => `${event}.`.startsWith(`${wanted}.`)) ?? true,
+    ({ watch }) => watch.events?.some((wanted) => `${event}.`.startsWith(`${wanted}.`)) ?? true,
   );
-  const seen = { key, text: cutMiddle(storableText(hub.masker, text), SIGHTING_CHARACTERS), at: hub.clock.now() };
-  const settledAt = fromNow(hub.clock, BURST_MS).toISOString();
-  for (const { id } of wanting) {
-    await hub.db.transaction(async (tx) => {
-      const { count } = await tx
-        .update(watches)
-        .set({ dueAt: sql`least(${watches.dueAt}, ${settledAt})` })
-        .where(eq(watches.id, id));
-      if ((await tx.$count(sightings, and(eq(sightings.watchId, id), isNotNull(sightings.text)))) >= MAX_UNREPORTED) {
-        throw new RetryLater(
-          `${MAX_UNREPORTED} events are already waiting to be read. Try again in a few seconds.`,
-          BURST_MS,
-        );
-      }
-      if (count > 0)
-        await tx
-          .insert(sightings)
-          .values({ watchId: id, ...seen })
-          .onConflictDoNothing();
-    });
+  for (const { watch, thread } of wanting) {
+    // Before it is cut, since half a secret is not recognized.
+    const masked = storableText(await threadMasker(hub, hub.db, thread ?? watch), sighting.text);
+    await store(hub, watch.id, sighting.key, cutMiddle(masked, SIGHTING_CHARACTERS));
   }
   return wanting.length;
 }

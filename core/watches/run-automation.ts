@@ -10,6 +10,12 @@ import { lockThread, updateThread } from "../threads/update-thread.ts";
 import { wakeWithin } from "../wakes/wake.ts";
 import type { Watch } from "./tables.ts";
 
+/** The day in an automation's time zone, and its runs so far on that day. */
+export function countRuns({ day: counted, runsToday, timeZone }: Watch, now: Date): { day: string; runsToday: number } {
+  const day = now.toLocaleDateString("en-CA", { timeZone });
+  return { day, runsToday: counted === day ? runsToday : 0 };
+}
+
 /** Starts a locked automation's thread or wakes its standing one, within its daily cap. Gives the changes to its row. */
 export async function runAutomation(
   change: Change,
@@ -18,18 +24,20 @@ export async function runAutomation(
   seen: string,
 ): Promise<Partial<Watch>> {
   const { hub, tx } = change;
-  const { projectId, ownerId, note: title, prompt, timeZone } = automation;
-  const day = hub.clock.now().toLocaleDateString("en-CA", { timeZone });
-  const runsToday = automation.day === day ? automation.runsToday : 0;
+  const { projectId, ownerId, note: title, prompt } = automation;
+  const { day, runsToday } = countRuns(automation, hub.clock.now());
   if (runsToday >= (automation.dailyCap ?? Number.POSITIVE_INFINITY)) return {};
   const owner = only(await tx.select().from(users).where(eq(users.id, ownerId)));
   if (owner.suspended || !(await findProject(tx, owner, projectId))) return { isEnabled: false };
 
-  const thread = automation.threadId
-    ? await lockThread(tx, automation.threadId)
-    : await createThread(change, { projectId, ownerId, title, kind: "automation" });
-  // The daily cap bounds its wakes, so the guard counts each run by itself. One that has paused stays paused.
-  if (!thread.isPaused) await updateThread(tx, thread, GUARD_RESET);
+  const standing = automation.threadId ? await lockThread(tx, automation.threadId) : undefined;
+  const kept = standing?.archived ? undefined : standing;
+  // Its prompts would pile up unread, to be obeyed all at once.
+  if (kept?.isPaused) return {};
+  const thread = kept ?? (await createThread(change, { projectId, ownerId, title, kind: "automation" }));
+  // The daily cap bounds its wakes, so the guard counts each run by itself. A run has the rights of the prompt's
+  // author, whoever wrote to the thread last.
+  await updateThread(tx, thread, { ...GUARD_RESET, askerId: ownerId });
   const text = seen ? `${prompt}\n\n${markAsData(automation.kind, null, seen)}` : `${prompt}`;
   await wakeWithin(change, {
     type: "news",

@@ -14,7 +14,9 @@ export const webhookTarget = (token: string): string => hash("sha256", token);
 
 export function nextRun(cron: string, timeZone: string, after: Date): Date {
   try {
-    if (cron.trim().split(/\s+/).length > 5) throw new Error("it takes five fields, from the minute on");
+    // The parser would fill missing fields in, and so make "every minute" of an empty line.
+    if (!/^(@(hourly|daily|weekly|monthly|yearly)|(\S+\s+){4}\S+)$/.test(cron.trim()))
+      throw new Error("it takes five fields, from the minute on");
     return CronExpressionParser.parse(cron, { tz: timeZone, currentDate: after }).next().toDate();
   } catch (error) {
     throw new Refusal("BAD_REQUEST", `"${cron}" is not a cron schedule: ${describeError(error)}`);

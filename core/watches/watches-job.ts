@@ -1,19 +1,23 @@
 import { randomUUID } from "node:crypto";
-import { and, eq, isNotNull, lte } from "drizzle-orm";
+import { and, eq, isNotNull, lt, lte } from "drizzle-orm";
+import { DAY_MS, fromNow } from "../clock.ts";
 import { cutMiddle } from "../cut-middle.ts";
 import { type Change, inChange } from "../store/change.ts";
 import { type Job, SWEEP_LIMIT } from "../store/jobs.ts";
-import { wakeWithin } from "../wakes/wake.ts";
+import { reportKeyPrefix, reportWatch } from "./report-watch.ts";
 import { runAutomation } from "./run-automation.ts";
 import { sightings, type Watch, watches } from "./tables.ts";
 import { nextRun } from "./triggers.ts";
 
 const BURST_CHARACTERS = 40_000;
 
-async function takeSightings({ tx }: Change, watch: Watch): Promise<string> {
+async function takeSightings({ hub, tx }: Change, watch: Watch): Promise<string> {
   const isUnreported = and(eq(sightings.watchId, watch.id), isNotNull(sightings.text));
   const seen = await tx.select().from(sightings).where(isUnreported).orderBy(sightings.id);
   await tx.update(sightings).set({ text: null }).where(isUnreported);
+  // An automation never expires. No delivery is replayed once it has itself been forgotten.
+  const keptSince = fromNow(hub.clock, -hub.config.ROUSE_DELIVERY_KEEP_DAYS * DAY_MS);
+  await tx.delete(sightings).where(and(eq(sightings.watchId, watch.id), lt(sightings.at, keptSince)));
   const share = Math.max(200, Math.floor(BURST_CHARACTERS / seen.length));
   return cutMiddle(seen.map(({ text }) => cutMiddle(text ?? "", share)).join("\n---\n"), BURST_CHARACTERS * 2);
 }
@@ -27,9 +31,9 @@ async function fire(change: Change, id: string): Promise<void> {
     .where(and(eq(watches.id, id), lte(watches.dueAt, now)))
     .for("update");
   if (!watch) return;
-  const { kind, threadId, expiresAt, note } = watch;
+  const { kind, threadId, expiresAt } = watch;
   const seen = await takeSightings(change, watch);
-  const key = `watch:${id}:${randomUUID()}`;
+  const key = `${reportKeyPrefix(watch)}${randomUUID()}`;
   const isThis = eq(watches.id, id);
 
   if (watch.prompt !== null) {
@@ -42,10 +46,7 @@ async function fire(change: Change, id: string): Promise<void> {
   }
   const isOver = expiresAt !== null && expiresAt <= now;
   await (isOver ? tx.delete(watches).where(isThis) : tx.update(watches).set({ dueAt: expiresAt }).where(isThis));
-  if (!threadId || !(seen || isOver)) return;
-  const what = `Your watch on ${kind === "webhook" ? "a webhook" : watch.target} (your note: ${note})`;
-  const text = [seen && `${what} saw:\n${seen}`, isOver && `${what} has expired.`].filter(Boolean).join("\n\n");
-  await wakeWithin(change, { type: "news", key, target: { threadId }, source: `${kind} watch`, text });
+  if (threadId && (seen || isOver)) await reportWatch(change, watch, threadId, { key, seen, isOver });
 }
 
 export const watchesJob: Job = {

@@ -5,10 +5,15 @@ import { requireProject } from "../../../core/projects/find-project.ts";
 import { storable } from "../../../core/secrets/storable.ts";
 import { only } from "../../../core/store/database.ts";
 import { threadMasker } from "../../../core/variables/thread-variables.ts";
+import { countRuns } from "../../../core/watches/run-automation.ts";
 import { type Watch, watches } from "../../../core/watches/tables.ts";
 import { nextRun, resolveTrigger } from "../../../core/watches/triggers.ts";
 import { gitHubEvents } from "../../../core/watches/watch-tools.ts";
 import { type Caller, done, operation, projectId } from "../operation.ts";
+
+const MAX_AUTOMATIONS = 200;
+
+const ofProject = (id: string) => and(eq(watches.projectId, id), isNotNull(watches.prompt));
 
 const kind = z.enum(["schedule", "github", "slack", "webhook"]);
 const name = z.string().trim().min(1).max(100);
@@ -51,7 +56,7 @@ function describe(row: Watch, now: Date): z.input<typeof automation> {
     trigger: { kind, target: kind === "webhook" ? null : target, events, timeZone },
     standing: row.isStanding,
     enabled: row.isEnabled,
-    runsToday: row.day === now.toLocaleDateString("en-CA", { timeZone }) ? row.runsToday : 0,
+    runsToday: countRuns(row, now).runsToday,
     nextRunAt: kind === "schedule" && row.isEnabled ? row.dueAt : null,
   };
 }
@@ -89,6 +94,8 @@ export const automationOperations = {
     .output(automation.extend({ url: z.string().optional().describe("A webhook's address, shown this once") }))
     .handler(async ({ input: { trigger, dailyCap, standing, ...input }, context: { hub, user } }) => {
       const project = await requireProject(hub.db, user, input.projectId);
+      if ((await hub.db.$count(watches, ofProject(project.id))) >= MAX_AUTOMATIONS)
+        throw new Refusal("CONFLICT", `A project may have ${MAX_AUTOMATIONS} automations at most.`);
       const { kind, target, url } = await resolveTrigger(hub, project, user.id, trigger.kind, trigger.target);
       const createdAt = hub.clock.now();
       const values = {
@@ -115,11 +122,7 @@ export const automationOperations = {
     .output(z.object({ automations: z.array(automation) }))
     .handler(async ({ input, context: { hub, user } }) => {
       const { id } = await requireProject(hub.db, user, input.projectId);
-      const rows = await hub.db
-        .select()
-        .from(watches)
-        .where(and(eq(watches.projectId, id), isNotNull(watches.prompt)))
-        .orderBy(watches.createdAt);
+      const rows = await hub.db.select().from(watches).where(ofProject(id)).orderBy(watches.createdAt);
       return { automations: rows.map((row) => describe(row, hub.clock.now())) };
     }),
 

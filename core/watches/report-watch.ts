@@ -1,0 +1,41 @@
+import { and, eq, like, sql } from "drizzle-orm";
+import { cutMiddle } from "../cut-middle.ts";
+import type { Change } from "../store/change.ts";
+import { messages } from "../threads/tables.ts";
+import { lockThread, updateThread } from "../threads/update-thread.ts";
+import { wakeWithin } from "../wakes/wake.ts";
+import type { Watch } from "./tables.ts";
+
+const REPORT_CHARACTERS = 80_000;
+
+export const reportKeyPrefix = ({ id }: Watch): string => `watch:${id}:`;
+
+/**
+ * Tells a watch's thread what it saw. A report that is still unread is folded into this one, so a thread that is busy,
+ * paused or archived has one message of bounded size from each watch, which counts as one wake.
+ */
+export async function reportWatch(
+  change: Change,
+  watch: Watch,
+  threadId: string,
+  { key, seen, isOver }: { key: string; seen: string; isOver: boolean },
+): Promise<void> {
+  const { tx } = change;
+  const thread = await lockThread(tx, threadId);
+  const isEarlier = and(eq(messages.threadId, threadId), like(messages.key, `${reportKeyPrefix(watch)}%`));
+  const [earlier] = await tx
+    .delete(messages)
+    .where(and(isEarlier, sql`${messages.state} = 'unread'`))
+    .returning();
+  if (earlier?.mode === "steer")
+    await updateThread(tx, thread, { wakesSincePerson: Math.max(0, thread.wakesSincePerson - 1) });
+
+  const what = `Your watch on ${watch.kind === "webhook" ? "a webhook" : watch.target} (your note: ${watch.note})`;
+  const parts = [
+    earlier?.text,
+    seen && `${earlier ? "---" : `${what} saw:`}\n${seen}`,
+    isOver && `${what} has expired.`,
+  ];
+  const text = cutMiddle(parts.filter(Boolean).join("\n"), REPORT_CHARACTERS);
+  await wakeWithin(change, { type: "news", key, target: { threadId }, source: `${watch.kind} watch`, text });
+}
