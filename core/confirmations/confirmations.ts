@@ -43,28 +43,21 @@ export function askConfirmation(
 }
 
 /**
- * Settles a confirmation once, and tells the agent. With `perform` it is approved; if that throws, it stays pending.
+ * Settles a confirmation once, and tells the agent. With `perform` it is approved; if that throws, or the hub stops
+ * first, it stays pending.
  */
-export async function settleConfirmation(
-  hub: Hub,
-  id: string,
-  user: User,
-  perform?: () => Promise<unknown>,
-): Promise<void> {
-  const isThis = eq(confirmations.id, id);
-  const [settled] = await hub.db
-    .update(confirmations)
-    .set({ state: perform ? "approved" : "declined", decidedBy: user.id })
-    .where(and(isThis, eq(confirmations.state, "pending")))
-    .returning();
-  if (!settled) throw new Refusal("CONFLICT", "That has already been approved or declined.");
-  const result = await perform?.().catch(async (error) => {
-    await hub.db.update(confirmations).set({ state: "pending", decidedBy: null }).where(isThis);
-    throw error;
-  });
+export function settleConfirmation(hub: Hub, id: string, user: User, perform?: () => Promise<unknown>): Promise<void> {
+  return inChange(hub, async (change) => {
+    const [settled] = await change.tx
+      .update(confirmations)
+      .set({ state: perform ? "approved" : "declined", decidedBy: user.id })
+      .where(and(eq(confirmations.id, id), eq(confirmations.state, "pending")))
+      .returning();
+    if (!settled) throw new Refusal("CONFLICT", "That has already been approved or declined.");
+    // Before the thread is locked, which the operation may need to do itself.
+    const result = await perform?.();
 
-  const { threadId, tool, state } = settled;
-  await inChange(hub, async (change) => {
+    const { threadId, tool, state } = settled;
     const thread = await lockThread(change.tx, threadId);
     await endWait(change.tx, threadId, WAIT_KIND, id);
     await showOnTimeline(change, thread, settled);
