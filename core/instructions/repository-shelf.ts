@@ -2,14 +2,17 @@ import { posix } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { LRUCache } from "lru-cache";
 import type { TurnSetting } from "../agent/turn-setting.ts";
+import { fromNow, HOUR_MS } from "../clock.ts";
 import { gitEnvironment } from "../git/git-environment.ts";
 import { findRemote } from "../git/remote.ts";
 import type { Repository } from "../projects/tables.ts";
 import { runProgram, startProgram, succeeded } from "../run-program.ts";
-import { INSTRUCTION_FILES, type Shelf, tidy, toSkill } from "./shelf.ts";
+import { decodeFile, INSTRUCTION_FILES, type Shelf, tidy, toSkill } from "./shelf.ts";
 
 const SKILL_FOLDERS = [".agents/skills", ".claude/skills", ".github/skills", "skills"];
 const MAX_SKILLS = 100;
+/** A Captain or a standing thread lives for months, and must see its instructions change. */
+const KEPT_MS = HOUR_MS;
 
 export interface RepositoryShelf extends Shelf {
   /** By folder, the instruction files below the top. Finding them takes a walk of the whole tree, which the prompt does not wait for. */
@@ -21,12 +24,12 @@ async function readFiles(env: NodeJS.ProcessEnv, commit: string, paths: string[]
   git.stdin.end(paths.map((path) => `${commit}:${path.replace(/[\r\n]/g, "")}\n`).join(""));
   const [output] = await Promise.all([buffer(git.stdout), succeeded(git)]);
   let at = 0;
-  return paths.map(() => {
+  return paths.map((path) => {
     const endOfHeader = output.indexOf("\n", at);
     const [, kind, size] = /(\w+) (\d+)$/.exec(output.toString("utf8", at, endOfHeader)) ?? [];
     const content = output.subarray(endOfHeader + 1, endOfHeader + 1 + Number(size ?? 0));
     at = endOfHeader + 1 + (size === undefined ? 0 : content.length + 1);
-    return kind === "blob" ? tidy(content.toString()) : undefined;
+    return kind === "blob" ? tidy(decodeFile(path, content)) : undefined;
   });
 }
 
@@ -64,8 +67,8 @@ const byCommit = new LRUCache<string, RepositoryShelf, () => Promise<RepositoryS
   max: 500,
   fetchMethod: (_key, _stale, { context }) => context(),
 });
-/** A thread's later turns keep what its first one read, which spares them a call to the remote and keeps the prompt's prefix. */
-const byThread = new LRUCache<string, RepositoryShelf>({ max: 20_000 });
+/** A thread's next turns keep what one has read, which spares them a call to the remote and keeps the prompt's prefix. */
+const byThread = new LRUCache<string, { shelf: RepositoryShelf; until: Date }>({ max: 20_000 });
 
 /** Reads from the mirror, so the model need not wait for a machine. Nothing if the repository is empty. */
 export async function openRepositoryShelf(
@@ -74,7 +77,7 @@ export async function openRepositoryShelf(
 ): Promise<RepositoryShelf | undefined> {
   const threadKey = `${thread.id} ${repository.name}`;
   const known = byThread.get(threadKey);
-  if (known) return known;
+  if (known && known.until > hub.clock.now()) return known.shelf;
   const { directory, branches, defaultBranch } = await hub.mirrors.refresh(
     await findRemote(hub, repository, "read"),
     beganAt,
@@ -87,6 +90,6 @@ export async function openRepositoryShelf(
   const shelf = await byCommit.forceFetch(`${directory} ${repository.name} ${commit}`, {
     context: () => openShelf(repository.name, directory, commit),
   });
-  byThread.set(threadKey, shelf);
+  byThread.set(threadKey, { shelf, until: fromNow(hub.clock, KEPT_MS) });
   return shelf;
 }

@@ -1,4 +1,4 @@
-import { once } from "node:events";
+import { addAbortListener, once } from "node:events";
 import type { McpClient, McpTransport } from "@earendil-works/pi-mcp";
 import { MINUTE_MS } from "../clock.ts";
 import type { Hub } from "../hub.ts";
@@ -12,10 +12,12 @@ import type { McpServer } from "./tables.ts";
 const CONNECT_TIMEOUT_MS = 2 * MINUTE_MS;
 const CALL_TIMEOUT_MS = 10 * MINUTE_MS;
 
+/** The connection lasts until `ended` aborts, which also calls off one that is still being made. */
 export async function connectServer(
   hub: Hub,
   server: McpServer,
   getMachine: () => Promise<RunningMachine>,
+  ended: AbortSignal,
 ): Promise<McpClient> {
   const { McpClient, PipeTransport, StreamableHttpTransport } = await import("@earendil-works/pi-mcp");
   const client = new McpClient({
@@ -24,9 +26,14 @@ export async function connectServer(
     connectTimeoutMs: CONNECT_TIMEOUT_MS,
     requestTimeoutMs: CALL_TIMEOUT_MS,
   });
+  const connect = (transport: McpTransport) => {
+    ended.throwIfAborted();
+    addAbortListener(ended, () => client.close().catch(() => {}));
+    return client.connect(transport);
+  };
   const { url, secrets } = openSettings(hub.cipher, server);
   if (url) {
-    await client.connect(
+    await connect(
       new StreamableHttpTransport({
         url,
         headers: secrets,
@@ -57,7 +64,8 @@ export async function connectServer(
       };
     },
   });
-  await client.connect(transport).catch(async (cause) => {
+  await connect(transport).catch(async (cause) => {
+    ended.throwIfAborted();
     throw new Error(`It did not start. It printed:\n${(await runScript(openShell, `tail -n 20 ${log}`)).output}`, {
       cause,
     });

@@ -1,20 +1,17 @@
 import { hash } from "node:crypto";
-import type { McpClient } from "@earendil-works/pi-mcp";
-import { and, eq } from "drizzle-orm";
+import { eq } from "drizzle-orm";
 import { z } from "zod";
 import type { Tool } from "../agent/tool.ts";
 import type { TurnSetting } from "../agent/turn-setting.ts";
 import { describeError } from "../errors.ts";
 import type { RunningMachine } from "../machines/running-machine.ts";
-import { storable } from "../secrets/storable.ts";
 import { recordEntry } from "../threads/record-entry.ts";
 import { unlessAborted } from "../unless-aborted.ts";
-import { connectServer } from "./connect-server.ts";
-import { type McpServer, type McpToolDescription, mcpServers } from "./tables.ts";
+import { linkServer } from "./server-link.ts";
+import { type McpServer, mcpServers } from "./tables.ts";
 
 /** Providers take no longer names. */
 const MAX_NAME_CHARACTERS = 64;
-const MAX_TOOLS = 100;
 
 function toolName(server: string, tool: string): string {
   const plain = `mcp__${server}__${tool}`;
@@ -35,41 +32,8 @@ export async function openMcpTools(
   // Servers hold credentials, which only a thread that gets the project's variables and may act on them should reach.
   if (thread.trust !== "ordinary") return [];
 
-  async function listTools(server: McpServer, client: McpClient): Promise<McpToolDescription[]> {
-    const { normalizeMcpInputSchema } = await import("@earendil-works/pi-mcp");
-    const listed = (await client.listTools()).slice(0, MAX_TOOLS);
-    const tools = storable(
-      masker,
-      listed.map(({ name, description = "", inputSchema }) => ({
-        name,
-        description,
-        parameters: normalizeMcpInputSchema(inputSchema),
-      })),
-    );
-    const isUnchanged = and(
-      eq(mcpServers.projectId, project.id),
-      eq(mcpServers.name, server.name),
-      eq(mcpServers.sealedSettings, server.sealedSettings),
-    );
-    await hub.db.update(mcpServers).set({ tools }).where(isUnchanged);
-    return tools;
-  }
-
   async function toolsOf(server: McpServer): Promise<Tool[]> {
-    let connecting: Promise<{ client: McpClient; tools: McpToolDescription[] }> | undefined;
-    resources.defer(() => void connecting?.then(({ client }) => client.close()).catch(() => {}));
-    const connect = () => {
-      connecting ??= connectServer(hub, server, getMachine).then(async (client) => {
-        client.onClose(forget);
-        return { client, tools: await listTools(server, client) };
-      });
-      connecting.catch(forget);
-      return connecting;
-    };
-    const forget = () => {
-      connecting = undefined;
-    };
-
+    const { connect } = resources.use(linkServer(setting, server, getMachine));
     return (server.tools ?? (await unlessAborted(connect(), interrupted)).tools).map(
       ({ name, description, parameters }) => ({
         name: toolName(server.name, name),
@@ -99,9 +63,11 @@ export async function openMcpTools(
     .filter(({ command }) => !(command && thread.computerId))
     .map((server) =>
       toolsOf(server).catch(async (error) => {
+        const cause =
+          error === interrupted.reason ? "The agent was interrupted while waiting for it." : describeError(error);
         await recordEntry(hub, thread.id, {
           type: "warning",
-          text: masker.mask(`The MCP server ${server.name} is left out of this turn. ${describeError(error)}`),
+          text: masker.mask(`The MCP server ${server.name} is left out of this turn. ${cause}`),
         });
         return [];
       }),

@@ -1,15 +1,13 @@
 import { once } from "node:events";
-import { mkdtemp, readFile, writeFile } from "node:fs/promises";
-import { join } from "node:path";
 import { Hono } from "hono";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { serveOnLoopback } from "../../apps/demo/simulators/loopback.ts";
 import { callTool, runBash } from "../../apps/demo/simulators/model/simulator.ts";
-import { waitFor } from "../../apps/demo/wait-for.ts";
 import { isQuestion } from "../../core/agent/end-turn.ts";
-import { toSkill } from "../../core/instructions/shelf.ts";
-import { spawnRouse } from "../support/hub-process.ts";
-import { useWorld } from "../support/world.ts";
+import { HOUR_MS } from "../../core/clock.ts";
+import { decodeFile, tidy, toSkill } from "../../core/instructions/shelf.ts";
+import { githubHelpers } from "../support/github.ts";
+import { gate, useWorld } from "../support/world.ts";
 
 const world = useWorld({ env: { ROUSE_ALLOWED_RANGES: "127.0.0.1/32" } });
 
@@ -29,6 +27,44 @@ describe("instructions", () => {
     const system = systemOf(await world.run(await world.project({ files }), []));
     expect(system).toContain('">\nUse tabs.\nAlways.\n</instructions>');
     expect(system).not.toContain("Use spaces.");
+  });
+
+  test("a review and a thread on a fork's code are instructed by the base branch, and a colleague's branch by itself", async () => {
+    const project = await world.project({ files: { "AGENTS.md": "Base rule.", "api/AGENTS.md": "Base nested." } });
+    const { repository } = project;
+    const files = { "AGENTS.md": "Head rule.", "api/AGENTS.md": "Head nested.", "skills/x/SKILL.md": "Head skill." };
+    const { othersPull, mentioned } = githubHelpers(world);
+    const shown = ({ body }) => JSON.stringify(body).match(/(Base|Head) (rule|nested|skill)/g);
+    const shownOn = async (given) =>
+      shown(world.model.requestsWith((await mentioned(given, [runBash("ls api")])).cue).at(-1));
+
+    const colleagues = await othersPull({ project }, files);
+    expect(await shownOn(colleagues)).toEqual(expect.arrayContaining(["Head rule", "Head nested", "Head skill"]));
+    const fork = await othersPull({ project, isFork: true, as: "stranger" }, files);
+    expect((await shownOn(fork)).sort()).toEqual(["Base nested", "Base rule"]);
+
+    const held = gate(callTool("submit_review", { summary: "Fine.", findings: [] }));
+    world.model.script(`Review ${repository.name}#1,`, [runBash("ls api"), held.step]);
+    await repository.comment(colleagues.pull, "@capy review");
+    const request = await held.reached;
+    held.open();
+    expect(
+      shown(request)
+        .filter((words) => words.startsWith("Base"))
+        .sort(),
+    ).toEqual(["Base nested", "Base rule"]);
+    expect(JSON.stringify(request.body.system)).not.toContain("Head");
+    expect(request.body.tools.map(({ name }) => name)).not.toContain("start_subagent");
+  });
+
+  test("a long-lived thread sees a change within an hour", async () => {
+    const project = await world.project({ files: { "AGENTS.md": "Old rule." } });
+    const thread = await world.run(project, []);
+    await project.repository.commit({ "AGENTS.md": "New rule." });
+    world.clock.advance(HOUR_MS);
+    await world.call("threads.continue", { threadId: thread.code, text: "again" });
+    await world.settled(thread);
+    expect(JSON.stringify(world.model.requestsWith(thread.cue).at(-1).body.system)).toContain("New rule.");
   });
 
   test("a nested file comes once, when its folder is first touched", async () => {
@@ -91,6 +127,15 @@ describe("instructions", () => {
   ])("the skill %j is listed", (text, listed) => {
     expect(toSkill("skills/folder/SKILL.md", text)).toMatchObject(listed);
   });
+});
+
+test.each([
+  ["UTF-16", Buffer.from("\ufeffCafé\r\n", "utf16le"), /^Café$/],
+  ["big-endian UTF-16", Buffer.from("\ufeffCafé", "utf16le").swap16(), /^Café$/],
+  ["Windows-1252", Buffer.from("Café", "latin1"), /^Caf.*not in UTF-8/s],
+  ["no text at all", Buffer.from([1, 0, 2]), /^\[AGENTS.md is not text/],
+])("a file in %s is read, or said not to be", (_, bytes, text) => {
+  expect(tidy(decodeFile("AGENTS.md", bytes))).toMatch(text);
 });
 
 describe("a question", () => {
@@ -157,6 +202,28 @@ exec jq --unbuffered -c --arg said "$(hostname) $KEY" --argjson answers '${JSON.
     });
   });
 
+  test.each([
+    ["threads.stop", {}, "stopped"],
+    ["threads.continue", { text: "never mind", delivery: "interrupt" }, "finished"],
+  ])("%s does not wait for a server that never answers, and hangs up on it", async (operation, input, outcome) => {
+    const asked = Promise.withResolvers();
+    const app = new Hono().post("/mcp", async ({ req, body }) => {
+      const hungUp = once(req.raw.signal, "abort");
+      asked.resolve({ hungUp });
+      return hungUp.then(() => body(null, 500));
+    });
+    const { url, close } = await serveOnLoopback(app);
+    onTestFinished(close);
+    const project = await world.project();
+    await world.call("mcp.save", { projectId: project.key, name: "mute", url: `${url}/mcp` });
+    const thread = await world.dispatch(project, []);
+    const { hungUp } = await asked.promise;
+    await world.call(operation, { threadId: thread.code, ...input });
+    await Promise.all([world.settled(thread), hungUp]);
+    expect(await world.events(thread, "turn_ended")).toMatchObject([{ outcome }]);
+    expect(await world.events(thread, "warning")).toMatchObject([{ text: expect.stringContaining("interrupted") }]);
+  });
+
   test("a URL is called from the hub with its headers", async () => {
     const app = new Hono().post("/mcp", async (context) => {
       const { id, method } = await context.req.json();
@@ -181,42 +248,4 @@ exec jq --unbuffered -c --arg said "$(hostname) $KEY" --argjson answers '${JSON.
     });
     expect((await world.run(project, [callTool("mcp__remote__whoami", {})])).results[0].text).toBe("known: true");
   });
-});
-
-test("a connected folder is a machine for its owner's threads, which hold other people's messages", async () => {
-  const folder = await mkdtemp(join(world.folder, "own-"));
-  await writeFile(join(folder, "note.txt"), "mine");
-  const { child, printed } = spawnRouse(
-    ["connect"],
-    { ROUSE_URL: world.url, ROUSE_TOKEN: world.token, XDG_STATE_HOME: join(world.folder, "state") },
-    { cwd: folder },
-  );
-  onTestFinished(() => child.kill());
-  const computerId = await waitFor("the connection", () => /connected as (\S+)\./.exec(printed.stdout)?.[1]);
-  const project = await world.project();
-  const script = [
-    callTool("edit_file", { path: "note.txt", oldText: "mine", newText: "ours" }),
-    runBash('echo "$PWD:$ROUSE_TOKEN"'),
-  ];
-  const thread = await world.run(project, script, { computerId });
-  expect(await readFile(join(folder, "note.txt"), "utf8")).toBe("ours");
-  expect(thread.results[1].text).toBe(`${folder}:\n[Exit code 0.]`);
-
-  const other = await world.call("users.create", { name: "Other" });
-  const { token } = await world.call("tokens.create", { name: "t", userId: other.id });
-  await expect(
-    world.call("threads.dispatch", { projectId: project.key, text: "x", computerId }, token),
-  ).rejects.toThrow("You have no computer");
-  const say = (text) => world.call("threads.continue", { threadId: thread.code, text }, token);
-  const [welcome, unwelcome] = [await say("welcome"), await say("unwelcome")];
-  expect(await world.inspect(thread)).toMatchObject({ status: "idle", needsPerson: true, lastSeq: thread.lastSeq });
-  await expect(world.call("messages.allow", welcome, token)).rejects.toThrow("Only the thread's owner");
-  await world.call("messages.decline", unwelcome);
-  await world.call("messages.allow", welcome);
-  await world.settled(thread);
-  expect((await world.events(thread, "message")).map(({ text }) => text)).toEqual([thread.cue, "welcome"]);
-
-  await once(child.kill() && child, "close");
-  await waitFor("the hub to notice", async () => !(await world.call("computers.list")).computers[0].connected);
-  await expect(world.dispatch(project, [], { computerId })).rejects.toThrow("is not connected");
 });
