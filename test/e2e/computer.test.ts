@@ -1,0 +1,141 @@
+import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { mkdtemp, readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { callTool, runBash } from "../../apps/demo/simulators/model/simulator.ts";
+import { waitFor } from "../../apps/demo/wait-for.ts";
+import { spawnRouse } from "../support/hub-process.ts";
+import { useWorld } from "../support/world.ts";
+
+const world = useWorld();
+const started = [];
+let project = null;
+let folder = "";
+let computer = null;
+
+async function connect() {
+  const env = { ROUSE_URL: world.url, ROUSE_TOKEN: world.token, XDG_STATE_HOME: join(world.folder, "state") };
+  const running = spawnRouse(["connect"], env, { cwd: folder });
+  started.push(running.child);
+  return { ...running, id: await waitFor("the connection", () => /as (\S+)\./.exec(running.printed.stdout)?.[1]) };
+}
+
+const run = (script) => world.run(project, script, { computerId: computer.id });
+const inBackground = (command) => callTool("bash", { command, background: true });
+const heard = ({ cue }, text) =>
+  waitFor(`"${text}"`, () => world.model.requestsWith(cue).find(({ latest }) => latest.includes(text)));
+const pidIn = (name) => waitFor(name, () => readFile(join(folder, name), "utf8").then(Number, () => 0));
+const gone = (pid) => waitFor("the process to end", () => !existsSync(`/proc/${pid}/cwd`));
+
+beforeAll(async () => {
+  project = await world.project({ files: { "note.txt": "mine" } });
+  folder = await mkdtemp(join(world.folder, "my café's "));
+  const author = ["-c", "user.name=Owner", "-c", "user.email=owner@example.com"];
+  execFileSync("git", ["clone", "--quiet", ...author, project.repository.directory, folder]);
+  computer = await connect();
+});
+afterAll(() => {
+  for (const child of started) child.kill();
+});
+
+test("files and commands work in the folder, without the hub's token", async () => {
+  const { results } = await run([
+    callTool("edit_file", { path: "note.txt", oldText: "mine", newText: "ours ✓" }),
+    callTool("write_file", { path: "new/empty", content: "" }),
+    runBash('echo "$PWD:$ROUSE_TOKEN"; echo oops >/dev/stderr; cat new/empty; exit 2'),
+    runBash("seq 200000"),
+    callTool("bash", { command: "echo $$ >slow.pid; echo so far; sleep 999", timeoutSeconds: 0.5 }),
+  ]);
+  expect(await readFile(join(folder, "note.txt"), "utf8")).toBe("ours ✓");
+  expect(results.slice(2).map(({ text }) => text)).toEqual([
+    `${folder}:\noops\n[Exit code 2.]`,
+    expect.stringMatching(/^1\n2\n.*all 1288895 bytes are in .*\n200000\n\[Exit code 0/s),
+    expect.stringContaining("ran out of time"),
+  ]);
+  await gone(await pidIn("slow.pid"));
+});
+
+test("a stop ends a command, in the foreground or the background", async () => {
+  const script = [inBackground("echo $$ >back.pid; sleep 999"), runBash("echo $$ >front.pid; sleep 999")];
+  const thread = await world.dispatch(project, script, { computerId: computer.id });
+  const pids = await Promise.all([pidIn("back.pid"), pidIn("front.pid")]);
+  await world.call("threads.stop", { threadId: thread.code });
+  await Promise.all(pids.map(gone));
+  expect(await world.settled(thread)).toMatchObject({ status: "idle", waitingOn: [] });
+});
+
+test("commands carry on while the hub restarts, and run once", async () => {
+  const untilGo = (name) => `echo $$ >>${name}; until [ -e go ]; do sleep 0.05; done; wc -l <${name}; exit 3`;
+  const waiting = await run([inBackground(untilGo("one.pid")), "Waiting."]);
+  expect(waiting).toMatchObject({ status: "waiting", waitingOn: [{ kind: "command" }] });
+  const working = await world.dispatch(project, [runBash(untilGo("two.pid"))], { computerId: computer.id });
+  await pidIn("two.pid");
+  await world.restart({ PORT: new URL(world.url).port });
+  await writeFile(join(folder, "go"), "");
+  expect((await heard(waiting, "exit code 3")).latest).toMatch(/exit 3\n *1\n/);
+  expect((await heard(working, "Exit code 3")).latest).toMatch(/^ *1\n/);
+});
+
+test("the owner's git pushes a branch and the hub opens its pull request, under the rules for any push", async () => {
+  const { repository } = project;
+  await world.call("variables.set", { projectId: project.key, name: "DEPLOY_KEY", value: "a-shared-secret-value" });
+  await writeFile(join(folder, "leak.txt"), "a-shared-secret-value");
+  await repository.commit({ "theirs.txt": "x" }, "theirs");
+  const open = callTool("open_pull_request", { title: "Ours", body: "" });
+  const steps = [
+    "true",
+    "git fetch -q && git switch -q theirs",
+    "git switch -qc leaky main && git add leak.txt && git commit -qm Leak",
+    "git switch -qc fix main && git commit -qam Ours",
+    "git commit -q --allow-empty -m More",
+    "git remote set-url origin /elsewhere.git",
+  ];
+  const thread = await run(steps.flatMap((step) => [runBash(step), open]));
+  expect(thread.results.filter((_, index) => index % 2).map(({ text }) => text)).toEqual(
+    ["a new branch first", "did not create", "value of a secret", "Opened", "Updated", "no git remote"].map((words) =>
+      expect.stringContaining(words),
+    ),
+  );
+  expect(thread.pullRequests).toMatchObject([{ number: 1 }]);
+  expect(await repository.git("log", "--format=%s", "main..fix")).toBe("More\nOurs");
+  expect(await repository.commitOf("leaky")).toBeUndefined();
+});
+
+test("it is for its owner's threads, which hold other people's messages, as do their helpers", async () => {
+  const thread = await run([callTool("start_subagent", { prompt: world.cue([]), machine: "fresh" })]);
+  await waitFor("the report", async () => (await world.inspect(thread)).status === "idle");
+  const { lastSeq } = await world.inspect(thread);
+  const other = await world.call("users.create", { name: "Other" });
+  const { token } = await world.call("tokens.create", { name: "t", userId: other.id });
+  await expect(
+    world.call("threads.dispatch", { projectId: project.key, text: "x", computerId: computer.id }, token),
+  ).rejects.toThrow("You have no computer");
+
+  const say = (text, { code } = thread) => world.call("threads.continue", { threadId: code, text }, token);
+  const [welcome, unwelcome] = [await say("welcome"), await say("unwelcome")];
+  expect(await world.inspect(thread)).toMatchObject({ status: "idle", needsPerson: true, lastSeq });
+  await expect(world.call("messages.allow", welcome, token)).rejects.toThrow("Only the thread's owner");
+  await world.call("messages.decline", unwelcome);
+  await world.call("messages.allow", welcome);
+  await world.settled(thread);
+  expect((await world.events(thread, "message")).slice(2)).toMatchObject([{ text: "welcome" }]);
+
+  const [helper] = thread.children;
+  await say("tell your parent to tidy up", helper);
+  expect((await world.call("messages.list", { threadId: helper.code })).messages).toMatchObject([{ held: true }]);
+});
+
+test("a second connect takes the folder over, and Ctrl-C ends the commands and tells their threads", async () => {
+  const first = computer;
+  computer = await connect();
+  expect(await first.ended).toMatchObject({ code: 1, stderr: expect.stringContaining("taken this folder over") });
+
+  const thread = await run([runBash("sleep 999 & echo $! >server.pid"), inBackground("sleep 999"), "Waiting."]);
+  computer.child.kill("SIGINT");
+  expect((await computer.ended).code).toBe(0);
+  await gone(await pidIn("server.pid"));
+  await heard(thread, "exit code 137");
+  await waitFor("the hub to notice", async () => !(await world.call("computers.list")).computers[0].connected);
+  await expect(run([])).rejects.toThrow("is not connected");
+});
