@@ -11,8 +11,7 @@ export function loadEnvFile(only) {
   const path = resolve(".env");
   // A folder of that name is someone's Python environment.
   if (statSync(path, { throwIfNoEntry: false })?.isDirectory() !== false) return;
-  const text = decodeText(readFileSync(path), path).replace(/\r\n?/g, "\n");
-  for (const [name, value] of Object.entries(parseEnv(text))) {
+  for (const [name, value] of Object.entries(parseEnv(decodeText(readFileSync(path), path)))) {
     if (!only || only.includes(name)) process.env[name] ||= value;
   }
 }

@@ -19,7 +19,10 @@ export const scriptInput = z
   .max(MAX_SCRIPT_CHARACTERS)
   .overwrite((script) => script.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"));
 
-const phase = z.strictObject({ script: scriptInput, timeoutSeconds: z.int().min(60).max(3600).optional() });
+const phase = z.strictObject(
+  { script: scriptInput, timeoutSeconds: z.int().min(60).max(3600).optional() },
+  { error: ({ code }) => (code === "invalid_type" ? "must have its script under the key script" : undefined) },
+);
 
 export const repositorySetup = z.strictObject({
   initialize: phase.optional().describe("Once per clone: install everything. Snapshots hold its result"),

@@ -19,7 +19,6 @@ const env = Object.fromEntries(
 const run = (cwd, program, ...args) => promisify(execFile)(program, args, { cwd, env });
 
 async function tarball() {
-  await run(packageRoot, "npm", "run", "setup");
   await run(packageRoot, "npm", "pack", "--pack-destination", folder);
   return join(
     folder,

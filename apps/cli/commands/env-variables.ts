@@ -46,7 +46,7 @@ async function askUnseen(name: string): Promise<string> {
 export async function set(name: string, options: Options): Promise<void> {
   if (name.includes("=")) throw new Error("Give the name alone. The value is asked for, or read from standard input.");
   const place = await placeOf(options);
-  const value = process.stdin.isTTY ? await askUnseen(name) : (await readTextFile("-")).replace(/\r?\n$/, "");
+  const value = process.stdin.isTTY ? await askUnseen(name) : (await readTextFile("-")).replace(/\n$/, "");
   const { scope, warnings } = await call(hub, "variables.set", {
     ...place,
     ...marksOf(options),

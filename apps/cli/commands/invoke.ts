@@ -11,8 +11,8 @@ export async function invoke(operation: string, { input = "{}" }: { input?: stri
     JSON.parse(json);
   } catch (error) {
     // The parser's own message quotes the input, which may hold a secret.
-    const where = /\(line \d+ column \d+\)/.exec(String(error))?.[0] ?? "";
-    throw new Error(`The input is not JSON ${where}`.trim());
+    const where = / \(line \d+ column \d+\)/.exec(String(error))?.[0] ?? "";
+    throw new Error(`The input is not JSON${where}. JSON has double quotes, no comments and no trailing commas.`);
   }
   console.log(JSON.stringify(await callWithJson(findHub(process.env), operation, json), null, 2));
 }

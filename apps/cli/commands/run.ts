@@ -2,6 +2,9 @@ import { followTurn } from "../follow-turn.ts";
 import { call, findHub, type HubAddress } from "../hub-client.ts";
 import { createThreadPrinter } from "../print-thread.ts";
 
+const EXPLAIN_AFTER_MS = 2000;
+const EXAMPLE = '{"key": "WEB", "repositories": [{"name": "OWNER/REPO", "url": "GIT URL"}]}';
+
 export async function usualProject(hub: HubAddress): Promise<string> {
   const { projects } = await call(hub, "projects.list", {});
   const usual = projects.length === 1 ? projects[0] : projects.find(({ isDefault }) => isDefault);
@@ -10,8 +13,13 @@ export async function usualProject(hub: HubAddress): Promise<string> {
   throw new Error(
     keys
       ? `Choose a project with --project: ${keys}`
-      : "There is no project yet. Create one with: rouse invoke projects.create",
+      : `There is no project yet. Create one in the app, or with:\n  rouse invoke projects.create --input '${EXAMPLE}'`,
   );
+}
+
+async function explainWait(hub: HubAddress, threadId: string): Promise<void> {
+  const { queueReason } = await call(hub, "threads.inspect", { threadId });
+  if (queueReason) console.error(`It is queued, and waits for a ${queueReason.replaceAll("_", " ")}.`);
 }
 
 export async function run(
@@ -26,5 +34,6 @@ export async function run(
     computerId: computer,
   });
   console.error(`Started ${code}. Ctrl-C leaves it working.`);
+  using _ = setTimeout(() => explainWait(hub, code).catch(() => {}), EXPLAIN_AFTER_MS);
   if ((await followTurn(hub, code, 0, createThreadPrinter())) !== "finished") process.exitCode = 1;
 }

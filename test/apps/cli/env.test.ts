@@ -59,7 +59,7 @@ test("with several projects, commands keep to the one that was pulled, and a pus
   const file = join(world.folder, "rouse-env.yaml");
   await env(["pull", "--project", pulled.key]);
   const short = pulled.repository.name.split("/")[1];
-  writeFileSync(file, `projectId: ${pulled.key}\nrepositories:\n  ${short}:\n    commands: { test: make }\n`);
+  writeFileSync(file, `projectId: ${pulled.key}\rrepositories:\r  ${short}:\r    commands: { test: make }\r`);
   await env(["push"]);
   expect((await env(["restore", "1"])).text).toBe(`Saved version 1 of ${pulled.key} again, as version 2.\n`);
   expect((await env(["pull"])).text).toBe(`Wrote version 2 of ${pulled.key} to rouse-env.yaml.\n`);
