@@ -57,12 +57,28 @@ test("the reference matches the definitions", async () => {
   await expect(renderReference()).toMatchFileSnapshot("../docs/reference.md");
 });
 
-test("every link between pages leads somewhere", () => {
-  const broken = globSync(["README.md", "docs/*.md"], { cwd: root }).flatMap((page) => {
-    const links = readFileSync(join(root, page), "utf8").matchAll(/\]\(([\w./-]+\.(?:md|png|svg))[#)]/g);
-    return [...links]
-      .filter(([, target]) => !existsSync(join(root, dirname(page), target)))
-      .map(([, target]) => `${page}: ${target}`);
-  });
+const pages = globSync(["README.md", "docs/*.md"], { cwd: root });
+const read = (page) => readFileSync(join(root, page), "utf8");
+const anchorsOf = (page) =>
+  [...read(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-"),
+  );
+
+test("every link between pages leads to a file and a heading", () => {
+  const broken = pages.flatMap((page) =>
+    [...read(page).matchAll(/\]\(([\w./-]*)(?:#([\w-]+))?\)/g)]
+      .filter(([, file, anchor]) => {
+        const target = file ? join(dirname(page), file) : page;
+        return !existsSync(join(root, target)) || (anchor && !anchorsOf(target).includes(anchor));
+      })
+      .map(([link]) => `${page}: ${link}`),
+  );
   expect(broken).toEqual([]);
+});
+
+test("the README lists every page", () => {
+  expect(pages.filter((page) => page !== "README.md" && !read("README.md").includes(`(${page})`))).toEqual([]);
 });

@@ -59,6 +59,7 @@ export function createThreadPrinter(): (event: Entry | LiveText) => void {
         console.log(printable(whole.startsWith(streamed) ? whole.slice(streamed.length) : `\n${whole}`));
       streamed = "";
     }
-    for (const line of describe(event)) console.log(line);
+    // A machine is set up while the answer streams.
+    for (const line of describe(event)) console.log(streamed ? `\n${line}` : line);
   };
 }
