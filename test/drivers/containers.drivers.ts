@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
+import { setTimeout as delay } from "node:timers/promises";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { GIT_PROXY_PATH, PACKAGES_PATH } from "../../core/machines/driver.ts";
 import { openDriver, startOne } from "./engine.ts";
@@ -98,4 +99,32 @@ test("git waits for the next process when the one that served the gateway has go
 test("a gateway whose listener was cut off listens again", async () => {
   await driver.serveGateway(source.spec.id, (connection) => connection.resume().end("again"));
   expect(await source.sh(`pkill -x socat; sleep 0.05; ${GIT_PROXY_PATH}`)).toBe("again");
+});
+
+test("a reader that falls behind gets all the output, though the shell has long ended", async () => {
+  // Some of these fit in the buffers along the way, which is when the shell ends first.
+  const sizes = [100, 1000, 1550, 1600, 1650, 1700, 4000, 6000, 8000, 10_000, 12_000].map(
+    (kilobytes) => kilobytes * 1000,
+  );
+  async function readLate(size) {
+    const shell = await driver.openShell(source.spec.id);
+    shell.write(`head -c ${size} /dev/zero; exit\n`);
+    // Longer than the engines wait for a reader, and than the API server takes to ping.
+    await delay(12_000);
+    return buffer(shell).then(({ length }) => length, String);
+  }
+  expect(await Promise.all(sizes.map(readLate))).toEqual(sizes);
+});
+
+test("a shell that has ended, or been left, leaves no process behind", async () => {
+  const { spec, sh } = await startOne(driver);
+  (await driver.openShell(spec.id)).destroy();
+  await expect.poll(() => sh("pgrep -x --list-name 'dd|cat'"), { timeout: 30_000 }).toMatch(/^\d+ dd$/);
+});
+
+test("output that is cut off ends in an error", async () => {
+  const { spec } = await startOne(driver);
+  const shell = await driver.openShell(spec.id);
+  shell.write("echo begun; kill 1; sleep 60\n");
+  await expect(buffer(shell)).rejects.toThrow(/stopped before it answered/);
 });

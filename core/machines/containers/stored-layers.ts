@@ -36,7 +36,7 @@ export const UNPACK = "tar --extract --zstd --preserve-permissions --ignore-zero
 export const UNPACK_AS_USER = `chown ${MACHINE_USER.uid}:${MACHINE_USER.uid} .
 setpriv --reuid=${MACHINE_USER.uid} --regid=${MACHINE_USER.uid} --clear-groups --no-new-privs ${UNPACK}`;
 
-/** An exec on a busy node can lose the end of its output, and still report success. */
+/** A tar that is killed leaves an archive without an end. */
 async function* checked(tar: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
   let bytes = 0;
   let end = Buffer.alloc(0);

@@ -1,3 +1,4 @@
+import type { Readable } from "node:stream";
 import { fillOnce, type StoredLayers, UNPACK, UNPACK_AS_USER, WHOLE_MARK } from "../containers/stored-layers.ts";
 import type { MachineSpec } from "../driver.ts";
 import { type OpenShell, scriptOutput } from "../shell.ts";
@@ -8,17 +9,11 @@ const EXACTLY = "--numeric-owner --xattrs --xattrs-include=security.capability";
 
 const PACK = `tar --create --sparse ${EXACTLY} --directory=${ROOT} ${KEPT_DIRECTORIES.join(" ")} | zstd -1 -T2`;
 
-/** The machine's whole disk, compressed. Its size is checked, since an exec can lose the end of its output. */
-export async function* packDisk(helper: OpenShell): AsyncGenerator<Buffer> {
+/** The machine's whole disk, compressed. `helper` must give a shell that fails when its script does. */
+export async function packDisk(helper: OpenShell): Promise<Readable> {
   const shell = await helper();
-  shell.write(`set -o pipefail; ${PACK} | dd bs=64K 2>/run/packed; exit\n`);
-  let bytes = 0;
-  for await (const chunk of shell as AsyncIterable<Buffer>) {
-    bytes += chunk.length;
-    yield chunk;
-  }
-  const sent = Number.parseInt((await scriptOutput(helper, "tail -n 1 /run/packed")).toString(), 10);
-  if (bytes !== sent) throw new Error("The disk's archive was cut short");
+  shell.write(`set -o pipefail; ${PACK}; exit\n`);
+  return shell;
 }
 
 /** Through the helper container: gives a new volume its system, and any volume the packages of this waking. */

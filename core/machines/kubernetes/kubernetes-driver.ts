@@ -1,4 +1,3 @@
-import { Readable } from "node:stream";
 import { findPackageMirrors } from "../closed-addresses.ts";
 import type { DriverPlaces } from "../containers/driver-kind.ts";
 import { firewallScript } from "../containers/firewall.ts";
@@ -70,7 +69,8 @@ export function createKubernetesDriver(
         absent: async () => createPod(cluster, { id, ...TOKEN_SIZE }, settings, await openings),
         async preparing() {
           const helper = () => execShell(cluster, objectName(id), HELPER, true);
-          await layers.put(layer, Readable.from(packDisk(helper)));
+          const disk = await packDisk(helper);
+          await layers.put(layer, disk).finally(() => disk.destroy());
           return true;
         },
       });
