@@ -18,7 +18,7 @@ in_background() {
 }
 
 get_programs() {
-  local packages=(docker.io podman containerd containernetworking-plugins iptables mmdebstrap runsc slirp4netns)
+  local packages=(docker.io podman containerd containernetworking-plugins e2fsprogs iptables mmdebstrap runsc slirp4netns)
   dpkg --status "${packages[@]}" &>/dev/null || {
     echo "Run: apt-get install --no-install-recommends ${packages[*]}" >&2 && exit 1
   }
@@ -79,6 +79,14 @@ inside() {
     mount -t overlay -o "lowerdir=$folder,upperdir=$scratch/own$folder/upper,workdir=$scratch/own$folder/work" overlay $folder
   done
   for folder in /var/lib /var/log; do mount --bind "$scratch/own$folder/upper" $folder; done
+  # Machines get a filesystem of their own, which tests may fill.
+  truncate --size 32G "$scratch/disk.img"
+  mkfs.ext4 -q -m 0 -O ^has_journal "$scratch/disk.img"
+  mount --mkdir -o loop,noinit_itable,nobarrier "$scratch/disk.img" "$scratch/disk"
+  for folder in docker containers; do
+    mkdir "$scratch/disk/$folder"
+    mount --mkdir --bind "$scratch/disk/$folder" /var/lib/$folder
+  done
   # Engines write to these, and they are the whole host's.
   for folder in /proc/sys/{fs,kernel,vm}; do mount --bind -o ro $folder $folder; done
   mount --make-rshared /

@@ -10,6 +10,9 @@ import { type StoredLayers, UNPACK } from "./stored-layers.ts";
 const GIT_PROXY = readFileSync(join(import.meta.dirname, "git-proxy.sh"), "utf8");
 const MARKS = "/var/lib/rouse/restored";
 
+/** Made once a new disk is ready. It has the id because a snapshot keeps the mark of the machine that it came from. */
+export const diskMark = (id: string): string => `${MARKS}/disk-${id}`;
+
 function restoreCacheScript({ layer, path }: StoredDirectory): string {
   return `exec 9>>${MARKS}/${layer}; flock 9
 [[ -s ${MARKS}/${layer} ]] && exit
@@ -18,8 +21,7 @@ mkdir -p ${quote(path)} && ${UNPACK} --directory=${quote(path)} && echo whole >&
 
 /** Gives a running container the hub's files, and a new disk its caches. Safe to repeat, and needs no sudo. */
 export async function furnish(openShell: OpenShell, spec: MachineSpec, layers: StoredLayers): Promise<void> {
-  // A snapshot has the mark of the machine that it was captured from.
-  const mark = `${MARKS}/disk-${spec.id}`;
+  const mark = diskMark(spec.id);
   const caches = spec.caches ?? [];
   const script = `mkdir -p ${GATEWAY_FOLDER} ${dirname(GIT_PROXY_PATH)} || exit
 exec 9<${GATEWAY_FOLDER}; flock 9

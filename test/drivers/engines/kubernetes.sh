@@ -81,8 +81,8 @@ in_background kubelet --config kubelet.yaml --kubeconfig admin.conf --hostname-o
 
 volume() {
   echo "--- { apiVersion: v1, kind: PersistentVolume, metadata: { name: disk-$1 }, spec: { capacity: { storage: 256Gi },
-    accessModes: [ReadWriteOnce, ReadWriteMany], hostPath: { path: $scratch/volumes/$1 } } }" | sed 's/^--- /---\n/'
-  mkdir -p -m 777 "volumes/$1"
+    accessModes: [ReadWriteOnce, ReadWriteMany], hostPath: { path: $scratch/disk/volumes/$1 } } }" | sed 's/^--- /---\n/'
+  mkdir -p -m 777 "disk/volumes/$1"
 }
 for number in {1..80}; do volume "$number"; done | kubectl create --filename - >/dev/null
 
