@@ -122,9 +122,9 @@ test("a shell that has ended, or been left, leaves no process behind", async () 
   await expect.poll(() => sh("pgrep -x --list-name 'dd|cat'"), { timeout: 30_000 }).toMatch(/^\d+ dd$/);
 });
 
-test("output that is cut off ends in an error", async () => {
+test.each(["kill 1", "pkill -x dd"])("output that `%s` cuts off ends in an error", async (command) => {
   const { spec } = await startOne(driver);
   const shell = await driver.openShell(spec.id);
-  shell.write("echo begun; kill 1; sleep 60\n");
+  shell.write(`echo begun; ${command}; sleep 600\n`);
   await expect(buffer(shell)).rejects.toThrow(/stopped before it answered/);
 });

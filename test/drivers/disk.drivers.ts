@@ -72,11 +72,15 @@ test("a worker spares its own machine when another worker's is the greater write
 
 test("a machine that outgrows its size loses what is over, also after its watcher's shell was killed", async () => {
   const { spec, sh } = await startWatched({ diskBytes: 1024 * MB });
-  await waitFor("the watcher", () => sh("cat /run/rouse/disk-watcher 2>/dev/null"));
-  await sh("echo work >~/edit; pkill -x dd");
+  const watcher = () => sh("cat /run/rouse/disk-watcher 2>/dev/null");
+  const first = await waitFor("the watcher", watcher);
+  await sh("echo work >~/edit");
   // As the next turn would, on another worker.
   await cleanUp.use(watchDisks(world.hub, driver)).start(spec);
-  await sh("sleep 3; pkill -x dd");
+  await waitFor("the next watcher", async () => (await watcher()) !== first);
+  // Only the next watcher's shell is left, beside this one, once both have looked.
+  await waitFor("the first to leave", async () => (await sh("pgrep -cx dd")) === "2");
+  await sh("pkill -x dd");
   await sh("fallocate -l 1200M ~/hog");
   await untilGone(sh, "~/hog");
   expect(await sh("cat ~/edit; git --version")).toMatch(/^work\ngit version/);

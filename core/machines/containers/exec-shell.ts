@@ -10,7 +10,9 @@ import { duplexOver, type Sender } from "./duplex-over.ts";
 export const SHELL_COMMAND = [
   "bash",
   "-c",
-  'echo >&2; bash 2>/dev/null | LC_ALL=C dd bs=64K; echo "exit $PIPESTATUS" >&2; cat >/dev/null; exit',
+  `shopt -s lastpipe; echo >&2
+bash 2>/dev/null | { LC_ALL=C dd bs=64K || exit; }
+echo "exit $PIPESTATUS" >&2; cat >/dev/null; exit`,
 ];
 const REPORT = /\n(\d+) bytes?\b.*\nexit (\d+)\n$/;
 const REPORT_CHARACTERS = 500;
