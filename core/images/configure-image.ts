@@ -7,19 +7,11 @@ import { inChange } from "../store/change.ts";
 import { type Advisory, findAdvisories, loadAdvisories } from "./advisories.ts";
 import { solve } from "./channel.ts";
 import { findPackages } from "./find-packages.ts";
+import { findFaults } from "./package-faults.ts";
 import { type Reading, toSpec } from "./package-names.ts";
 import { queueBuild } from "./queue-build.ts";
 import { readServices, type serviceInput } from "./read-services.ts";
 import { imageBuilds, type ResolvedPackage } from "./tables.ts";
-
-const UNFREE_LICENSE =
-  /proprietary|commercial|unfree|non-?free|EULA|End-User|NVIDIA|Intel.*Software|BUSL|Business.Source|Elastic|SSPL|RSAL|-NC\b|Commons.Clause/i;
-
-/** One free choice is enough. Redis and MongoDB forbid only offering them as a service, and are let through by name. */
-export function isUnfree({ name, license }: Pick<ResolvedPackage, "name" | "license">): boolean {
-  const isKnownService = Object.values(KNOWN_SERVICES).some((service) => service.package === name);
-  return !isKnownService && license.split(" OR ").every((choice) => UNFREE_LICENSE.test(choice));
-}
 
 function refuse(faults: string[]): void {
   if (faults.length > 0) throw new Refusal("BAD_REQUEST", `The image was not changed. ${faults.join(".\n")}.`);
@@ -38,18 +30,6 @@ async function solveOrExplain(hub: Hub, wanted: Map<string, Reading>, specs: str
     "BAD_REQUEST",
     `The image was not changed. These packages cannot be installed together: ${solution.problem}`,
   );
-}
-
-function findFaults(wanted: Map<string, Reading>, resolved: ResolvedPackage[], advisories: Advisory[]): string[] {
-  return [...wanted].flatMap(([given, { name }]) => {
-    const build = resolved.find((candidate) => candidate.name === name);
-    if (!build) return [];
-    const insecure = findAdvisories(advisories, build).map(
-      ({ id, summary, fixed }) =>
-        `${given} is insecure: ${id}${summary ? ` (${summary})` : ""} affects ${build.version}, ${fixed ? `and is fixed in ${fixed}` : "and names no fix"}`,
-    );
-    return isUnfree(build) ? [`${given} has an unfree licence (${build.license})`] : insecure;
-  });
 }
 
 /** The builds that another project got for the same list, so that both share one layer. */

@@ -1,8 +1,15 @@
 import { MINUTE_MS } from "../clock.ts";
+import { digest } from "../environments/checkout-state.ts";
+import { kindsOf } from "../services/known-services.ts";
 import type { ImageBuild } from "./tables.ts";
 
 /** Raise this with any change that could let a build succeed where it failed, or that changes what a layer holds. */
 export const BUILDER_VERSION = 1;
+
+/** The same for builds that would make the same layer. Not every channel lists hashes. */
+export function layerKey({ resolved, services }: Pick<ImageBuild, "resolved" | "services">): string {
+  return digest(resolved.map(({ sha256, url }) => sha256 || url).sort(), kindsOf(services), BUILDER_VERSION);
+}
 
 const RETRY_DELAYS_MS = [5, 15, 45].map((minutes) => minutes * MINUTE_MS);
 

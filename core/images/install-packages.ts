@@ -11,7 +11,7 @@ import { PACKAGES_PATH } from "../machines/driver.ts";
 import { followOutput } from "../machines/follow-output.ts";
 import { copyToLayer } from "../machines/layers.ts";
 import { type OpenShell, quote, scriptOutput } from "../machines/shell.ts";
-import { KNOWN_SERVICES } from "../services/known-services.ts";
+import { KNOWN_SERVICES, kindsOf } from "../services/known-services.ts";
 import { archiveName, download, explicitList, requireMicromamba } from "./channel.ts";
 import { seedPath } from "./mounted-image.ts";
 import type { ImageBuild } from "./tables.ts";
@@ -40,7 +40,7 @@ async function sendFile(openShell: OpenShell, source: string, name: string): Pro
 }
 
 function installScript({ services }: ImageBuild): string {
-  const seeds = [...new Set(services.flatMap(({ kind }) => kind ?? []))].flatMap((kind) => {
+  const seeds = kindsOf(services).flatMap((kind) => {
     const { seed } = KNOWN_SERVICES[kind];
     return seed ? [`DATA=${seedPath(kind)}; mkdir -p "\${DATA%/*}"\n${seed}`] : [];
   });

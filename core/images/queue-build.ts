@@ -1,9 +1,8 @@
 import { and, eq } from "drizzle-orm";
 import type { BuildStatus } from "../environments/build-columns.ts";
-import { digest } from "../environments/checkout-state.ts";
 import type { Change } from "../store/change.ts";
 import { only } from "../store/database.ts";
-import { BUILDER_VERSION } from "./image-rules.ts";
+import { layerKey } from "./image-rules.ts";
 import { specName } from "./package-names.ts";
 import { type ImageBuild, imageBuilds } from "./tables.ts";
 
@@ -23,8 +22,6 @@ export async function queueBuild(
     .filter(({ name }) => asked.has(name))
     .map(({ name, version }) => `${name} ${version}`)
     .sort();
-  const seeds = [...new Set(services.flatMap(({ kind }) => kind ?? []))].sort();
-  const key = digest(resolved.map(({ sha256 }) => sha256).sort(), seeds, BUILDER_VERSION);
   const now = hub.clock.now();
   const values = {
     projectId,
@@ -33,7 +30,7 @@ export async function queueBuild(
     specs,
     resolved,
     summary,
-    key,
+    key: layerKey(recipe),
     reason,
     availableAt: now,
     createdAt: now,

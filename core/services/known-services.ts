@@ -1,3 +1,8 @@
+import { STATE_PATH } from "../machines/driver.ts";
+
+/** Inside a machine: each service's data, and under run/ the logs. */
+export const SERVICES_PATH = `${STATE_PATH}/services`;
+
 export type ServiceKind = "postgresql" | "redis" | "valkey" | "mysql" | "mongodb";
 
 /** A service as an image holds it. */
@@ -85,6 +90,9 @@ mysqld --no-defaults --initialize-insecure --datadir="$DATA" --init-file=/tmp/in
 };
 
 export const SERVICE_KINDS = Object.keys(KNOWN_SERVICES) as ServiceKind[];
+
+export const kindsOf = (services: Service[]): ServiceKind[] =>
+  [...new Set(services.flatMap(({ kind }) => kind ?? []))].sort();
 
 /** How to reach the services. Where two would set one name, the first listed has it. */
 export function serviceVariables(services: Service[]): Record<string, string> {

@@ -1,60 +1,22 @@
 import { readFileSync } from "node:fs";
-import { constants } from "node:os";
 import { join } from "node:path";
-import type { EnvironmentEntry } from "../environments/entries.ts";
 import { TurnFailure } from "../errors.ts";
 import { imageVariables, type MountedImage, seedPath } from "../images/mounted-image.ts";
-import { describeCommandOutput } from "../machines/command-output.ts";
-import { STATE_PATH } from "../machines/driver.ts";
 import { USUAL_VARIABLES } from "../machines/running-machine.ts";
 import { assignments, type OpenShell, scriptOutput } from "../machines/shell.ts";
 import type { Masker } from "../secrets/masker.ts";
-import { KNOWN_SERVICES, type Service } from "./known-services.ts";
+import { describeDeath, readDeath } from "./deaths.ts";
+import { KNOWN_SERVICES, SERVICES_PATH, type Service } from "./known-services.ts";
 
 const START_SERVICE = readFileSync(join(import.meta.dirname, "start-service.sh"), "utf8");
-const ROOT = `${STATE_PATH}/services`;
 const READY_TIMEOUT_SECONDS = 120;
 const STOP_TIMEOUT_SECONDS = 30;
-/** Far more is fetched than shown, so that no cut falls inside a secret. */
-const LOG_SAMPLE_BYTES = 128 * 1024;
-const LOG_CHARACTERS = 2000;
-
-export type Death = Extract<EnvironmentEntry, { type: "service_died" }>;
 
 export interface StartedService {
   service: Service;
   run: string;
   /** The run before this one, if it died. */
   earlier?: string;
-}
-
-/** With `waits`, it blocks in the machine for as long as the run lives, at no cost. */
-export async function readDeath(
-  openShell: OpenShell,
-  masker: Masker,
-  service: string,
-  run: string,
-  waits = false,
-): Promise<Death> {
-  const path = `${ROOT}/run/${run}`;
-  const script = `${waits ? `flock --shared ${path}.lock true || exit` : ""}
-echo "$(cat ${path}.exit 2>/dev/null)"; tail -c ${LOG_SAMPLE_BYTES} ${path}.log`;
-  const answer = (await scriptOutput(openShell, script)).toString();
-  const code = Number(/^\d+/.exec(answer)?.[0] ?? Number.NaN);
-  const signal = Object.entries(constants.signals).find(([, number]) => number === code - 128)?.[0] ?? null;
-  const head = answer.slice(answer.indexOf("\n") + 1);
-  const log = describeCommandOutput(
-    masker,
-    { exitCode: null, head, totalBytes: 0, outputPath: "" },
-    Number.POSITIVE_INFINITY,
-  );
-  const exitCode = signal || Number.isNaN(code) ? null : code;
-  return { type: "service_died", service, exitCode, signal, log: log.trimEnd().slice(-LOG_CHARACTERS) };
-}
-
-export function describeDeath({ service, exitCode, signal, log }: Death, when: string): string {
-  const how = signal ? `was killed by ${signal}` : `ended with exit code ${exitCode ?? "unknown"}`;
-  return `The service ${service} ${how}${when}. The end of its log:\n${log || "(empty)"}`;
 }
 
 async function startService(
@@ -67,7 +29,7 @@ async function startService(
   const { name, kind, port, major } = service;
   const known = kind && KNOWN_SERVICES[kind];
   const given = {
-    root: ROOT,
+    root: SERVICES_PATH,
     name,
     data: [name, kind, major].filter(Boolean).join("."),
     seed: kind ? seedPath(kind) : "",
@@ -106,7 +68,7 @@ export async function startServices(
 export async function stopServices(openShell: OpenShell, image: MountedImage | null): Promise<void> {
   const stops = image?.services.map(({ name, kind }) => {
     const signal = (kind && KNOWN_SERVICES[kind].stopSignal) ?? "TERM";
-    const script = `cd ${ROOT}/run; read -r run <${name}.current; read -r pid <$run.pid
+    const script = `cd ${SERVICES_PATH}/run; read -r run <${name}.current; read -r pid <$run.pid
 read -r _ _ _ _ group _ </proc/$pid/stat || exit 0
 kill -${signal} $pid; flock --wait ${STOP_TIMEOUT_SECONDS} --shared $run.lock true; kill -KILL -- -$group 2>/dev/null; true`;
     return scriptOutput(openShell, script);

@@ -4,7 +4,8 @@ import { inChange } from "../store/change.ts";
 import { appendEntries } from "../threads/transcript.ts";
 import { lockThread } from "../threads/update-thread.ts";
 import { wakeWithin } from "../wakes/wake.ts";
-import { type Death, describeDeath, readDeath, startServices } from "./run-services.ts";
+import { type Death, describeDeath, readDeath } from "./deaths.ts";
+import { startServices } from "./run-services.ts";
 
 type Watcher = Pick<TurnSetting, "hub" | "thread" | "masker">;
 

@@ -2,6 +2,7 @@ import { Refusal } from "../errors.ts";
 import { MACHINE_USER, PACKAGES_PATH, STATE_PATH } from "../machines/driver.ts";
 import { findFilesWithSecrets } from "../machines/find-secrets.ts";
 import { type OpenShell, quote, runScript } from "../machines/shell.ts";
+import { SERVICES_PATH } from "../services/known-services.ts";
 
 /** Whatever has changed since this file was made is the build's own. */
 const BUILD_MARK = `${STATE_PATH}/build-began`;
@@ -27,7 +28,7 @@ const REGISTRY_LOGINS = [
 /** The hub passes variables in the environment alone, so they reach the disk only as output that it has kept. */
 const SCRUBBED_PATHS = [
   `${STATE_PATH}/commands/*`,
-  `${STATE_PATH}/services/run`,
+  `${SERVICES_PATH}/run`,
   ...[MACHINE_USER.home, "/root"].flatMap((home) => REGISTRY_LOGINS.map((path) => `${home}/${path}`)),
 ].join(" ");
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { findAdvisories } from "../../../core/images/advisories.ts";
-import { isUnfree } from "../../../core/images/configure-image.ts";
-import { judgeImage } from "../../../core/images/image-rules.ts";
+import { judgeImage, layerKey } from "../../../core/images/image-rules.ts";
+import { isUnfree } from "../../../core/images/package-faults.ts";
 import { readPackageName, toSpec } from "../../../core/images/package-names.ts";
 import { readServices } from "../../../core/images/read-services.ts";
 
@@ -105,4 +105,14 @@ test("services are known by their name or their package", () => {
   ]);
   expect(() => readServices([{ name: "nats", package: "nats-server" }])).toThrow("needs a command and a port");
   expect(() => readServices([{ name: "redis" }, { name: "valkey" }])).toThrow("Two services have the port 6379");
+});
+
+const listed = (url, sha256 = "") => ({ resolved: [{ url, sha256 }], services: [] });
+test.each([
+  ["the same hash from two mirrors", listed("a/go", "1"), listed("b/go", "1"), true],
+  ["other hashes", listed("a/go", "1"), listed("a/go", "2"), false],
+  ["other packages of a channel that lists no hashes", listed("a/go"), listed("a/rust"), false],
+  ["other seeds", listed("a/go"), { ...listed("a/go"), services: [{ kind: "postgresql" }] }, false],
+])("a layer is shared, or not, by %s", (_, left, right, isShared) => {
+  expect(layerKey(left) === layerKey(right)).toBe(isShared);
 });
