@@ -68,7 +68,9 @@ export const advisoriesJob: Job = {
   async run(hub) {
     const advisories = await loadAdvisories(hub);
     for (const image of await hub.db.select().from(imageBuilds).where(eq(imageBuilds.status, "ready")))
-      await rebuildIfFixed(hub, image, advisories);
+      await rebuildIfFixed(hub, image, advisories).catch((err) =>
+        hub.log.warn({ err, projectId: image.projectId }, "An image could not be checked against the advisories"),
+      );
   },
   findDue: seldom(HOUR_MS, async (hub) => (hub.config.ROUSE_ADVISORIES ? [{ id: "all", version: 0 }] : [])),
 };
