@@ -1,8 +1,13 @@
-import { closedRanges, type Endpoint } from "../closed-addresses.ts";
+import { closedRanges, type Endpoint, findPackageMirrors } from "../closed-addresses.ts";
+import type { DriverSettings } from "./settings.ts";
 
 export interface Openings {
   allowedRanges: string[];
   mirrors: Endpoint[];
+}
+
+export async function findOpenings(settings: DriverSettings): Promise<Openings> {
+  return { allowedRanges: settings.ROUSE_ALLOWED_RANGES, mirrors: await findPackageMirrors() };
 }
 
 /**

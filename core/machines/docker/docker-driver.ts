@@ -1,8 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type Docker from "dockerode";
-import { findPackageMirrors } from "../closed-addresses.ts";
 import type { DriverPlaces } from "../containers/driver-kind.ts";
-import { firewallScript } from "../containers/firewall.ts";
+import { findOpenings, firewallScript } from "../containers/firewall.ts";
 import { furnish } from "../containers/furnish.ts";
 import { createGateways } from "../containers/gateways.ts";
 import type { DriverSettings } from "../containers/settings.ts";
@@ -35,7 +34,7 @@ async function patiently(work: () => Promise<unknown>, [pauseMs, ...later] = RET
 export function createDockerDriver(docker: Docker, settings: DriverSettings, places: DriverPlaces): MachineDriver {
   const baseImage = baseImageName(settings.ROUSE_DOCKER_FROM);
   const layers = createStoredLayers(places.objects);
-  const mirrors = findPackageMirrors();
+  const openings = findOpenings(settings);
   const machine = (id: string) => docker.getContainer(machineName(id));
   const network = (id: string) => docker.getContainer(networkName(id));
   const openShell = (id: string) => execShell(machine(id));
@@ -60,8 +59,7 @@ export function createDockerDriver(docker: Docker, settings: DriverSettings, pla
     if (!exists)
       await docker.createContainer(networkContainer(id, baseImage, places.dataDirectory)).catch(tolerate(CONFLICT));
     await network(id).start().catch(tolerate(NOT_MODIFIED));
-    const openings = { allowedRanges: settings.ROUSE_ALLOWED_RANGES, mirrors: await mirrors };
-    await scriptOutput(() => execShell(network(id)), firewallScript(openings));
+    await scriptOutput(() => execShell(network(id)), firewallScript(await openings));
   }
 
   async function createMachine(spec: MachineSpec): Promise<void> {

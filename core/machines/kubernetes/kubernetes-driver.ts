@@ -1,6 +1,5 @@
-import { findPackageMirrors } from "../closed-addresses.ts";
 import type { DriverPlaces } from "../containers/driver-kind.ts";
-import { firewallScript } from "../containers/firewall.ts";
+import { findOpenings, firewallScript } from "../containers/firewall.ts";
 import { furnish } from "../containers/furnish.ts";
 import { createGateways } from "../containers/gateways.ts";
 import type { DriverSettings } from "../containers/settings.ts";
@@ -23,7 +22,7 @@ export function createKubernetesDriver(
   places: DriverPlaces,
 ): MachineDriver {
   const layers = createStoredLayers(places.objects);
-  const openings = findPackageMirrors().then((mirrors) => ({ mirrors, allowedRanges: settings.ROUSE_ALLOWED_RANGES }));
+  const openings = findOpenings(settings);
   const openShell = (id: string) => execShell(cluster, objectName(id), MACHINE);
   const { drop: dropGateway, ...gateways } = createGateways(openShell);
 

@@ -1,14 +1,11 @@
-import type { V1Container, V1NetworkPolicy, V1PersistentVolumeClaim, V1Pod } from "@kubernetes/client-node";
+import type { V1Container, V1PersistentVolumeClaim, V1Pod } from "@kubernetes/client-node";
 import { CAPABILITIES, MACHINE_VARIABLES } from "../base-system/process.ts";
-import { closedRanges } from "../closed-addresses.ts";
 import { HELPER_CAPABILITIES, HELPER_MEMORY_BYTES, IDLE_COMMAND } from "../containers/container-process.ts";
-import type { Openings } from "../containers/firewall.ts";
 import type { DriverSettings } from "../containers/settings.ts";
 import { MACHINE_USER, type MachineSpec, PACKAGES_PATH } from "../driver.ts";
 
 export const MACHINE_LABEL = "rouse/machine";
 export const PACKAGES_ANNOTATION = "rouse/packages";
-export const POLICY_NAME = "rouse-machines";
 export const [HELPER, MACHINE] = ["prepare", "machine"];
 
 /** A container's root cannot be a volume, so each of these is mounted from the machine's. */
@@ -104,26 +101,6 @@ export function podManifest(spec: MachineSpec, settings: DriverSettings): V1Pod 
       volumes: [
         { name: "disk", persistentVolumeClaim: { claimName: objectName(spec.id) } },
         ...["run", "shm"].map((name) => ({ name, emptyDir: { medium: "Memory" } })),
-      ],
-    },
-  };
-}
-
-/** Nothing comes in. DNS goes anywhere, since clusters keep their resolvers in many places. */
-export function policyManifest({ allowedRanges, mirrors }: Openings): V1NetworkPolicy {
-  return {
-    metadata: { name: POLICY_NAME },
-    spec: {
-      podSelector: { matchExpressions: [{ key: MACHINE_LABEL, operator: "Exists" }] },
-      policyTypes: ["Ingress", "Egress"],
-      egress: [
-        { ports: ["UDP", "TCP"].map((protocol) => ({ protocol, port: 53 })) },
-        { to: [{ ipBlock: { cidr: "0.0.0.0/0", except: closedRanges() } }] },
-        ...allowedRanges.map((cidr) => ({ to: [{ ipBlock: { cidr } }] })),
-        ...mirrors.map(({ address, port }) => ({
-          to: [{ ipBlock: { cidr: `${address}/32` } }],
-          ports: [{ protocol: "TCP", port }],
-        })),
       ],
     },
   };

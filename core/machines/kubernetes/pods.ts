@@ -5,7 +5,8 @@ import type { Openings } from "../containers/firewall.ts";
 import type { DriverSettings } from "../containers/settings.ts";
 import type { MachineSpec } from "../driver.ts";
 import { ask, type Cluster, CONFLICT, NOT_FOUND } from "./cluster.ts";
-import { claimManifest, objectName, POLICY_NAME, podManifest, policyManifest } from "./manifests.ts";
+import { claimManifest, objectName, podManifest } from "./manifests.ts";
+import { applyPolicy } from "./network-policy.ts";
 import { podStage, type Stage } from "./pod-stage.ts";
 
 /** Long enough for a cluster to add a node, pull the image and attach the volume. */
@@ -55,14 +56,13 @@ export function deleteClaim({ core, namespace }: Cluster, id: string): Promise<v
 
 /** The policy comes first, and each time, so that no pod ever runs without it. */
 export async function createPod(
-  { core, networking, namespace }: Cluster,
+  cluster: Cluster,
   spec: MachineSpec,
   settings: DriverSettings,
   openings: Openings,
 ): Promise<void> {
-  const policy = { namespace, name: POLICY_NAME, body: policyManifest(openings) };
-  if (!(await ask(networking.replaceNamespacedNetworkPolicy(policy), NOT_FOUND)))
-    await ask(networking.createNamespacedNetworkPolicy(policy), CONFLICT);
+  const { core, namespace } = cluster;
+  await applyPolicy(cluster, openings);
   await ask(core.createNamespacedPersistentVolumeClaim({ namespace, body: claimManifest(spec, settings) }), CONFLICT);
   await ask(core.createNamespacedPod({ namespace, body: podManifest(spec, settings) }), CONFLICT);
 }
