@@ -11,6 +11,7 @@ import { removeCollectedLayers, sharingLayers } from "../../../core/hosts/shared
 import { hosts, placements } from "../../../core/hosts/tables.ts";
 import { routeTurns } from "../../../core/hosts/turn-routing.ts";
 import type { Hub } from "../../../core/hub.ts";
+import { watchDisks } from "../../../core/machines/containers/disk-watch.ts";
 import type { DriverName } from "../../../core/machines/containers/settings.ts";
 import type { MachineDriver } from "../../../core/machines/driver.ts";
 import { removalJob } from "../../../core/machines/removal-job.ts";
@@ -90,6 +91,7 @@ export async function joinFleet(
       : keepSecret(dataDirectory(hub.env), "host-id", () => randomBytes(8).toString("hex"));
   resources.use(await startHeartbeat(hub, hostId));
   if (driverName === "local") lookAfterLocalMachines(hub, resources);
+  else hub.machines = extend(hub.machines, { start: resources.use(watchDisks(hub, hub.machines)).start });
   hub.machines = extend(hub.machines, recordingPlacements(hub, hub.machines, hostId));
 
   const isOnlyHost = async () => (await hub.db.$count(hosts, ne(hosts.id, hostId))) === 0;
