@@ -14,7 +14,7 @@ import { engineEnv, openDriver, startOne } from "./engine.ts";
 const MB = 2 ** 20;
 const DISK = join(process.env.scratch, "disk");
 
-const driver = await openDriver();
+(await openDriver()).close();
 const world = useWorld({ env: { ...engineEnv, ROUSE_DISK_RESERVE_MB: "128" } });
 
 /** Takes all but `megabytes` of the filesystem that machines share, until the test ends. */
@@ -35,8 +35,9 @@ afterAll(() => cleanUp.disposeAsync());
 const untilGone = (sh, path) =>
   waitFor(`${path} to go`, async () => (await sh(`[[ -e ${path} ]] || echo gone`)) === "gone", 2 * MINUTE_MS);
 
-let [project, bystander] = [];
+let [driver, project, bystander] = [];
 beforeAll(async () => {
+  driver = await openDriver({}, world.env.ROUSE_DATA);
   project = await world.project();
   bystander = await shellThread(world, project);
   // Enough to be blamed, were there no greater writer.
@@ -68,6 +69,7 @@ test("a worker spares its own machine when another worker's is the greater write
   await greedy.sh("fallocate -l 540M ~/hog");
   await untilGone(greedy.sh, "~/hog");
   expect(await modest.sh("ls ~")).toBe("own");
+  expect(await bystander.sh("ls ~")).toContain("own");
 });
 
 test("a machine that outgrows its size loses what is over, also after its watcher's shell was killed", async () => {
