@@ -33,17 +33,18 @@ beforeAll(async () => {
   folder = await mkdtemp(join(world.folder, "my café's "));
   const author = ["-c", "user.name=Owner", "-c", "user.email=owner@example.com"];
   execFileSync("git", ["clone", "--quiet", ...author, project.repository.directory, folder]);
+  await writeFile(join(folder, ".env"), "DATABASE_PASSWORD=of-the-project\n");
   computer = await connect();
 });
 afterAll(() => {
   for (const child of started) child.kill();
 });
 
-test("files and commands work in the folder, without the hub's token", async () => {
+test("files and commands work in the folder, without the hub's token or the folder's .env", async () => {
   const { results } = await run([
     callTool("edit_file", { path: "note.txt", oldText: "mine", newText: "ours ✓" }),
     callTool("write_file", { path: "new/empty", content: "" }),
-    runBash('echo "$PWD:$ROUSE_TOKEN"; echo oops >/dev/stderr; cat new/empty; exit 2'),
+    runBash('echo "$PWD:$ROUSE_TOKEN$DATABASE_PASSWORD"; echo oops >/dev/stderr; cat new/empty; exit 2'),
     runBash("seq 200000"),
     callTool("bash", { command: "echo $$ >slow.pid; echo so far; sleep 999", timeoutSeconds: 0.5 }),
   ]);
