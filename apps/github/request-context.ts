@@ -55,7 +55,7 @@ export function toContext(
     text,
     sentAtMicros: micros - 1,
   };
-  return [...toEarlierMessages(name.repository, shown, micros - 1), where];
+  return [...toEarlierMessages(name.repository, shown, micros - 1, venue.github.hub.config.ROUSE_HANDLE), where];
 }
 
 export const isPushable = (pull: PullSnapshot): boolean => pull.state === "open" && !pull.isFork;

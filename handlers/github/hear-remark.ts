@@ -53,10 +53,24 @@ export function toPerson(
   return { platform: PLATFORM, externalId: String(id), name: profile.name || login, standing: "member", ...address };
 }
 
+/**
+ * Background shares its key with the remark's own delivery, which may still be on its way, so that it is read once.
+ * A command does not: reading it is not carrying it out.
+ */
+function earlierKey(repository: string, remark: Remark, handle: string): string {
+  const { directives } = hearRemark(remark, handle);
+  return remarkKey(repository, remark) + ((directives.merge ?? directives.control) ? ":earlier" : "");
+}
+
 /** Remarks as background to a request. They sort before it, though GitHub's times may not tell them apart. */
-export function toEarlierMessages(repository: string, remarks: Remark[], requestMicros: number): EarlierMessage[] {
+export function toEarlierMessages(
+  repository: string,
+  remarks: Remark[],
+  requestMicros: number,
+  handle: string,
+): EarlierMessage[] {
   return remarks.slice(-MAX_EARLIER).map((remark) => ({
-    key: `${remarkKey(repository, remark)}:earlier`,
+    key: earlierKey(repository, remark, handle),
     authorName: remark.author.login,
     text: cutMiddle(describeRemark(remark), EARLIER_CHARACTERS),
     sentAtMicros: Math.min(remark.createdAt ? toMicros(remark.createdAt) : 0, requestMicros - 1),

@@ -160,6 +160,20 @@ describe("mentions", () => {
     expect(await world.inspect(thread)).toMatchObject({ pullRequests: [] });
   });
 
+  test("a mention that is delivered after a later one is read once", async () => {
+    const { webhook } = world.github;
+    const { repository } = await world.project();
+    const issue = await repository.openIssue("Slow", "It is slow.");
+    webhook.isDown = true;
+    await repository.comment(issue, "@capy the first");
+    webhook.isDown = false;
+    const late = webhook.log.pop();
+    const { thread } = await mentioned({ repository, pull: issue });
+    await webhook.deliver(late.event, late.payload);
+    expect(await thread.turns()).toBe(1);
+    expect((await thread.news()).filter(({ text }) => text.includes("the first"))).toHaveLength(1);
+  });
+
   test("a mention in a repository of no project is told so once", async () => {
     const repository = await world.github.createRepository("acme/stray", { a: "a" });
     const issue = await repository.openIssue("Help", "@capy help");
