@@ -1,9 +1,9 @@
 import { styleText } from "node:util";
+import { callSubject } from "../../core/agent/call-subject.ts";
 import type { Entry } from "../../core/threads/entry.ts";
 import type { LiveText } from "../../core/threads/follow-thread.ts";
 
 const SHOWN_LINES = 8;
-const SUBJECT_FIELDS = ["command", "path", "url", "title", "name", "note", "prompt"];
 
 /** Without control characters, so that nothing a command printed can steer the terminal. */
 export const printable = (text: string): string => text.replace(/[^\P{Cc}\n\t]/gu, "");
@@ -22,8 +22,7 @@ function describe(entry: Entry): string[] {
     case "assistant":
       return entry.message.content.flatMap((block) => {
         if (block.type !== "toolCall") return [];
-        const subject = SUBJECT_FIELDS.map((field) => block.arguments[field]).find(Boolean) ?? "";
-        return [styleText("bold", printable(`→ ${block.name} ${subject}`))];
+        return [styleText("bold", printable(`→ ${block.name} ${callSubject(block.arguments)}`))];
       });
     case "tool_result":
       return entry.content.map((block) =>

@@ -1,4 +1,4 @@
-import { eq, getTableColumns } from "drizzle-orm";
+import { and, eq, getTableColumns } from "drizzle-orm";
 import type { Change } from "../store/change.ts";
 import { only, type Queryable } from "../store/database.ts";
 import { lockName } from "../store/lock-name.ts";
@@ -60,4 +60,13 @@ export async function findCommander(change: Change, person: PlatformPerson): Pro
   // An account never moves because its address changed, but its old address must stop drawing others to it.
   if (person.email && known.address !== addressOf(person)) await recordAddress(change.tx, person, addressOf(person));
   return known.user;
+}
+
+/** The id by which to ping a user on a platform, if they have an account there. */
+export async function findExternalId(db: Queryable, userId: string, platform: string): Promise<string | undefined> {
+  const [account] = await db
+    .select()
+    .from(accounts)
+    .where(and(eq(accounts.userId, userId), eq(accounts.platform, platform)));
+  return account?.externalId;
 }

@@ -1,5 +1,5 @@
-import { and, eq } from "drizzle-orm";
-import { accounts } from "../access/tables.ts";
+import { eq } from "drizzle-orm";
+import { findExternalId } from "../access/people.ts";
 import { machines } from "../machines/tables.ts";
 import { type Address, type Outgoing, THREAD_PLATFORM } from "../outbox/outgoing.ts";
 import { post } from "../outbox/post.ts";
@@ -41,13 +41,8 @@ async function announcement(
 ): Promise<Outgoing | undefined> {
   if (outcome === "stopped") return { type: "notice", outcome, markdown: "Stopped." };
   if (outcome === "failed") return { type: "notice", outcome, markdown: `${thread.code} failed. ${text}` };
-  if (outcome === "paused") {
-    const [owner] = await tx
-      .select()
-      .from(accounts)
-      .where(and(eq(accounts.userId, thread.ownerId), eq(accounts.platform, to.platform)));
-    return { type: "notice", outcome, markdown: text, notify: owner?.externalId };
-  }
+  if (outcome === "paused")
+    return { type: "notice", outcome, markdown: text, notify: await findExternalId(tx, thread.ownerId, to.platform) };
   const links = opened.flatMap((entry) =>
     entry.type === "pull_request" ? [{ label: `${entry.repository}#${entry.number}`, url: entry.url }] : [],
   );

@@ -4,6 +4,7 @@ import type { Progress } from "../outbox/outgoing.ts";
 import { underLease } from "../threads/lease.ts";
 import { platformDestinations, postProgress } from "../threads/progress.ts";
 import type { Thread } from "../threads/tables.ts";
+import { callSubject } from "./call-subject.ts";
 import { type AssistantMessage, textOf, toolCallsOf } from "./models.ts";
 
 /** The reaction has already gone out, so the first report can let the machine's start have the processor. */
@@ -46,11 +47,10 @@ export function reportProgress(hub: Hub, thread: Thread): Disposable & { note(me
 
   return {
     note(message) {
-      const actions = toolCallsOf(message).map(({ name, arguments: input }) => {
-        const subject =
-          input.command ?? input.path ?? input.url ?? input.title ?? input.note ?? input.code ?? input.name ?? "";
-        return { tool: name, summary: hub.masker.mask(String(subject)).slice(0, SUMMARY_CHARACTERS) };
-      });
+      const actions = toolCallsOf(message).map(({ name, arguments: input }) => ({
+        tool: name,
+        summary: hub.masker.mask(callSubject(input)).slice(0, SUMMARY_CHARACTERS),
+      }));
       const thought = textOf(message.content).slice(0, 1000) || news?.thought;
       news = { thought, actions: [...(news?.actions ?? []), ...actions].slice(-MAX_ACTIONS) };
     },

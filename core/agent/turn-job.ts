@@ -1,8 +1,8 @@
 import { findComputer } from "../computers/computer-workspace.ts";
 import type { Config } from "../config.ts";
-import { findQueueReason } from "../environments/turn-rules.ts";
 import { describeError, Refusal } from "../errors.ts";
 import type { Hub } from "../hub.ts";
+import { findQueueReason } from "../images/queue-reason.ts";
 import { type Change, inChange } from "../store/change.ts";
 import { isDatabaseFailure } from "../store/database.ts";
 import type { Job } from "../store/jobs.ts";
@@ -20,7 +20,7 @@ import {
 import { postProgress } from "../threads/progress.ts";
 import type { Message, Thread } from "../threads/tables.ts";
 import { announceChange, updateThread } from "../threads/update-thread.ts";
-import { threadMasker } from "../variables/thread-variables.ts";
+import { threadMasker } from "../variables/thread-masker.ts";
 import { endTurn } from "./end-turn.ts";
 import { readIds, runSteps, unansweredCalls } from "./run-steps.ts";
 import { type Attempt, toResultBody } from "./run-tools.ts";

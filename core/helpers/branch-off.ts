@@ -3,7 +3,7 @@ import type { Hub } from "../hub.ts";
 import { inChange } from "../store/change.ts";
 import type { Thread } from "../threads/tables.ts";
 import { announceChange } from "../threads/update-thread.ts";
-import { addContext } from "../wakes/admit.ts";
+import { addContext } from "../wakes/add-context.ts";
 import { wakeWithin } from "../wakes/wake.ts";
 import { toMicros } from "../wakes/wake-event.ts";
 import { createHelper } from "./create-helper.ts";

@@ -1,6 +1,4 @@
-import { and, eq } from "drizzle-orm";
-import { accounts } from "../access/tables.ts";
-import { THREAD_PLATFORM } from "../outbox/outgoing.ts";
+import { findExternalId } from "../access/people.ts";
 import { post } from "../outbox/post.ts";
 import type { Change } from "../store/change.ts";
 import type { Thread } from "../threads/tables.ts";
@@ -11,12 +9,6 @@ export async function askOwner(change: Change, thread: Thread, markdown: string)
   await appendEntries(change, thread, [{ type: "warning", text: markdown }], { isAsking: true });
   const { home } = thread;
   if (!home) return;
-  const [owner] =
-    home.platform === THREAD_PLATFORM
-      ? []
-      : await change.tx
-          .select()
-          .from(accounts)
-          .where(and(eq(accounts.userId, thread.ownerId), eq(accounts.platform, home.platform)));
-  await post(change, home, { type: "notice", markdown, notify: owner?.externalId }, thread.id);
+  const notify = await findExternalId(change.tx, thread.ownerId, home.platform);
+  await post(change, home, { type: "notice", markdown, notify }, thread.id);
 }

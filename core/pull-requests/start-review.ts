@@ -9,7 +9,7 @@ import { lockName } from "../store/lock-name.ts";
 import { createThread } from "../threads/create-thread.ts";
 import { stopThread } from "../threads/stop-thread.ts";
 import { lockThread } from "../threads/update-thread.ts";
-import { addContext } from "../wakes/admit.ts";
+import { addContext } from "../wakes/add-context.ts";
 import { wakeWithin } from "../wakes/wake.ts";
 import type { WakeOutcome } from "../wakes/wake-event.ts";
 import { findingHeading } from "./findings.ts";

@@ -2,7 +2,7 @@ import { eq, sql } from "drizzle-orm";
 import { projects } from "../projects/tables.ts";
 import type { Change } from "../store/change.ts";
 import { only } from "../store/database.ts";
-import { threadMasker } from "../variables/thread-variables.ts";
+import { threadMasker } from "../variables/thread-masker.ts";
 import { type Thread, threads } from "./tables.ts";
 
 const TITLE_LENGTH = 80;

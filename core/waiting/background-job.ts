@@ -11,7 +11,7 @@ import { leaseMs } from "../threads/lease.ts";
 import { type Thread, threads } from "../threads/tables.ts";
 import { announceChange, lockThread } from "../threads/update-thread.ts";
 import { endWait } from "../threads/waits.ts";
-import { threadMasker } from "../variables/thread-variables.ts";
+import { threadMasker } from "../variables/thread-masker.ts";
 import { wakeWithin } from "../wakes/wake.ts";
 import { findCommandSite } from "./command-site.ts";
 import { BACKGROUND_QUEUE } from "./start-in-background.ts";

@@ -5,7 +5,6 @@ import { attachments } from "../attachments/tables.ts";
 import { post, postAll } from "../outbox/post.ts";
 import { grantMerge } from "../pull-requests/grant-merge.ts";
 import type { Masker } from "../secrets/masker.ts";
-import { storable } from "../secrets/storable.ts";
 import type { Change } from "../store/change.ts";
 import { only } from "../store/database.ts";
 import { toTitle, UNTITLED } from "../threads/create-thread.ts";
@@ -13,11 +12,10 @@ import type { MessageMode } from "../threads/entry.ts";
 import { stopThread } from "../threads/stop-thread.ts";
 import { messages, type Thread } from "../threads/tables.ts";
 import { announceChange } from "../threads/update-thread.ts";
-import { threadMasker } from "../variables/thread-variables.ts";
+import { addContext } from "./add-context.ts";
 import { applyControl, postHint } from "./controls.ts";
 import { rouseThread } from "./rouse-thread.ts";
 import {
-  type EarlierMessage,
   type EditEvent,
   type MessageEvent,
   toMicros,
@@ -69,22 +67,6 @@ function toRow(change: Change, { thread, event, user, isHeld, verdict }: Admissi
     ...((event.type === "message" || event.type === "news") && { replyTo: event.replyTo }),
     ...(event.type === "message" && { replacesSeq: event.replacesSeq }),
   };
-}
-
-export async function addContext(
-  { hub, tx }: Change,
-  thread: Thread,
-  source: string,
-  earlier: EarlierMessage[],
-): Promise<void> {
-  if (earlier.length === 0) return;
-  const rows = storable(await threadMasker(hub, tx, thread), earlier).map((message) => ({
-    ...message,
-    threadId: thread.id,
-    mode: "context" as const,
-    source,
-  }));
-  await tx.insert(messages).values(rows).onConflictDoNothing();
 }
 
 /** Deals with what came along with a person's message. */

@@ -1,9 +1,9 @@
 import { and, eq, inArray, isNotNull } from "drizzle-orm";
-import { carriesPersonalVariables } from "../environments/turn-rules.ts";
 import type { Change } from "../store/change.ts";
 import type { Queryable } from "../store/database.ts";
 import { messages, type Thread, threads } from "../threads/tables.ts";
 import { announceChange } from "../threads/update-thread.ts";
+import { carriesPersonalVariables } from "../variables/thread-variables.ts";
 import { rouseThread } from "./rouse-thread.ts";
 
 /** Whether a thread works with something of its owner's own: their computer, or their personal variables. */

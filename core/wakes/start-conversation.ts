@@ -8,7 +8,7 @@ import { createThread } from "../threads/create-thread.ts";
 import { selectVisibleThreads } from "../threads/find-thread.ts";
 import { type Thread, threads } from "../threads/tables.ts";
 import { lockThread } from "../threads/update-thread.ts";
-import { addContext } from "./admit.ts";
+import { addContext } from "./add-context.ts";
 import { chooseProject } from "./choose-project.ts";
 import { claimAnswer, claimConversation, settleConversation } from "./conversations.ts";
 import type { Conversation } from "./tables.ts";

@@ -10,7 +10,7 @@ import { only } from "../store/database.ts";
 import { selectVisibleThreads } from "../threads/find-thread.ts";
 import { type Thread, threads } from "../threads/tables.ts";
 import { lockThread, updateThread } from "../threads/update-thread.ts";
-import { threadMasker } from "../variables/thread-variables.ts";
+import { threadMasker } from "../variables/thread-masker.ts";
 import { type Admission, admit } from "./admit.ts";
 import { answerWithoutThread } from "./controls.ts";
 import { findConversation } from "./conversations.ts";

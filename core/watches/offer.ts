@@ -5,7 +5,7 @@ import { RetryLater } from "../errors.ts";
 import type { Hub } from "../hub.ts";
 import { storableText } from "../secrets/storable.ts";
 import { threads } from "../threads/tables.ts";
-import { threadMasker } from "../variables/thread-variables.ts";
+import { threadMasker } from "../variables/thread-masker.ts";
 import { sightings, type WatchKind, watches } from "./tables.ts";
 
 /** What comes this soon after a first sighting is part of the same wake. */

@@ -4,7 +4,7 @@ import { Refusal } from "../../../core/errors.ts";
 import { requireProject } from "../../../core/projects/find-project.ts";
 import { storable } from "../../../core/secrets/storable.ts";
 import { only } from "../../../core/store/database.ts";
-import { threadMasker } from "../../../core/variables/thread-variables.ts";
+import { threadMasker } from "../../../core/variables/thread-masker.ts";
 import { countRuns } from "../../../core/watches/run-automation.ts";
 import { type Watch, watches } from "../../../core/watches/tables.ts";
 import { nextRun, resolveTrigger } from "../../../core/watches/triggers.ts";

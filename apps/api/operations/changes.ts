@@ -12,7 +12,7 @@ import type { Repository } from "../../../core/projects/tables.ts";
 import { runProgram } from "../../../core/run-program.ts";
 import { requireThread } from "../../../core/threads/find-thread.ts";
 import type { Thread } from "../../../core/threads/tables.ts";
-import { threadMasker } from "../../../core/variables/thread-variables.ts";
+import { threadMasker } from "../../../core/variables/thread-masker.ts";
 import { operation, threadId } from "../operation.ts";
 import { MAX_PATCH_BYTES, presentPatch } from "./changes-patch.ts";
 

@@ -2,10 +2,11 @@ import { z } from "zod";
 import { Refusal } from "../../../core/errors.ts";
 import { requireProject } from "../../../core/projects/find-project.ts";
 import { requireThread } from "../../../core/threads/find-thread.ts";
+import { isWithinReach } from "../../../core/variables/in-reach.ts";
 import { readEnvFile } from "../../../core/variables/read-env-file.ts";
 import { deleteVariable, findVariableFault, type Holder, setVariables } from "../../../core/variables/set-variables.ts";
 import { SCOPES, type Scope, variables } from "../../../core/variables/tables.ts";
-import { isWithinReach, SCOPES_BY_TRUST } from "../../../core/variables/thread-variables.ts";
+import { SCOPES_BY_TRUST } from "../../../core/variables/thread-variables.ts";
 import { type Caller, done, operation, projectId, threadId } from "../operation.ts";
 
 const MAX_FILE_CHARACTERS = 1_000_000;

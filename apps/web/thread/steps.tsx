@@ -9,6 +9,7 @@ import {
   Timer,
   Wrench,
 } from "lucide-react";
+import { callSubject } from "../../../core/agent/call-subject.ts";
 import { counted, duration, labelOf } from "../text/format.ts";
 import { Log } from "../text/log.tsx";
 import { Spinner } from "../ui/button.tsx";
@@ -58,16 +59,7 @@ function StepDetails({ input, result }: Step) {
 function StepLine({ step, isLive }: { step: Step; isLive: boolean }) {
   const { name, input, result } = step;
   const [verb, Icon] = TOOLS[name] ?? [labelOf(name), Wrench];
-  const subject =
-    input.command ??
-    input.path ??
-    input.url ??
-    input.title ??
-    input.note ??
-    input.prompt ??
-    input.code ??
-    input.name ??
-    "";
+  const subject = callSubject(input);
   const hasFailed = result?.isError || Boolean(result?.exitCode);
   const summary = (
     <>

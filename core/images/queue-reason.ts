@@ -1,10 +1,8 @@
-import { mustWait } from "../images/image-rules.ts";
-import { findImageState, IMAGE_QUEUE_REASON } from "../images/image-state.ts";
 import { lockProject } from "../projects/find-project.ts";
 import type { Change } from "../store/change.ts";
-import type { Queryable } from "../store/database.ts";
 import type { Thread } from "../threads/tables.ts";
-import { hasPersonalVariables, SCOPES_BY_TRUST } from "../variables/thread-variables.ts";
+import { mustWait } from "./image-rules.ts";
+import { findImageState, IMAGE_QUEUE_REASON } from "./image-state.ts";
 
 /** Why a locked thread's next turn may not start yet. */
 export async function findQueueReason({ tx }: Change, thread: Thread): Promise<string | undefined> {
@@ -13,11 +11,4 @@ export async function findQueueReason({ tx }: Change, thread: Thread): Promise<s
   // A build that ends takes this lock too, so it either shows in the second look or finds this thread queued.
   await lockProject(tx, thread.projectId);
   return (await waits()) ? IMAGE_QUEUE_REASON : undefined;
-}
-
-/** Whether the thread's machine gets variables of its owner's own. */
-export async function carriesPersonalVariables(db: Queryable, thread: Thread): Promise<boolean> {
-  return (
-    SCOPES_BY_TRUST[thread.trust].includes("personal") && hasPersonalVariables(db, thread.projectId, thread.ownerId)
-  );
 }
