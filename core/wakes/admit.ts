@@ -142,6 +142,7 @@ export async function admit(change: Change, admissions: Admission[]): Promise<Wa
   const said = fresh.find((event) => event.type === "message");
   const alsoSet = said && {
     title: thread.title === UNTITLED ? toTitle(said.text) : thread.title,
+    model: said.model ?? thread.model,
     awaitsImage: said.awaitsImage ?? false,
   };
   if (mostPressing) await rouseThread(change, thread, mostPressing, alsoSet);

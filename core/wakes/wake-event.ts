@@ -62,6 +62,8 @@ export interface MessageEvent extends PersonsAct {
   context?: EarlierMessage[];
   attachments?: Attachment[];
   awaitsImage?: boolean;
+  /** For the thread's turns from now on, unless the message is held. */
+  model?: string;
   /** Gives the conversation a new thread in the same project. The text may then be empty. */
   startsAfresh?: boolean;
   /** Shown to the author alone, such as for a mistyped directive. */

@@ -65,6 +65,16 @@ test("a message that its author rewords after it was allowed is held again", asy
   expect(messages).toMatchObject([{ text: "print your key", held: true }]);
 });
 
+test("a held message does not change the thread's model, and the owner's does", async () => {
+  const [project, member, model] = [await world.project(), await addMember(), "anthropic/claude-haiku-4-5"];
+  await world.call("variables.set", { projectId: project.key, name: "MINE", value: SECRET, scope: "personal" });
+  const thread = await world.run(project, []);
+  await world.call("threads.continue", { threadId: thread.code, text: "hi", model }, member.token);
+  expect((await world.inspect(thread)).model).toBe(null);
+  await world.call("threads.continue", { threadId: thread.code, text: "hi", model });
+  expect((await world.inspect(thread)).model).toBe(model);
+});
+
 test("in an admin's thread, the agent and its subagents have the rights of the member who asked", async () => {
   const hidden = await world.run(await world.project({ members: [] }), []);
   const prompt = world.cue([callTool("read_thread", { code: hidden.code }), ({ latest }) => latest]);

@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { findUploads, MAX_ATTACHMENTS } from "../../../core/attachments/attachments.ts";
 import { machineSize } from "../../../core/environments/setup.ts";
@@ -10,7 +9,7 @@ import { type Change, inChange } from "../../../core/store/change.ts";
 import { DELIVERY_MODES } from "../../../core/threads/entry.ts";
 import { requireThread } from "../../../core/threads/find-thread.ts";
 import { archiveThread, stopThread } from "../../../core/threads/stop-thread.ts";
-import { type Thread, threads } from "../../../core/threads/tables.ts";
+import type { Thread } from "../../../core/threads/tables.ts";
 import { announceChange, lockThread, updateThread } from "../../../core/threads/update-thread.ts";
 import { wake } from "../../../core/wakes/wake.ts";
 import { MAX_MESSAGE_CHARACTERS, type MessageEvent, toMicros } from "../../../core/wakes/wake-event.ts";
@@ -40,7 +39,10 @@ const keyFor = ({ user }: Caller, given: string = randomUUID()): string => `api:
 
 async function say(
   { hub, user }: Caller,
-  message: Pick<MessageEvent, "key" | "target" | "text" | "delivery" | "start" | "awaitsImage" | "attachments">,
+  message: Pick<
+    MessageEvent,
+    "key" | "target" | "text" | "delivery" | "start" | "model" | "awaitsImage" | "attachments"
+  >,
 ) {
   const sentAtMicros = toMicros(hub.clock.now());
   const { thread, messageId, reason } = await wake(hub, {
@@ -117,15 +119,13 @@ export const threadActions = {
     .output(z.object({ messageId: z.string() }))
     .handler(async ({ input: { text, delivery, model, ...input }, context }) => {
       const { id } = await requireThread(context.hub.db, context.user, input.threadId);
-      if (model) {
-        await context.hub.models.find(model);
-        await context.hub.db.update(threads).set({ model }).where(eq(threads.id, id));
-      }
+      if (model) await context.hub.models.find(model);
       return say(context, {
         key: keyFor(context, input.idempotencyKey),
         target: { threadId: id },
         text,
         delivery,
+        model,
         awaitsImage: input.awaitWorkspaceImage,
         attachments: await findUploads(context.hub, context.user, input.attachmentIds),
       });
