@@ -48,13 +48,9 @@ export function toSkill(path: string, text: string): Skill {
   };
 }
 
-const UTF_16_BY_MARK: Record<string, string> = { fffe: "utf-16le", feff: "utf-16be" };
-
 /** A file's text. Where it cannot be read rightly, the agent is told so in its place. */
 export function decodeFile(path: string, bytes: Buffer): string {
-  const utf16 = UTF_16_BY_MARK[bytes.toString("hex", 0, 2)];
-  if (utf16) return new TextDecoder(utf16).decode(bytes);
-  if (bytes.includes(0)) return `[${path} is not text, so it was not read.]`;
+  if (bytes.includes(0)) return `[${path} is not text in UTF-8, so it was not read. Tell the person who asked.]`;
   const advice = `\n\n[${path} is not in UTF-8, so some letters are lost. Tell the person who asked to save it as UTF-8.]`;
   return `${bytes}${isUtf8(bytes) ? "" : advice}`;
 }

@@ -130,8 +130,8 @@ describe("instructions", () => {
 });
 
 test.each([
-  ["UTF-16", Buffer.from("\ufeffCafé\r\n", "utf16le"), /^Café$/],
-  ["big-endian UTF-16", Buffer.from("\ufeffCafé", "utf16le").swap16(), /^Café$/],
+  ["UTF-8 from Windows", Buffer.from("\ufeffCafé\r\n"), /^Café$/],
+  ["UTF-16", Buffer.from("\ufeffCafé", "utf16le"), /^\[AGENTS.md is not text in UTF-8/],
   ["Windows-1252", Buffer.from("Café", "latin1"), /^Caf.*not in UTF-8/s],
   ["no text at all", Buffer.from([1, 0, 2]), /^\[AGENTS.md is not text/],
 ])("a file in %s is read, or said not to be", (_, bytes, text) => {
