@@ -7,17 +7,18 @@ import { allowPackagedSources } from "./packaged-sources.js";
 import { handOver, isRecentNode, recentNode } from "./recent-node.js";
 import { rememberDrizzleImports } from "./remember-imports.js";
 
+const [, , command = ""] = process.argv;
+
 try {
   if (isRecentNode) {
-    // `connect` runs in someone's project, whose .env must not choose the hub or reach the agent's commands.
-    if (process.argv[2] !== "connect") loadEnvFile();
+    loadEnvFile(command);
     installDependencies();
     module.enableCompileCache();
     allowPackagedSources();
     rememberDrizzleImports();
   } else {
     // Only the cache's place is taken from .env here: the newer Node reads the file better.
-    loadEnvFile(["ROUSE_CACHE"]);
+    loadEnvFile(command, ["ROUSE_CACHE"]);
     handOver(recentNode(), [fileURLToPath(import.meta.url), ...process.argv.slice(2)]);
   }
 } catch (error) {

@@ -1,3 +1,4 @@
+import { execSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
@@ -78,6 +79,16 @@ describe("rouse invoke", () => {
     writeFileSync(join(cwd, ".env"), content());
     const { stdout, stderr } = await runRouse(["invoke", "users.me"], { HOME: cwd, ROUSE_DATA: "" }, { cwd });
     expect(stdout + stderr).toMatch(expected);
+  });
+
+  test("passes over a .env that came with a repository", async () => {
+    const cwd = mkdtempSync(join(world.folder, "clone-"));
+    writeFileSync(join(cwd, ".env"), "ROUSE_URL=elsewhere");
+    const invoke = () =>
+      runRouse(["invoke", "users.me"], { ...client(), ROUSE_URL: "", PORT: new URL(world.url).port }, { cwd });
+    expect(await invoke()).toEqual(failed(/ROUSE_URL must begin/));
+    execSync("git init --quiet && git add .env", { cwd });
+    expect((await invoke()).stdout).toContain('"admin"');
   });
 
   test("passes over a folder named .env", async () => {
