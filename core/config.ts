@@ -40,7 +40,7 @@ const variables = z.object({
   ROUSE_GUARD_WAKES: count.default(25),
   ROUSE_GUARD_DOLLARS: z.coerce.number().positive().default(20),
   ROUSE_GUARD_TOKENS: count.default(20_000_000),
-  ROUSE_LEASE_SECONDS: z.coerce.number().min(0.5).default(10),
+  ROUSE_LEASE_SECONDS: z.coerce.number().min(0.5).default(8),
   ...environmentSettings,
   ...operatingSettings,
   DATABASE_URL: z.url({ protocol: /^postgres(ql)?$/, error: "must be a postgres:// URL" }).optional(),
