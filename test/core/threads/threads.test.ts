@@ -241,3 +241,16 @@ test("an idle machine sleeps, and wakes with its files on the next tool call", a
   await world.settled(thread);
   expect((await world.results(thread))[1].text).toMatch(/^kept\n0\n/);
 });
+
+test("parents that wait for their subagents leave the worker's two slots to them", async () => {
+  const helpers = [gate(), gate()];
+  const parents = [];
+  for (const helper of helpers) {
+    const prompt = world.cue([helper.step]);
+    parents.push(await world.dispatch(project, [callTool("start_subagent", { prompt }), "Waiting."]));
+  }
+  await Promise.all(helpers.map(({ reached }) => reached));
+  for (const parent of parents)
+    expect(await world.inspect(parent)).toMatchObject({ status: "waiting", waitingOn: [{ kind: "subagent" }] });
+  for (const { open } of helpers) open();
+});
