@@ -9,7 +9,7 @@ import { onEvent } from "./on-event.ts";
 import { createWebhookNoter } from "./pace.ts";
 import { POLLED } from "./poll-repository.ts";
 import { toDelivery, verifyGitHubSignature } from "./receive.ts";
-import { sendToGitHub } from "./send.ts";
+import { removeCopies, sendToGitHub } from "./send.ts";
 import { showToWatches } from "./show-to-watches.ts";
 
 interface Handling {
@@ -56,5 +56,6 @@ export function createGitHubFrontEnd(github: GitHub): FrontEnd {
       return showToWatches(github, delivery, payload, handling.outcome);
     },
     send: (sending) => sendToGitHub(github, sending),
+    removeCopies: (sending) => removeCopies(github, sending),
   };
 }

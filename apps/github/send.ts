@@ -70,7 +70,17 @@ export async function sendToGitHub(github: GitHub, sending: Sending): Promise<vo
   const posted = sending.isRepeat ? await listPosted(github, place, sending.createdAt) : [];
   for (const [index, part] of splitMarkdown(markdown, COMMENT_CHARACTERS).entries()) {
     const marker = `${sending.marker}.${index}`;
-    if (!posted.some(({ body }) => body?.includes(markerOf(marker))))
-      await comment(github, place, withMarker(part, marker));
+    if (posted.some(({ body }) => body?.includes(markerOf(marker)))) continue;
+    await sending.requireClaim();
+    await comment(github, place, withMarker(part, marker));
   }
+}
+
+export async function removeCopies(github: GitHub, { marker, to, createdAt }: Sending): Promise<void> {
+  const place = readAddress(to);
+  const { octokit, owner, repo } = await github.access(place.repository, "comment");
+  const remove = place.topId ? octokit.pulls.deleteReviewComment : octokit.issues.deleteComment;
+  const parts = (await listPosted(github, place, createdAt)).filter(({ body }) => body?.includes(marker));
+  for (const [, ...copies] of Map.groupBy(parts, ({ user, body }) => `${user?.id} ${body}`).values())
+    for (const { id } of copies) await remove({ owner, repo, comment_id: id });
 }

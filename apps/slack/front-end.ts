@@ -9,6 +9,7 @@ import type { SlackConnection } from "./connection.ts";
 import { createDirectory } from "./directory.ts";
 import { listen } from "./listen.ts";
 import { onReplies } from "./on-replies.ts";
+import { removeCopies } from "./post.ts";
 import { pruneJob } from "./prune-job.ts";
 import { toSlackReceipt, verifySlackSignature } from "./receive.ts";
 import { sendToSlack } from "./send.ts";
@@ -39,6 +40,7 @@ export function connectSlack(hub: Hub, settings: SlackSettings): Connection {
     },
     handleReplies: (backlog) => onReplies(slack, backlog),
     send: (sending) => sendToSlack(slack, sending).catch(translated),
+    removeCopies: (sending) => removeCopies(slack, sending),
     canRead: (userId, channel) => canRead(slack, userId, channel).catch(translated),
   };
   return {

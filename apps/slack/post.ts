@@ -1,6 +1,6 @@
 import type { ChatPostMessageArguments } from "@slack/web-api";
 import { MINUTE_MS } from "../../core/clock.ts";
-import type { Address } from "../../core/outbox/outgoing.ts";
+import type { Address, Sending } from "../../core/outbox/outgoing.ts";
 import { slackThreadOf, toSlackTimestamp } from "../../handlers/slack/slack-message.ts";
 import type { SlackConnection } from "./connection.ts";
 import { type Reply, readReplies } from "./history.ts";
@@ -39,8 +39,15 @@ export function readSince({ client }: SlackConnection, to: Address, since: Date)
   return readReplies(client, { channel, ts, oldest: toSlackTimestamp(new Date(since.getTime() - CLOCK_SKEW_MS)) });
 }
 
+const markerOf = ({ metadata }: Reply) => (metadata?.event_payload as { marker?: string } | undefined)?.marker;
+
 /** The `ts` of each marked post, by its marker. */
 export async function findMarked(slack: SlackConnection, to: Address, since: Date) {
-  const markerOf = ({ metadata }: Reply) => (metadata?.event_payload as { marker?: string } | undefined)?.marker;
   return new Map((await readSince(slack, to, since)).map((reply) => [markerOf(reply), reply.ts]));
+}
+
+export async function removeCopies(slack: SlackConnection, { marker, to, createdAt }: Sending): Promise<void> {
+  const parts = (await readSince(slack, to, createdAt)).filter((reply) => markerOf(reply)?.startsWith(marker));
+  for (const [, ...copies] of Map.groupBy(parts, markerOf).values())
+    for (const { ts = "" } of copies) await slack.client.chat.delete({ channel: slackThreadOf(to).channel, ts });
 }

@@ -34,6 +34,7 @@ export async function sendFile(
   const row = { marker: sending.marker, fileId };
   await hub.db.insert(slackAttempts).values(row).onConflictDoUpdate({ target: slackAttempts.marker, set: row });
   const { channel, threadTs } = slackThreadOf(sending.to);
+  await sending.requireClaim();
   await client.files.completeUploadExternal({
     files: [{ id: fileId, title: attachment.name }],
     channel_id: channel,

@@ -27,6 +27,7 @@ async function sendMessage(slack: SlackConnection, sending: Sending, item: Spoke
     if (index < sent) continue;
     const post = (blocks: typeof content.blocks) =>
       postMarked(slack, to, "message", `${marker}.${index}`, { ...content, blocks });
+    await sending.requireClaim();
     await post(content.blocks)
       .catch((error) => (UNRENDERABLE.test(slackErrorCode(error) ?? "") ? post(undefined) : Promise.reject(error)))
       .catch(async (error) => {

@@ -60,6 +60,8 @@ export interface Sending {
   item: Outgoing;
   /** An earlier attempt may have got through, so look for the marker before posting. */
   isRepeat: boolean;
+  /** Rejects if another worker may be sending this too. Call it just before a post that cannot safely be repeated. */
+  requireClaim(): Promise<void>;
   createdAt: Date;
 }
 

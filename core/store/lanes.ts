@@ -29,12 +29,13 @@ function afterFailure(hub: Hub, attempts: number, error: unknown): LaneResult {
 
 /**
  * The job that works a table's rows off in order within each lane. A claim moves the first row's `availableAt` on,
- * which holds the whole lane until the row is done, or until its worker stops renewing the claim.
+ * which holds the whole lane until the row is done, or until its worker stops renewing the claim. `isHeld` says
+ * whether it is certain that no other worker has taken the row over.
  */
 export function laneJob<Table extends LaneTable>(
   queue: string,
   rows: Table,
-  work: (hub: Hub, row: Table["$inferSelect"]) => Promise<LaneResult>,
+  work: (hub: Hub, row: Table["$inferSelect"], isHeld: () => Promise<boolean>) => Promise<LaneResult>,
 ): Job {
   const table: LaneTable = rows;
   const isPending = sql`${table.state} = 'pending'`;
@@ -54,9 +55,19 @@ export function laneJob<Table extends LaneTable>(
 
     const isStillMine = and(eq(table.id, row.id), eq(table.attempts, row.attempts), isPending);
     const update = (values: LaneResult) => hub.db.update(table).set(values).where(isStillMine);
-    const renew = () => update({ availableAt: fromNow(hub.clock, leaseMs) }).catch(() => {});
+    let heldUntil = row.availableAt;
+    async function renew(): Promise<boolean> {
+      const availableAt = fromNow(hub.clock, leaseMs);
+      const isRenewed = await update({ availableAt }).then(
+        ({ count }) => count > 0,
+        () => false,
+      );
+      if (isRenewed) heldUntil = availableAt;
+      return isRenewed;
+    }
+    const isHeld = async () => hub.clock.now() < heldUntil || renew();
     const renewal = setInterval(renew, leaseMs / 3);
-    const result = await work(hub, row as Table["$inferSelect"]).catch((err) => {
+    const result = await work(hub, row as Table["$inferSelect"], isHeld).catch((err) => {
       hub.log.warn({ err, queue, id: row.id, attempts: row.attempts }, "An attempt failed");
       return afterFailure(hub, row.attempts, err);
     });

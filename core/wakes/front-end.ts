@@ -26,6 +26,11 @@ export interface FrontEnd {
   handleReplies?(backlog: Delivery[]): Promise<WakeOutcome[]>;
   /** Throws `Refusal` when trying again is no use, and `RetryLater` when told to wait. */
   send(sending: Sending): Promise<void>;
+  /**
+   * Deletes all but the first copy of an item. A worker that stalls in the very act of posting can leave a second one,
+   * on a platform that has no idempotency key.
+   */
+  removeCopies?(sending: Sending): Promise<void>;
   /** False while a lasting connection, such as a socket, is down. */
   isConnected?(): boolean;
   /** Whether the account with this id may read a place, such as a channel. Asked before a watch is set on it. */

@@ -160,6 +160,21 @@ describe("mentions", () => {
     expect(await world.inspect(thread)).toMatchObject({ pullRequests: [] });
   });
 
+  test("the copy of a comment that stalled until another attempt had posted it is deleted", async () => {
+    const [given, stalled] = [await othersPull(), gate()];
+    const answers = () => given.repository.saidByApp(given.pull);
+    world.github.faults.inject({ call: /POST .*comments$/, hold: stalled.step });
+    await mentioned(given, ["Done."]);
+    await stalled.reached;
+    await waitFor("the other attempt", () => {
+      world.clock.advance(1000);
+      return answers()[0];
+    });
+    stalled.open();
+    await waitFor("the deletion", () => world.github.faults.count(/^DELETE/) && answers().length === 1);
+    expect(answers()).toEqual([expect.stringMatching(/^Done\./)]);
+  });
+
   test("a mention that is delivered after a later one is read once", async () => {
     const { webhook } = world.github;
     const { repository } = await world.project();

@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { eventsFor, MENTION } from "../../../apps/demo/simulators/slack/simulator.ts";
 import { waitFor } from "../../../apps/demo/wait-for.ts";
-import { DAY_MS, MINUTE_MS } from "../../../core/clock.ts";
+import { DAY_MS, MINUTE_MS, SECOND_MS } from "../../../core/clock.ts";
 import { messagesByTurn, tell, tellNews, untilTurnsEnd } from "../../support/spine.ts";
 import { gate, useWorld } from "../../support/world.ts";
 
@@ -208,6 +208,24 @@ describe("the outbox", () => {
     await waitFor("the status", () => world.slack.posted(thread.mention, "status")[0]);
     world.slack.faults.inject({ call: posting, isApplied: true, answer: { status: 502 } });
     answering.open();
+    await quiet(thread);
+    expect(thread.replies()).toEqual(["Done."]);
+  });
+
+  test("deletes the copy of a post that stalled until another attempt had made it", async () => {
+    const [answering, stalled] = [gate(), gate()];
+    const thread = await written([answering.step]);
+    await world.slack.announce(thread.mention);
+    await waitFor("the status", () => world.slack.posted(thread.mention, "status")[0]);
+    world.slack.faults.inject({ call: posting, hold: stalled.step });
+    answering.open();
+    await stalled.reached;
+    await waitFor("the other attempt", () => {
+      world.clock.advance(SECOND_MS);
+      return thread.replies()[0];
+    });
+    stalled.open();
+    await waitFor("the deletion", () => world.slack.faults.count(/chat\.delete/));
     await quiet(thread);
     expect(thread.replies()).toEqual(["Done."]);
   });

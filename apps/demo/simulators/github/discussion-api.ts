@@ -75,6 +75,14 @@ export function discussionApi(site: Site, { needs }: Guards) {
       await repository.editComment(issue, comment, await bodyIn(context));
       return context.json(repository.views.comment(comment));
     })
+    .delete("/:kind{issues|pulls}/comments/:id", writes, (context) => {
+      const { comments, inlineComments } = context.var.repository;
+      const list = context.req.param("kind") === "issues" ? comments : inlineComments;
+      const index = list.findIndex(byId(context));
+      if (index < 0) return notFound(context);
+      list.splice(index, 1);
+      return context.body(null, 204);
+    })
     .post("/pulls/:number/comments/:id/replies", writes, async (context) => {
       const { repository } = context.var;
       const [pull, top] = [repository.pull(numberIn(context)), repository.inlineComments.find(byId(context))];
