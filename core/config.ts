@@ -1,11 +1,11 @@
 import ipaddr from "ipaddr.js";
 import { z } from "zod";
+import { count } from "./count-setting.ts";
 import { environmentSettings } from "./environments/settings.ts";
 import { Refusal } from "./errors.ts";
 import { operatingSettings } from "./hosts/settings.ts";
 import { driverSettings } from "./machines/containers/settings.ts";
 
-const count = z.coerce.number().int().positive();
 const httpUrl = z.url({ protocol: /^https?$/ }).transform((url) => url.replace(/\/+$/, ""));
 const ranges = z
   .string()

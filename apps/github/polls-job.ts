@@ -1,11 +1,11 @@
 import { eq, sql } from "drizzle-orm";
 import { DAY_MS, fromNow, MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
-import { seldom } from "../../core/environments/seldom.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { Hub } from "../../core/hub.ts";
 import { findProjectsWith, hostedRepositories, spelledIn } from "../../core/pull-requests/find-projects.ts";
 import { dueJob } from "../../core/store/due-job.ts";
 import type { Job } from "../../core/store/jobs.ts";
+import { seldom } from "../../core/store/seldom.ts";
 import { createIntake } from "../../core/wakes/intake.ts";
 import { askForMissedDeliveries } from "./catch-up.ts";
 import type { GitHub } from "./connection.ts";

@@ -1,7 +1,7 @@
 import { and, lt, sql } from "drizzle-orm";
 import { DAY_MS, fromNow, HOUR_MS } from "../../core/clock.ts";
-import { seldom } from "../../core/environments/seldom.ts";
 import type { Job } from "../../core/store/jobs.ts";
+import { seldom } from "../../core/store/seldom.ts";
 import { slackAttempts, slackLiveMessages } from "./tables.ts";
 
 /** Forgets old status messages and attempts. A card stays for as long as its pull request is open. */

@@ -5,8 +5,8 @@ import { imageBuilds } from "../images/tables.ts";
 import { layers, machines } from "../machines/tables.ts";
 import { snapshotBuilds } from "../snapshots/tables.ts";
 import type { Job } from "../store/jobs.ts";
+import { seldomRows } from "../store/seldom.ts";
 import { toolCaches } from "../tool-caches/tables.ts";
-import { seldomRows } from "./seldom.ts";
 
 const CHECK_EVERY_MS = 10 * MINUTE_MS;
 

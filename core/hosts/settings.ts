@@ -1,6 +1,5 @@
 import { z } from "zod";
-
-const count = z.coerce.number().int().positive();
+import { count } from "../count-setting.ts";
 
 /** The hub's settings for running it: hosts, storage, limits and upkeep. */
 export const operatingSettings = {

@@ -1,10 +1,10 @@
 import { eq } from "drizzle-orm";
 import { HOUR_MS } from "../clock.ts";
-import { seldom } from "../environments/seldom.ts";
 import type { Hub } from "../hub.ts";
 import { lockProject } from "../projects/find-project.ts";
 import { inChange } from "../store/change.ts";
 import type { Job } from "../store/jobs.ts";
+import { seldom } from "../store/seldom.ts";
 import { type Advisory, findAdvisories, loadAdvisories } from "./advisories.ts";
 import { searchChannel, solve } from "./channel.ts";
 import { findImageState } from "./image-state.ts";

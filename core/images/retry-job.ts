@@ -1,9 +1,9 @@
 import { eq } from "drizzle-orm";
 import { SECOND_MS } from "../clock.ts";
-import { seldomRows } from "../environments/seldom.ts";
 import type { Hub } from "../hub.ts";
 import { inChange } from "../store/change.ts";
 import type { Job } from "../store/jobs.ts";
+import { seldomRows } from "../store/seldom.ts";
 import { judgeImage } from "./image-rules.ts";
 import { findImageState } from "./image-state.ts";
 import { requeueBuild } from "./queue-build.ts";

@@ -1,8 +1,8 @@
 import { and, eq, lte, not, or, type SQL } from "drizzle-orm";
 import { DAY_MS, fromNow, MINUTE_MS } from "../clock.ts";
-import { seldomRows } from "../environments/seldom.ts";
 import type { Hub } from "../hub.ts";
 import type { Job } from "../store/jobs.ts";
+import { seldomRows } from "../store/seldom.ts";
 import { WAIT_FOR_DRIVER } from "./sleep-job.ts";
 import { machines } from "./tables.ts";
 

@@ -1,12 +1,12 @@
 import { and, eq, inArray, lt, ne, notExists, notInArray } from "drizzle-orm";
 import { checkpoints } from "../checkpoints/tables.ts";
 import { DAY_MS, fromNow, HOUR_MS, MINUTE_MS } from "../clock.ts";
-import { seldom } from "../environments/seldom.ts";
 import { hosts, placements } from "../hosts/tables.ts";
 import type { Hub } from "../hub.ts";
 import { machines } from "../machines/tables.ts";
 import { outbox } from "../outbox/tables.ts";
 import type { Job } from "../store/jobs.ts";
+import { seldom } from "../store/seldom.ts";
 import { threads } from "../threads/tables.ts";
 import { deliveries } from "../wakes/tables.ts";
 

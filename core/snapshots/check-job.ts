@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import { and, desc, eq, lte, not, type SQL, sql } from "drizzle-orm";
 import { fromNow, HOUR_MS, SECOND_MS } from "../clock.ts";
-import { seldomRows } from "../environments/seldom.ts";
 import { type MachineSize, sizesToBuild } from "../environments/sizes.ts";
 import { findSetup } from "../environments/versions.ts";
 import type { Hub } from "../hub.ts";
 import { getProject } from "../projects/find-project.ts";
 import type { Job } from "../store/jobs.ts";
+import { seldomRows } from "../store/seldom.ts";
 import { findCurrentSnapshots } from "./choose-snapshot.ts";
 import { findSnapshotSettings } from "./configure-snapshots.ts";
 import { freezeInput } from "./freeze-input.ts";

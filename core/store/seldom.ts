@@ -1,9 +1,9 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 import type { Hub } from "../hub.ts";
-import { type Job, SWEEP_LIMIT } from "../store/jobs.ts";
+import { type Job, SWEEP_LIMIT } from "./jobs.ts";
 
-/** For work that is in no hurry: the sweep comes every second, and this looks only once in `intervalMs`. */
+/** For work that is in no hurry: this looks only once in `intervalMs`. */
 export function seldom(intervalMs: number, findDue: Job["findDue"]): Job["findDue"] {
   const lastLooks = new WeakMap<Hub, number>();
   return async (hub) => {
