@@ -33,26 +33,26 @@ function readyRoute(hub: Hub): HttpRoute {
 
 /** A process that only works on turns answers for its health, and nothing else. */
 export function createHubServer(hub: Hub, isWeb: boolean): Server {
-  const health = new Map<string, HttpRoute>([
+  const health: [string, HttpRoute][] = [
     ["/healthz", async (_request, response) => sendJson(response, 200, '{"alive":true}')],
     ["/readyz", readyRoute(hub)],
     ["/metrics", metricsRoute(hub, authenticate)],
-  ]);
-  const web = new Map<string, HttpRoute>([
+  ];
+  const web: [string, HttpRoute][] = [
     ["/webhooks/", webhookRoute(hub)],
     [`${API_PREFIX}/`, operationsRoute(hub)],
     [`${AUTH_PREFIX}/`, authRoute(hub)],
     ["/mcp", async (...call) => (await import("./mcp.ts")).mcpRoute(hub)(...call)],
     ["/demo/", playgroundRoute(hub)],
     ["/", webAppRoute(hub)],
-  ]);
+  ];
 
   // Longer than a load balancer keeps an idle connection, or it would send on one that is closing.
   return createServer({ keepAliveTimeout: 2 * MINUTE_MS }, async (request, response) => {
     const [path = ""] = (request.url ?? "").split("?", 1);
     try {
       // The hub's own routes change when a platform is connected.
-      const routes = isWeb ? [...health, ...hub.routes, ...web] : [...health];
+      const routes = isWeb ? [...health, ...hub.routes, ...web] : health;
       const [prefix, route] = routes.find(([prefix]) => path.startsWith(prefix)) ?? [];
       if (!prefix || !route) throw nothingHere();
       measureRequest(hub, prefix, response);

@@ -1,10 +1,11 @@
-import { createHmac, hash, timingSafeEqual } from "node:crypto";
+import { hash } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import { LINEAR_WEBHOOK_SIGNATURE_HEADER } from "@linear/sdk/webhooks";
 import { z } from "zod";
 import { HOUR_MS } from "../../core/clock.ts";
 import { Refusal } from "../../core/errors.ts";
 import { type NewDelivery, parseBody } from "../../core/wakes/front-end.ts";
+import { isSignedWith } from "../../core/wakes/signature.ts";
 import { commentEvent, issueIdOf, sessionEvent } from "../../handlers/linear/payloads.ts";
 
 /**
@@ -35,9 +36,7 @@ function nameDelivery({ webhookTimestamp: _, ...payload }: z.infer<typeof envelo
 }
 
 export function receiveFromLinear(secret: string, body: string, headers: IncomingHttpHeaders): NewDelivery {
-  const expected = Buffer.from(createHmac("sha256", secret).update(body).digest("hex"));
-  const given = Buffer.from(String(headers[LINEAR_WEBHOOK_SIGNATURE_HEADER]));
-  if (given.length !== expected.length || !timingSafeEqual(given, expected))
+  if (!isSignedWith(secret, body, headers[LINEAR_WEBHOOK_SIGNATURE_HEADER]))
     throw new Refusal("UNAUTHORIZED", "The signature is wrong. Check LINEAR_WEBHOOK_SECRET.");
   const payload = parseBody(envelope, body);
   if (Math.abs(Date.now() - payload.webhookTimestamp) > MAX_AGE_MS)
