@@ -52,7 +52,7 @@ export function createLocalDriver(options: LocalDriverOptions): MachineDriver {
   async function answersBefore(id: string, timeoutMs: number, gaveUp: () => boolean): Promise<boolean> {
     for (let waitedMs = 0; waitedMs < timeoutMs && !gaveUp(); ) {
       if (await isRunning(id)) return true;
-      const pauseMs = Math.max(1, waitedMs / 25);
+      const pauseMs = Math.max(1, waitedMs / 50);
       await delay(pauseMs);
       waitedMs += pauseMs;
     }

@@ -13,6 +13,12 @@ if [[ ${4-} == inside-network ]]; then
   mount --no-mtab --no-canonicalize --all --fstab fstab
   wait $!
   cd /mnt
+  # The first move between cgroups in a while waits some 10 ms for the kernel. This one goes nowhere, and gets that wait
+  # over with while runc loads.
+  [[ $3 == true ]] || {
+    own=$(</proc/self/cgroup)
+    for root in /sys/fs/cgroup{/unified,}; do echo $$ >"$root${own##*0::}/cgroup.procs" && break; done
+  } &>/dev/null &
   # All machines share one user id, whose quota of keyrings is 200. They may not use keys anyway.
   exec "${runc[@]}" run --no-new-keyring "$id"
 fi
