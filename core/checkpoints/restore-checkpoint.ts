@@ -6,14 +6,14 @@ import { checkoutPath } from "../projects/repositories.ts";
 import type { Repository } from "../projects/tables.ts";
 import { checkpointScript, markPath } from "./scripts.ts";
 import { getSealed } from "./sealed-objects.ts";
-import type { Checkpoint } from "./tables.ts";
+import { type Checkpoint, UNTOUCHED } from "./tables.ts";
 
 /** Gives a new disk what its checkout held on the old one. Nothing comes back for the disk that the checkpoint is of. */
 export async function restoreCheckpoint(
   hub: Hub,
   openShell: OpenShell,
   repository: Repository,
-  { objectKey, sealedKey, savedAt }: Checkpoint,
+  { objectKey, sealedKey, fingerprint, savedAt }: Checkpoint,
 ): Promise<{ news: string } | "not cloned" | undefined> {
   const { name } = repository;
   const mark = quote(markPath(repository));
@@ -25,6 +25,7 @@ export async function restoreCheckpoint(
   const content = objectKey && sealedKey && (await getSealed(hub, { objectKey, sealedKey }));
   if (!content) {
     await runScript(openShell, `: >${mark}`);
+    if (fingerprint === UNTOUCHED) return { news: `${name}: you had no commits or edits there, so none are lost.` };
     const why = objectKey ? "its checkpoint is missing from the object store" : "no checkpoint had been taken";
     return { news: `${name}: whatever was not pushed is lost, because ${why}.` };
   }

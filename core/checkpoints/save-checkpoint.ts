@@ -5,11 +5,12 @@ import { type OpenShell, scriptOutput } from "../machines/shell.ts";
 import type { Repository } from "../projects/tables.ts";
 import { checkpointScript } from "./scripts.ts";
 import { putSealed } from "./sealed-objects.ts";
-import { checkpoints } from "./tables.ts";
+import { checkpoints, UNTOUCHED } from "./tables.ts";
 
 const MAX_CHECKPOINT_BYTES = 100 * 2 ** 20;
 /** An untracked file this large is taken for a download or a build's output. */
 const MAX_UNTRACKED_BYTES = 20 * 2 ** 20;
+const FINGERPRINT = new RegExp(`^([0-9a-f]{40,64}|${UNTOUCHED})$`);
 const TIMEOUT_MS = 2 * MINUTE_MS;
 
 /** Stores a checkout's branches, stashes and edits, unless they are as they were last time. */
@@ -30,10 +31,14 @@ export async function saveCheckpoint(
   });
   const limits = { maxBytes: MAX_CHECKPOINT_BYTES, signal: AbortSignal.timeout(TIMEOUT_MS) };
   const output = await scriptOutput(openShell, script, limits);
-  const fingerprint = /^([0-9a-f]+)\n./.exec(output.toString("latin1", 0, 80))?.[1];
-  if (!fingerprint) return;
+  const fingerprint = output.toString("latin1", 0, output.indexOf("\n"));
+  if (!fingerprint || fingerprint === last?.fingerprint) return;
+  if (!FINGERPRINT.test(fingerprint)) throw new Error("The machine's answer has no fingerprint");
 
-  const stored = await putSealed(hub, output.subarray(fingerprint.length + 1));
+  const stored =
+    fingerprint === UNTOUCHED
+      ? { objectKey: null, sealedKey: null }
+      : await putSealed(hub, output.subarray(fingerprint.length + 1));
   const unwantedKey = await hub.db.transaction(async (tx) => {
     await tx.insert(checkpoints).values(identity).onConflictDoNothing();
     const [current] = await tx.select().from(checkpoints).where(isThis).for("update");

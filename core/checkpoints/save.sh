@@ -1,8 +1,17 @@
 # Prints a checkout's state: a fingerprint and, unless that is the known one, a list of refs, an empty line and a pack.
+# A checkout with no work of its own has the fingerprint "untouched", and nothing after it.
 # The checkout's own index, refs and files are left alone.
 # Given: checkout, mark, known, base, max_file_bytes.
 : >>"$mark"
 cd "$checkout" 2>/dev/null && [[ -d .git ]] || exit 0
+# Many turns only read. Two programs show that nothing is here but the base branch as it was fetched.
+if [[ ${known:-untouched} == untouched ]]; then
+  tips=($(git for-each-ref --format='%(objectname)' refs/heads refs/stash "refs/remotes/origin/${base:-HEAD}" 2>&1))
+  if [[ ${#tips[@]} == 2 && ${tips[0]} == "${tips[1]}" ]]; then
+    status=$(git --no-optional-locks status --porcelain --branch --untracked-files=normal 2>&1)
+    [[ $status =~ ^'## '[^[:space:]]+...origin/[^[:space:]]+$ ]] && echo untouched && exit
+  fi
+fi
 set -eo pipefail
 export GIT_INDEX_FILE=$PWD/.git/checkpoint-$BASHPID
 errors=$GIT_INDEX_FILE.errors

@@ -1,7 +1,10 @@
 import { pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
 import { instant } from "../store/columns.ts";
 
-/** The last saved state of one checkout on one machine. A row with no object says that nothing was saved in time. */
+/** The fingerprint of a checkout that holds nothing but its base branch, and so needs no object. */
+export const UNTOUCHED = "untouched";
+
+/** The last saved state of one checkout on one machine. A row with no fingerprint says that nothing was saved in time. */
 export const checkpoints = pgTable(
   "checkpoints",
   {

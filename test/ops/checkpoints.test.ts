@@ -67,6 +67,22 @@ test("only a change is saved, and takes the last checkpoint's place", async () =
   expect(() => readFileSync(objectPath(first))).toThrow("ENOENT");
 });
 
+test("a checkout that was only read needs no object, and any kind of work does", async () => {
+  const project = await world.project();
+  const reader = await shellThread(world, project);
+  await reader.sh("git log");
+  expect(await checkpointOf(reader)).toMatchObject({ fingerprint: "untouched", object_key: null });
+  const kinds = ["touch new", "git commit -qm More --allow-empty", "touch a; git stash -uq", "git switch -q --detach"];
+  for (const work of kinds) {
+    const thread = await shellThread(world, project);
+    await thread.sh("true");
+    await thread.sh(work);
+    expect({ work, ...(await checkpointOf(thread)) }).toMatchObject({ work, object_key: expect.any(String) });
+  }
+  await abandon(reader);
+  expect(await reader.sh("true")).toMatch(/This is a new machine[\s\S]*none are lost/);
+});
+
 test("an empty repository, a conflict, a detached head and a lost object each have their answer", async () => {
   const [empty, conflicted, detached, lost] = await Promise.all(
     [null, undefined, undefined, undefined].map(async (files) => shellThread(world, await world.project({ files }))),
