@@ -1,10 +1,11 @@
-import { and, eq, lte, min, sql } from "drizzle-orm";
+import { and, eq, getTableColumns, lte, min, sql } from "drizzle-orm";
 import { fromNow, MINUTE_MS, SECOND_MS } from "../clock.ts";
 import { describeError, Refusal, RetryLater } from "../errors.ts";
 import type { Hub } from "../hub.ts";
 import type { outbox } from "../outbox/tables.ts";
 import { storable } from "../secrets/storable.ts";
 import type { deliveries } from "../wakes/tables.ts";
+import { builtOnce } from "./built-once.ts";
 import { type Job, SWEEP_LIMIT } from "./jobs.ts";
 
 const FIRST_RETRY_MS = 250;
@@ -40,17 +41,22 @@ export function laneJob<Table extends LaneTable>(
   const table: LaneTable = rows;
   const isPending = sql`${table.state} = 'pending'`;
 
-  async function workOnFirst(hub: Hub, lane: string): Promise<boolean> {
-    const leaseMs = hub.config.ROUSE_LEASE_SECONDS * SECOND_MS;
-    const first = hub.db
+  const claimFirst = builtOnce(getTableColumns(table), (db, fields) => {
+    const first = db
       .select({ id: min(table.id) })
       .from(table)
-      .where(and(eq(table.lane, lane), isPending));
-    const [row] = await hub.db
+      .where(and(eq(table.lane, sql.placeholder("lane")), isPending));
+    return db
       .update(table)
-      .set({ attempts: sql`${table.attempts} + 1`, availableAt: fromNow(hub.clock, leaseMs) })
-      .where(and(eq(table.id, first), isPending, lte(table.availableAt, hub.clock.now())))
-      .returning();
+      .set({ attempts: sql`${table.attempts} + 1`, availableAt: sql`${sql.placeholder("until")}` })
+      .where(and(eq(table.id, first), isPending, lte(table.availableAt, sql.placeholder("now"))))
+      .returning(fields);
+  });
+
+  async function workOnFirst(hub: Hub, lane: string): Promise<boolean> {
+    const leaseMs = hub.config.ROUSE_LEASE_SECONDS * SECOND_MS;
+    const [now, until] = [0, leaseMs].map((offsetMs) => fromNow(hub.clock, offsetMs).toISOString());
+    const [row] = await claimFirst(hub.db, { lane, now, until });
     if (!row) return false;
 
     const isStillMine = and(eq(table.id, row.id), eq(table.attempts, row.attempts), isPending);

@@ -22,7 +22,7 @@ const START_TIMEOUT_MS = 30_000;
 const ADOPT_TIMEOUT_MS = 10_000;
 const LOCK_HELD_CODE = 75;
 /** More at once would finish no sooner, and in a flood all would run out of time together. */
-const STARTS_PER_CORE = 4;
+const STARTS_PER_CORE = 32;
 
 export interface LocalDriverOptions {
   dataDirectory: string;
