@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { dataDirectory } from "../../../bin/places.js";
 import { readConfig } from "../../../core/config.ts";
 import type { Hub } from "../../../core/hub.ts";
@@ -17,6 +18,8 @@ async function inviteFirstAdmin(hub: Hub, url: string): Promise<string> {
 
 export async function serve({ role }: { role: Role }): Promise<void> {
   readConfig(process.env);
+  // On a large host V8 lets the heap grow to four times what is in use before it collects.
+  setFlagsFromString("--heap-growing-percent=50");
   await setUp(process.env, role !== "web");
   const stopping = stopRequested();
   const { hub, url, stop } = await startHub(process.env, role);
