@@ -103,7 +103,9 @@ export async function run(report: Report): Promise<void> {
   const threads = await Promise.all(Array.from({ length: report.size(40, 8) }, () => followedThread(rig)));
   const size = report.size(5000, 400);
   const [ours, theirs, routed]: number[][] = [[], [], []];
-  const rounds = 1 + report.size(5, 1);
+  // Both servers take about 10,000 requests to finish compiling their code.
+  const warmUps = report.size(3, 1);
+  const rounds = warmUps + report.size(7, 1);
   for (let round = 0; round < rounds; round++) {
     const bodies = Array.from({ length: size }, (_, n) =>
       eventsFor(rig.slack.write({ thread: threads[n % threads.length], text: `!steer note ${n}` })),
@@ -122,14 +124,14 @@ export async function run(report: Report): Promise<void> {
   report.add({
     name: "Deliveries stored and acknowledged",
     unit: "/s",
-    samples: ours.slice(1),
+    samples: ours.slice(warmUps),
     target: { timesPeer: 2 },
-    peer: { name: "Bolt and BullMQ, fsync always", samples: theirs.slice(1) },
+    peer: { name: "Bolt and BullMQ, fsync always", samples: theirs.slice(warmUps) },
   });
   report.add({
     name: "Deliveries routed into inboxes",
     unit: "/s",
-    samples: routed.slice(1),
+    samples: routed.slice(warmUps),
     target: { atLeast: 2000 },
   });
 }

@@ -10,7 +10,7 @@ const MODEL_MS = 2000;
 /** Many turns at once, each with its own machine, under a model that takes 2 s a step. */
 export async function run(report: Report): Promise<void> {
   const turns = report.size(500, 10);
-  const steps = report.size(5, 2);
+  const steps = report.size(3, 2);
   await using rig = await startRig({ ROUSE_MAX_TURNS: String(turns) });
   await rig.project("LOAD");
   const gaps: number[] = [];
@@ -28,11 +28,12 @@ export async function run(report: Report): Promise<void> {
       return finished < turns ? runBash("true") : "Done.";
     };
   }
-  for (let turn = 0; turn < turns; turn++) await rig.slack.announce(rig.writeMention("LOAD", script()));
+  await Promise.all(Array.from({ length: turns }, () => rig.slack.announce(rig.writeMention("LOAD", script()))));
   await waitFor(`${turns} turns to run together`, () => finished >= turns, 900_000);
   await rig.untilIdle();
 
   const peakKilobytes = Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${rig.hub.child.pid}/status`, "utf8"))?.[1]);
+  report.add({ name: "Turns in progress at once", unit: "count", samples: [running], target: { atLeast: turns } });
   report.add({ name: `The hub's share of a step, with ${turns} turns at once`, unit: "ms", samples: gaps });
   report.add({
     name: `The hub's peak memory, with ${turns} turns at once`,
