@@ -1,6 +1,7 @@
 import { addAbortListener } from "node:events";
 import { SECOND_MS } from "../clock.ts";
 import type { Hub } from "../hub.ts";
+import type { Ring } from "./doorbell.ts";
 import type { Job } from "./jobs.ts";
 
 const SWEEP_INTERVAL_MS = SECOND_MS;
@@ -18,13 +19,21 @@ export function noteWork(hub: Hub): void {
 /** Rings for whatever PostgreSQL says is due, until `shutdown`. */
 export function startSweeps(hub: Hub, jobs: Job[], shutdown: AbortSignal): void {
   const sweeping = new Set<Job>();
+  const lastReminded = new Map<Job, Ring | undefined>();
   let round = 0;
 
   async function sweep(job: Job): Promise<void> {
     sweeping.add(job);
     try {
       const due = await job.findDue(hub);
-      if (due.length > 0) await hub.doorbell.remind(job.queue, due);
+      const [[first], before] = [due, lastReminded.get(job)];
+      lastReminded.set(job, first);
+      if (first) {
+        noteWork(hub);
+        await hub.doorbell.remind(job.queue, due);
+        // A worker that is frozen or cut off can swallow the wake-up, and a reminder that still waits sends no other.
+        if (first.id === before?.id && first.version === before.version) hub.doorbell.ring(job.queue, first.id);
+      }
     } catch (err) {
       if (!shutdown.aborted) hub.log.warn({ err, queue: job.queue }, "A sweep failed");
     }
