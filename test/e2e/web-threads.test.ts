@@ -274,8 +274,9 @@ test("text streams, and after a restart of the hub the timeline goes on with not
   const script = (request) =>
     request.step === 0 ? { text: "Half an answer.", stall: streaming.promise } : parrot(request);
   const held = gate();
+  const following = page.waitForResponse("**/threads.follow");
   const thread = await open(async (request) => held.step(request).then(() => script(request)));
-  await Promise.all([held.reached, page.waitForResponse("**/threads.follow")]);
+  await Promise.all([held.reached, following]);
   held.open();
   await thread.shows("Half an answer.");
   expect(await world.events(thread, "assistant")).toEqual([]);
