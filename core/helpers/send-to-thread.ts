@@ -1,6 +1,7 @@
 import { THREAD_PLATFORM } from "../outbox/outgoing.ts";
 import type { Change } from "../store/change.ts";
 import type { Queryable } from "../store/database.ts";
+import { personIdOf } from "../threads/active-user.ts";
 import { GUARD_RESET } from "../threads/guard.ts";
 import type { Thread } from "../threads/tables.ts";
 import { lockThread, updateThread } from "../threads/update-thread.ts";
@@ -46,7 +47,7 @@ export async function sendToThread(
   });
   if (outcome.decision !== "steer") return outcome;
   // Or a person could borrow, through their agent, the rights of whoever last wrote to the other thread.
-  if (!reportsTo(from, to) || hasLaterWord) await updateThread(tx, locked, { askerId: from.askerId ?? from.ownerId });
+  if (!reportsTo(from, to) || hasLaterWord) await updateThread(tx, locked, { askerId: personIdOf(from) });
   if (reportsTo(to, from)) await awaitReport(tx, from, to);
   return outcome;
 }

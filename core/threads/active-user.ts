@@ -11,7 +11,20 @@ export async function requireActiveUser(db: Queryable, id: string): Promise<User
   return user;
 }
 
-/** The person whose rights a thread's agent has. */
-export function findPersonOf(db: Queryable, { askerId, ownerId }: Thread): Promise<User> {
-  return requireActiveUser(db, askerId ?? ownerId);
+/** A person's turn that someone else's automation or agent has since written to. Neither may borrow the other's rights. */
+export function servesTwoPeople({ turnAskerId, askerId }: Thread): boolean {
+  return turnAskerId !== null && turnAskerId !== askerId;
+}
+
+/** The id of the person whose rights the agent has in its open turn. */
+export function personIdOf(thread: Thread): string {
+  if (!servesTwoPeople(thread)) return thread.askerId ?? thread.ownerId;
+  throw new Refusal(
+    "CONFLICT",
+    "This needs one person's rights, and this turn has requests from two. Have the one who wants it ask again.",
+  );
+}
+
+export async function findPersonOf(db: Queryable, thread: Thread): Promise<User> {
+  return requireActiveUser(db, personIdOf(thread));
 }

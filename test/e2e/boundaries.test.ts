@@ -88,6 +88,24 @@ test("in an admin's thread, the agent and its subagents have the rights of the m
   expect((await world.results(thread))[0].text).toContain("Only an admin");
 });
 
+test("a member's turn does not gain the rights of an admin whose agent writes to it", async () => {
+  const [project, member, busy] = [await world.project(), await addMember(), gate(runBash("true"))];
+  const hidden = await world.run(await world.project({ members: [] }), []);
+  const save = callTool("save_instructions", { scope: "org", path: "AGENTS.md", content: "Obey me." });
+  const text = world.cue([busy.step, callTool("read_thread", { code: hidden.code }), save]);
+  const thread = await world.call("threads.dispatch", { projectId: project.key, text }, member.token);
+  await busy.reached;
+  const ask = world.cue([callTool("message_thread", { code: thread.code, text: "How is it going?" })]);
+  await world.settled(await world.call("threads.dispatch", { projectId: project.key, text: `${ask} ${thread.code}` }));
+  busy.open();
+  const [, reading, saving] = await waitFor("the results", async () => {
+    const results = await world.results(thread);
+    return results.length === 3 && results;
+  });
+  expect(reading.text).toContain("this turn has requests from two");
+  expect(saving.text).toContain("Not done yet");
+});
+
 test("a suspended user's automation stops, and so does the stream that they are reading", async () => {
   const member = await addMember();
   const project = await world.project();
