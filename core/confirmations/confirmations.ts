@@ -4,7 +4,7 @@ import { Refusal } from "../errors.ts";
 import type { Hub } from "../hub.ts";
 import { post } from "../outbox/post.ts";
 import { type Change, inChange } from "../store/change.ts";
-import { only } from "../store/database.ts";
+import { allowLongWait, only } from "../store/database.ts";
 import { type Lease, underLease } from "../threads/lease.ts";
 import { platformDestinations } from "../threads/progress.ts";
 import type { Thread } from "../threads/tables.ts";
@@ -54,6 +54,7 @@ export function settleConfirmation(hub: Hub, id: string, user: User, perform?: (
       .where(and(eq(confirmations.id, id), eq(confirmations.state, "pending")))
       .returning();
     if (!settled) throw new Refusal("CONFLICT", "That has already been approved or declined.");
+    await allowLongWait(change.tx);
     // Before the thread is locked, which the operation may need to do itself.
     const result = await perform?.();
 

@@ -1,9 +1,9 @@
 import { and, eq, lte, not, or, type SQL } from "drizzle-orm";
 import { DAY_MS, fromNow, MINUTE_MS } from "../clock.ts";
 import type { Hub } from "../hub.ts";
+import { allowLongWait } from "../store/database.ts";
 import type { Job } from "../store/jobs.ts";
 import { seldomRows } from "../store/seldom.ts";
-import { WAIT_FOR_DRIVER } from "./sleep-job.ts";
 import { machines } from "./tables.ts";
 
 function isAbandoned(hub: Hub): SQL | undefined {
@@ -14,7 +14,7 @@ function isAbandoned(hub: Hub): SQL | undefined {
 /** The row stays locked meanwhile, so a turn that wants the machine waits and then makes a new one. */
 async function removeIfAbandoned(hub: Hub, id: string): Promise<void> {
   await hub.db.transaction(async (tx) => {
-    await tx.execute(WAIT_FOR_DRIVER);
+    await allowLongWait(tx);
     const claimed = await tx.delete(machines).where(and(eq(machines.id, id), isAbandoned(hub)));
     if (claimed.count > 0) await hub.machines.remove(id);
   });

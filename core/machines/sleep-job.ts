@@ -1,13 +1,11 @@
 import { and, desc, eq, isNotNull, lte, notExists, type SQL, sql } from "drizzle-orm";
 import { fromNow, SECOND_MS } from "../clock.ts";
 import type { Hub } from "../hub.ts";
+import { allowLongWait } from "../store/database.ts";
 import { type Job, SWEEP_LIMIT } from "../store/jobs.ts";
 import { threads } from "../threads/tables.ts";
 import { backgroundCommands } from "../waiting/tables.ts";
 import { machines } from "./tables.ts";
-
-/** A driver may take longer over a machine than a transaction may usually idle. */
-export const WAIT_FOR_DRIVER = sql`set local idle_in_transaction_session_timeout = '10min'`;
 
 function isIdleFor(hub: Hub, idleMs: number): SQL | undefined {
   const openTurns = hub.db
@@ -36,7 +34,7 @@ function findIdle(hub: Hub, idleMs: number): Promise<{ id: string }[]> {
 /** The row stays locked meanwhile, so a turn that wants the machine waits and then wakes it. */
 async function sleepIfIdle(hub: Hub, id: string, idleMs: number): Promise<void> {
   await hub.db.transaction(async (tx) => {
-    await tx.execute(WAIT_FOR_DRIVER);
+    await allowLongWait(tx);
     const claimed = await tx
       .update(machines)
       .set({ isAwake: false })

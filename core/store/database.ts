@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { sql } from "drizzle-orm";
 import { drizzle, type PostgresJsDatabase } from "drizzle-orm/postgres-js";
 import { migrate } from "drizzle-orm/postgres-js/migrator";
 import postgres from "postgres";
@@ -16,14 +17,14 @@ export type Queryable = Database | Transaction;
 export type DatabaseAddress = string | { socketDirectory: string };
 
 /** Drizzle sends each statement unprepared, which costs a second round trip and a new plan every time. */
-function preparing<Sql extends postgres.Sql | postgres.TransactionSql>(sql: Sql): Sql {
-  const { unsafe } = sql;
+function preparing<Sql extends postgres.Sql | postgres.TransactionSql>(client: Sql): Sql {
+  const { unsafe } = client;
   // Long lists of parameters come in every length, and each would stay on the connection for good.
   const prepared = (query: string, parameters: never[] = []) =>
     unsafe(query, parameters, { prepare: parameters.length <= MAX_PREPARED_PARAMETERS });
-  if (!("begin" in sql)) return Object.assign(sql, { unsafe: prepared });
-  const begin: <Result>(work: (tx: postgres.TransactionSql) => Result) => unknown = sql.begin;
-  return Object.assign(sql, {
+  if (!("begin" in client)) return Object.assign(client, { unsafe: prepared });
+  const begin: <Result>(work: (tx: postgres.TransactionSql) => Result) => unknown = client.begin;
+  return Object.assign(client, {
     unsafe: prepared,
     begin: (work: (tx: postgres.TransactionSql) => unknown) => begin((tx) => work(preparing(tx))),
   });
@@ -65,6 +66,11 @@ export async function migrateDatabase(address: DatabaseAddress): Promise<void> {
 /** Several reads that all see the same moment. */
 export function inSnapshot<Result>(db: Database, read: (tx: Transaction) => Promise<Result>): Promise<Result> {
   return db.transaction(read, { isolationLevel: "repeatable read", accessMode: "read only" });
+}
+
+/** For a transaction that holds a row while something slow happens elsewhere. */
+export async function allowLongWait(tx: Transaction): Promise<void> {
+  await tx.execute(sql`set local idle_in_transaction_session_timeout = '10min'`);
 }
 
 /** The row of a statement that always returns one. */
