@@ -5,7 +5,7 @@ import { parseEnv } from "node:util";
 import { decodeText } from "./text.js";
 
 /** People run these inside their projects' checkouts, to call a hub that is elsewhere. */
-const CLIENT_COMMANDS = ["run", "threads", "env", "invoke"];
+const CLIENT_COMMANDS = ["run", "threads", "env", "invoke", "sign-in", "doctor"];
 
 const isCommitted = () =>
   spawnSync("git", ["-c", "core.fsmonitor=false", "ls-files", "--error-unmatch", ".env"]).status === 0;
