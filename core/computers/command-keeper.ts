@@ -6,7 +6,7 @@ import { constants } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as delay } from "node:timers/promises";
-import { DAY_MS } from "../clock.ts";
+import { DAY_MS, SECOND_MS } from "../clock.ts";
 import type { RunResult } from "../machines/command-runner.ts";
 import type { CommandRequest } from "./frames.ts";
 
@@ -27,6 +27,20 @@ interface Running {
   end(cause: RunResult["endedBy"]): void;
 }
 
+/** False if the group has ended. */
+function signalGroup(leader: number | undefined, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return leader !== undefined && process.kill(-leader, signal);
+  } catch {
+    return false;
+  }
+}
+
+/** Looks often, since the number of a group that has ended may be given to someone else's. */
+async function untilGroupEnds(leader: number | undefined): Promise<void> {
+  while (signalGroup(leader, 0)) await delay(SECOND_MS, undefined, { ref: false });
+}
+
 async function* capped(output: AsyncIterable<Buffer>): AsyncIterable<Buffer | string> {
   let room = MAX_OUTPUT_BYTES;
   for await (const chunk of output) {
@@ -38,7 +52,7 @@ async function* capped(output: AsyncIterable<Buffer>): AsyncIterable<Buffer | st
 
 /** The side of `rouse connect`: runs the hub's commands with nothing but Node and a bash of any age. */
 export class CommandKeeper {
-  /** Until a command's output closes, which a server that it left behind puts off. */
+  /** Until a command's process group is empty, which a server that it left behind puts off. */
   readonly #running = new Map<string, Running>();
   readonly #records: string;
   readonly #env: NodeJS.ProcessEnv;
@@ -70,11 +84,7 @@ export class CommandKeeper {
     let endedBy: RunResult["endedBy"];
     const end: Running["end"] = (cause) => {
       endedBy ??= cause;
-      try {
-        if (child.pid) process.kill(-child.pid, "SIGKILL");
-      } catch {
-        // The group has ended by itself.
-      }
+      signalGroup(child.pid, "SIGKILL");
     };
     async function awaitEnding(): Promise<Ending> {
       const limit = setTimeout(end, timeoutMs, "timeout");
@@ -87,7 +97,9 @@ export class CommandKeeper {
     }
     const ending = awaitEnding();
     this.#running.set(id, { ending, end });
-    void Promise.allSettled([ending, written]).then(() => this.#running.delete(id));
+    void Promise.allSettled([ending, written])
+      .then(() => untilGroupEnds(child.pid))
+      .then(() => this.#running.delete(id));
     await once(child, "spawn");
   }
 
