@@ -1,6 +1,7 @@
 import { eq } from "drizzle-orm";
 import { OUTCOME_UNKNOWN, type ToolContext, type ToolOutput } from "../agent/tool.ts";
 import { fromNow, SECOND_MS } from "../clock.ts";
+import { SILENCE_MS } from "../computers/frames.ts";
 import { Refusal } from "../errors.ts";
 import { storableText } from "../secrets/storable.ts";
 import { leaseMs, underLease } from "../threads/lease.ts";
@@ -41,7 +42,8 @@ export async function startInBackground(
       throw new Refusal("CONFLICT", `A thread may have ${MAX_COMMANDS} background commands at most.`);
     }
     // No follower may ask about it before it has started, since asking uses the id up.
-    const times = { deadline: fromNow(hub.clock, timeoutMs), followedUntil: fromNow(hub.clock, leaseMs(hub)) };
+    const startMs = leaseMs(hub) + (thread.computerId ? SILENCE_MS : 0);
+    const times = { deadline: fromNow(hub.clock, timeoutMs), followedUntil: fromNow(hub.clock, startMs) };
     await tx.insert(backgroundCommands).values({ id, threadId: thread.id, command: shown, wakes: wake, ...times });
     if (wake)
       await beginWait(tx, thread.id, {
