@@ -132,7 +132,11 @@ test("a second connect takes the folder over, and Ctrl-C ends the commands and t
   computer = await connect();
   expect(await first.ended).toMatchObject({ code: 1, stderr: expect.stringContaining("taken this folder over") });
 
-  const thread = await run([runBash("sleep 999 &>/dev/null & echo $! >server.pid"), inBackground("sleep 999"), "Waiting."]);
+  const thread = await run([
+    runBash("sleep 999 &>/dev/null & echo $! >server.pid"),
+    inBackground("sleep 999"),
+    "Waiting.",
+  ]);
   computer.child.kill("SIGINT");
   expect((await computer.ended).code).toBe(0);
   await gone(await pidIn("server.pid"));
