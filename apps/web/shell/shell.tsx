@@ -17,7 +17,8 @@ const PlaygroundPage = lazy(() => import("../playground/playground-page.tsx"));
 export function Shell() {
   const [path, navigate] = useLocation();
   // The last page stays until the next has its data, which is sooner than a spinner would be gone.
-  const shownPath = useDeferredValue(path);
+  // The first page too: once Suspense has shown its fallback, React keeps that up for 300 ms.
+  const shownPath = useDeferredValue(path, "");
   const feed = useThreadFeed();
   const hasRoom = useMatchesMedia("(min-width: 48rem)");
   // Going anywhere closes the drawer.
@@ -49,17 +50,21 @@ export function Shell() {
       <main className="flex min-w-0 flex-1 flex-col overflow-hidden bg-panel md:my-2 md:mr-2 md:rounded-xl md:border md:shadow-xs">
         <OpenSidebar value={() => setDrawerPath(path)}>
           <Suspense fallback={<Loading />}>
-            <Fallible key={shownPath} hasTopBar>
-              <Switch location={shownPath}>
-                <Route path="/" component={NewThreadPage} />
-                <Route path="/threads/:code">{({ code }) => <ThreadPage code={code.toUpperCase()} />}</Route>
-                <Route path="/playground" component={PlaygroundPage} />
-                <Route path={/^\/(settings|projects)\//}>
-                  <SettingsRoutes path={shownPath} />
-                </Route>
-                <Route component={NotFound} />
-              </Switch>
-            </Fallible>
+            {shownPath ? (
+              <Fallible key={shownPath} hasTopBar>
+                <Switch location={shownPath}>
+                  <Route path="/" component={NewThreadPage} />
+                  <Route path="/threads/:code">{({ code }) => <ThreadPage code={code.toUpperCase()} />}</Route>
+                  <Route path="/playground" component={PlaygroundPage} />
+                  <Route path={/^\/(settings|projects)\//}>
+                    <SettingsRoutes path={shownPath} />
+                  </Route>
+                  <Route component={NotFound} />
+                </Switch>
+              </Fallible>
+            ) : (
+              <Loading />
+            )}
           </Suspense>
         </OpenSidebar>
       </main>
