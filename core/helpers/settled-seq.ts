@@ -1,17 +1,18 @@
-import { and, desc, eq, inArray, lte } from "drizzle-orm";
+import { and, between, desc, eq, inArray } from "drizzle-orm";
 import { toolCallsOf } from "../agent/models.ts";
 import type { Queryable } from "../store/database.ts";
 import { entries, type Thread } from "../threads/tables.ts";
 
 /** The last point in a thread's transcript at which every tool call had its result. */
 export async function findSettledSeq(db: Queryable, thread: Thread): Promise<number> {
+  if (thread.openTurn === null) return thread.lastSeq;
   const [last] = await db
     .select()
     .from(entries)
     .where(
       and(
         eq(entries.threadId, thread.id),
-        lte(entries.seq, thread.lastSeq),
+        between(entries.seq, thread.openTurn, thread.lastSeq),
         inArray(entries.type, ["assistant", "tool_result"]),
       ),
     )
