@@ -7,7 +7,7 @@ import type { Hub } from "../hub.ts";
 import { QUEUE_PREFIX, type Ring } from "./doorbell.ts";
 import { noteWork, startSweeps } from "./sweeps.ts";
 
-const JOB_LOCK_MS = 10 * SECOND_MS;
+const JOB_LOCK_MS = 20 * SECOND_MS;
 /** The most rows that one sweep rings for, per queue. */
 export const SWEEP_LIMIT = 500;
 

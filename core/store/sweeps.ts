@@ -6,7 +6,7 @@ import type { Job } from "./jobs.ts";
 
 const SWEEP_INTERVAL_MS = SECOND_MS;
 /** A worker with nothing to do sweeps this much less often. With the lease, it bounds how soon a dead one is replaced. */
-const ROUNDS_PER_RESTING_SWEEP = 3;
+const ROUNDS_PER_RESTING_SWEEP = 4;
 const REST_AFTER_MS = 15 * SECOND_MS;
 
 const lastWorkedAt = new WeakMap<Hub, number>();
