@@ -4,6 +4,7 @@ import type { NewDelivery } from "./front-end.ts";
 
 export const DELIVERIES_QUEUE = "deliveries";
 const MAX_BATCH = 500;
+const CROWD = 32;
 /** A job costs more than storing a delivery does, so in a burst each lane is rung only now and then. */
 const BURST_SIZE = 8;
 const BURST_RING_MS = 200;
@@ -47,7 +48,9 @@ export function createIntake(hub: Hub): Intake {
   async function writeAll(): Promise<void> {
     isWriting = true;
     while (waiting.length > 0) {
-      const batch = waiting.splice(0, MAX_BATCH);
+      // Half of a crowd at a time, so that one half is being answered while PostgreSQL stores the other.
+      const half = Math.ceil(waiting.length / 2);
+      const batch = waiting.splice(0, half > CROWD / 2 ? Math.min(half, MAX_BATCH) : CROWD);
       await write(batch).catch((error) => {
         for (const { stored } of batch) stored.reject(error);
       });
