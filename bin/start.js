@@ -15,7 +15,7 @@ try {
     installDependencies();
     module.enableCompileCache();
     allowPackagedSources();
-    rememberDrizzleImports();
+    if (command === "serve") rememberDrizzleImports();
   } else {
     // Only the cache's place is taken from .env here: the newer Node reads the file better.
     loadEnvFile(command, ["ROUSE_CACHE"]);
