@@ -3,6 +3,7 @@ import { cacheDirectory } from "../bin/places.js";
 import { findProgram } from "../bin/programs.js";
 import { baseImagePath } from "../core/machines/local/base-image.ts";
 import { isRootless } from "../core/machines/local/identity.ts";
+import { runProgram } from "../core/run-program.ts";
 import { findCurrentSnapshots } from "../core/snapshots/choose-snapshot.ts";
 import { makeFilesScript, openEnvironmentStage } from "./environment-stage.ts";
 import { type Report, sample } from "./measure.ts";
@@ -45,12 +46,19 @@ export async function run(report: Report): Promise<void> {
 
     const [current] = await findCurrentSnapshots(hub.db, projectId);
     const exists = "[[ -e /var/tmp/files/1/999 ]]";
+    // The commits leave much to be written out, and the two take turns so that both meet the same noise.
+    await runProgram(["sync", "--file-system", stage.folder]);
+    const runs: number[] = [];
+    const restore = async () => {
+      if (podman) runs.push(await podman.timeRun());
+      return stage.timeMachine({ snapshot: current?.layer ?? undefined }, exists);
+    };
     report.add({
       name: `Restore ${files}, to the first command's output`,
-      samples: await sample(fast, () => stage.timeMachine({ snapshot: current?.layer ?? undefined }, exists)),
+      samples: await sample(2 * fast, restore),
       unit: "ms",
       target: { atMost: 100, timesPeer: podman && 2 },
-      peer: podman && { name: "podman run", samples: await sample(fast, podman.timeRun) },
+      peer: podman && { name: "podman run", samples: runs.slice(1) },
     });
     report.add({
       name: `Dispatch to the model holding the first output, from a snapshot of ${files}`,
