@@ -4,7 +4,7 @@ import type { LinearApi } from "./client.ts";
 import { isRepeat } from "./errors.ts";
 
 /** Linear takes an id of the caller's, if it looks like a UUID of version 4, and never creates that id twice. */
-function toId(name: string): string {
+export function toId(name: string): string {
   return hash("sha256", name).replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, "$1-$2-4$3-8$4-$5");
 }
 

@@ -9,6 +9,7 @@ import { deliveries } from "../../core/wakes/tables.ts";
 import type { Verdict, WakeOutcome } from "../../core/wakes/wake-event.ts";
 import { findRequest } from "../../handlers/linear/find-request.ts";
 import { issueIdOf, rootCommentIdOf, type SessionEvent } from "../../handlers/linear/payloads.ts";
+import { ANSWERED_IN_COMMENT } from "../../handlers/linear/to-activity.ts";
 import { hearPrompt, hearRequest } from "../../handlers/linear/utterance.ts";
 import { createActivity } from "./activities.ts";
 import type { LinearConnection } from "./connection.ts";
@@ -62,7 +63,7 @@ async function takeUp(linear: LinearConnection, event: SessionEvent): Promise<Wa
   const { hasCommented } = (await findLinearConversation(hub.db, address)) ?? {};
   if (hasCommented && ["ignore", "park"].includes(outcome.decision) && !(await isTurnRunning(hub.db, address))) {
     await saveLinearConversation(hub.db, address, { hasCommented: false });
-    await inChange(hub, (change) => post(change, address, { type: "notice", markdown: "Answered in a comment." }));
+    await inChange(hub, (change) => post(change, address, ANSWERED_IN_COMMENT));
   }
   return outcome;
 }

@@ -1,17 +1,30 @@
 import { RetryLater } from "../../core/errors.ts";
 import type { Progress, Sending } from "../../core/outbox/outgoing.ts";
 import { linearThreadOf } from "../../handlers/linear/names.ts";
-import { toActivity, toProgressActivities, type Words } from "../../handlers/linear/to-activity.ts";
-import { createActivity, createOnce } from "./activities.ts";
+import {
+  ANSWERED_IN_COMMENT,
+  toActivity,
+  toProgressActivities,
+  type Words,
+} from "../../handlers/linear/to-activity.ts";
+import { createActivity, createOnce, toId } from "./activities.ts";
 import type { LinearConnection } from "./connection.ts";
 import { findLinearConversation, isTurnRunning, saveLinearConversation } from "./conversations.ts";
 import { uploadFile } from "./files.ts";
+import { readComment } from "./issues.ts";
 import { addLink, introduceThread, toPullRequestLink } from "./links.ts";
 
-async function say({ hub, api }: LinearConnection, { to, marker }: Sending, words: Words): Promise<void> {
+async function say({ hub, api }: LinearConnection, sending: Sending, words: Words): Promise<void> {
+  const { to, marker } = sending;
   const [conversation, isRunning] = await Promise.all([findLinearConversation(hub.db, to), isTurnRunning(hub.db, to)]);
   const activity = toActivity(words, isRunning);
-  if (conversation?.sessionId) return createActivity(api, conversation.sessionId, marker, activity);
+  if (conversation?.sessionId) {
+    // An earlier attempt may have made it a comment, before the session was known.
+    const isCommented = sending.isRepeat && (await readComment(api, toId(marker)));
+    const said = isCommented ? toActivity(ANSWERED_IN_COMMENT, isRunning) : activity;
+    return createActivity(api, conversation.sessionId, marker, said);
+  }
+  await sending.requireClaim();
   const { issueId, rootId: parentId } = linearThreadOf(to);
   await createOnce(marker, (id) => api.sdk.createComment({ id, issueId, parentId, body: activity.body }));
   await saveLinearConversation(hub.db, to, { hasCommented: true });

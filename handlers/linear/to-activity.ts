@@ -8,6 +8,9 @@ export type Activity =
 
 export type Words = Extract<Outgoing, { type: "reply" | "notice" | "hint" | "confirm_merge" }>;
 
+/** Closes a session that arrived after its request had been answered. */
+export const ANSWERED_IN_COMMENT: Words = { type: "notice", markdown: "Answered in a comment." };
+
 const VERBS: Record<string, string> = {
   bash: "Running",
   read_file: "Reading",

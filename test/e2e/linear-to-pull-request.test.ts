@@ -110,6 +110,24 @@ test.each([
   expect(linear.replies(issue)).toEqual([]);
 });
 
+test("a reply whose comment got through unnoticed is not said again in a session that has arrived since", async () => {
+  const { linear } = world;
+  const [{ issue, thread }, posted] = [await openIssue(world), gate()];
+  linear.faults.inject({ call: /createComment/, isApplied: true, hold: posted.step, answer: { status: 502 } });
+  const comment = await linear.comment(issue, `@capy ${world.cue(["Looked."])}`);
+  await posted.reached;
+  const session = linear.workspace.addSession(issue, { comment });
+  await linear.announce(sessionEvent(linear.workspace, session));
+  await waitFor(
+    "the session",
+    async () => (await world.hub.db.$client`select from linear_sessions where id = ${session.id}`).count,
+  );
+  posted.open();
+  await quiet(world, thread);
+  expect(linear.replies(issue)).toEqual(["Looked."]);
+  expect(linear.answers(session)).toEqual([response("Answered in a comment.")]);
+});
+
 test("a session that arrives after its comment was answered is closed, and its guidance kept for the team", async () => {
   const { linear, model } = world;
   const { issue, thread } = await openIssue(world);
