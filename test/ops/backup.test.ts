@@ -12,7 +12,7 @@ import { runRouse } from "../support/hub-process.ts";
 import { useWorld } from "../support/world.ts";
 import { shareStores, shellThread, wipeHost } from "./hosts-support.ts";
 
-const world = useWorld();
+const world = useWorld({ env: { ROUSE_ALLOWED_RANGES: "127.0.0.0/8" } });
 const rouse = (args, changes = {}) => runRouse(args, { ...world.env, ...changes });
 const newKey = () => randomBytes(32).toString("hex");
 const keptKey = (data) => readFileSync(join(data, "secret-key"), "utf8").trim();

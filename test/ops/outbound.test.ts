@@ -78,9 +78,9 @@ test("an answer of more than 64 MiB is cut off", async () => {
 });
 
 // An address that is written out is judged without being looked up or contacted.
-test("a git remote may be on the hub's own host, and elsewhere only at an open address", async () => {
-  for (const url of ["/srv/a.git", "file:///srv/a.git", "http://127.0.0.1:9/a.git"])
-    await requireOpenRemote(allowing(), url);
-  await expect(requireOpenRemote(allowing(), "git@10.1.2.3:a.git")).rejects.toThrow("ROUSE_ALLOWED_RANGES");
+test("a git remote is a local path, or at an open address", async () => {
+  for (const url of ["/srv/a.git", "file:///srv/a.git"]) await requireOpenRemote(allowing(), url);
+  for (const url of ["git@10.1.2.3:a.git", "http://127.0.0.1:9/a.git"])
+    await expect(requireOpenRemote(allowing(), url)).rejects.toThrow("ROUSE_ALLOWED_RANGES");
   await requireOpenRemote(allowing("10.1.0.0/16"), "git@10.1.2.3:a.git");
 });

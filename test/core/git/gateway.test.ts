@@ -5,7 +5,7 @@ import { refusePush } from "../../../core/git/push-rules.ts";
 import { puppet } from "../../support/spine.ts";
 import { useWorld } from "../../support/world.ts";
 
-const world = useWorld();
+const world = useWorld({ env: { ROUSE_ALLOWED_RANGES: "127.0.0.0/8" } });
 let [agent, repository, project] = [];
 beforeAll(async () => {
   project = await world.project({ defaultBranch: "trunk" });
