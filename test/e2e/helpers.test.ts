@@ -158,7 +158,8 @@ describe("subagents", () => {
     const prompt = world.cue([callTool("start_subagent", { prompt: inner }), "Halfway.", "All done."]);
     const parent = await world.run(await world.project(), [callTool("start_subagent", { prompt }), "Waiting."]);
     await waitFor("the interim report", async () => (await unread(parent)).join().includes("Halfway."));
-    expect(await world.inspect(parent)).toMatchObject({ status: "waiting", lastSeq: parent.lastSeq });
+    expect((await world.inspect(parent)).status).toBe("waiting");
+    expect(await world.events(parent, "turn_started")).toHaveLength(1);
     slow.open();
     await idle(parent);
     expect(world.model.requestsWith(parent.cue).slice(2)).toMatchObject([
@@ -251,7 +252,8 @@ describe("other threads", () => {
       expect.stringContaining("agent: The migrations were racing."),
     ]);
     expect(results[3].text).toMatch(/evidence.*racing/s);
-    expect((await world.inspect(other)).lastSeq).toBe(other.lastSeq);
+    expect((await world.inspect(other)).status).toBe("idle");
+    expect(await world.events(other, "turn_started")).toHaveLength(1);
   });
 
   test("the agent sees only what its person can see", async () => {

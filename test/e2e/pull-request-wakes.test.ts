@@ -330,6 +330,31 @@ describe("conflicts and merges", () => {
 });
 
 describe("nothing missed", () => {
+  test("waits on checks and on a review survive a restart, and each ends in a wake", async () => {
+    const { repository, pull, thread } = await opened();
+    const run = await repository.startCheck(pull.sha, "test");
+    const finding = { severity: "high", path: "README.md", line: 1, title: "Vague word", body: "Say what changed." };
+    const reviewer = gate(callTool("submit_review", { summary: "Looked at it.", findings: [finding] }));
+    world.model.script(`Review ${repository.name}#1,`, [reviewer.step]);
+    await repository.comment(pull, "@capy review");
+    await reviewer.reached;
+    await handled();
+
+    await world.restart();
+    expect(await world.inspect(thread)).toMatchObject({
+      status: "waiting",
+      waitingOn: [{ kind: "checks" }, { kind: "review" }],
+    });
+    reviewer.open();
+    await thread.reads("has 1 finding");
+    expect((await world.settled(thread)).waitingOn).toMatchObject([{ kind: "checks" }]);
+    await repository.finishCheck(run, "success");
+    await thread.reads("All checks passed");
+    expect(await thread.turns()).toBe(3);
+    expect(await world.inspect(thread)).toMatchObject({ status: "idle", waitingOn: [] });
+    expect(repository.reviews).toHaveLength(1);
+  });
+
   test("after downtime the hub asks for the deliveries that it lacks, and for no others", async () => {
     const { repository, pull, thread } = await opened();
     await handled();

@@ -28,16 +28,18 @@ const reported = () =>
   });
 const urlIn = (text) => /http\S+/.exec(text)[0];
 
-test("a timer, a background command, a watch and a subagent all survive a restart", async () => {
+test("a timer, a background command, a watch, a subagent and a crew thread all survive a restart", async () => {
   const project = await world.project();
   const prompt = world.cue([timer(1800), "Later.", "All checked."]);
-  const [timed, running, watching, parent] = await Promise.all([
+  const brief = world.cue([timer(1800), "Later.", "All shipped."]);
+  const [timed, running, watching, parent, captain] = await Promise.all([
     world.run(project, [timer(1800, "check the deploy"), "Waiting."]),
     world.run(project, [inBackground("until [ -e /tmp/go ]; do sleep 0.05; done; echo built; exit 3"), "Waiting."]),
     world.run(project, [callTool("watch", { kind: "webhook", note: "ship it" }), "Watching."]),
     world.run(project, [callTool("start_subagent", { prompt }), "Waiting."]),
+    world.run(project, [callTool("start_crew_thread", { brief }), "Waiting."], { captain: true }),
   ]);
-  await world.settled(parent.children[0]);
+  for (const { children } of [parent, captain]) await world.settled(children[0]);
   expect(timed).toMatchObject({
     status: "waiting",
     waitingOn: [{ kind: "timer", label: expect.stringContaining("check the deploy") }],
@@ -46,6 +48,8 @@ test("a timer, a background command, a watch and a subagent all survive a restar
   expect(watching).toMatchObject({ status: "idle", waitingOn: [], activity: [{ kind: "watch" }] });
 
   await world.restart();
+  expect(await world.inspect(parent)).toMatchObject({ status: "waiting", waitingOn: [{ kind: "subagent" }] });
+  expect(await world.inspect(captain)).toMatchObject({ status: "waiting", waitingOn: [{ kind: "crew" }] });
   const side = await world.call("threads.side", {
     threadId: running.code,
     text: world.cue((request) => (request.latest.includes("Exit code") ? "Done." : runBash("touch /tmp/go"))),
@@ -59,7 +63,8 @@ test("a timer, a background command, a watch and a subagent all survive a restar
   expect((await heard(timed, "gone off")).latest).toContain("check the deploy");
   expect((await heard(watching, "ship it")).latest).toMatch(/<data source="webhook watch">.*first call.*second call/s);
   await heard(parent, "All checked.");
-  for (const thread of [timed, running, watching, parent]) {
+  await heard(captain, "All shipped.");
+  for (const thread of [timed, running, watching, parent, captain]) {
     expect(await world.settled(thread)).toMatchObject({ status: "idle", waitingOn: [] });
     expect(await turns(thread)).toBe(2);
   }
