@@ -16,20 +16,29 @@ export interface Population {
 
 /**
  * Fills a hub with finished threads, in projects named `S1`, `S2` and so on, straight through SQL: a hub could not run
- * that many in a benchmark's time. Each thread has a message, a delivery, a reply, an audit record and a cost. One in 5 has a
- * merged pull request, one in 10 a sleeping machine, and one in 200 asks a question.
+ * that many in a benchmark's time. Each project is closed to all but one member, who takes turns with the first admin at
+ * starting its threads. Both have spent on it every day for a year, up to this month's end, and it and its member have caps.
+ * Each thread has a message, a delivery, a reply and an audit record. One in 3 asks a question, one in 5 has a merged pull
+ * request, and one in 10 a sleeping machine.
  */
 export async function seed(rig: Rig, { projects, threads, entriesPerThread }: Population): Promise<void> {
   await using sql = openDatabase(rig);
+  // Checking the foreign keys would take longer than writing the rows.
+  await sql`set session_replication_role = replica`;
   await sql`
-    insert into projects (key, name, repositories, tool_cache_paths, last_thread_number, created_at)
-    select 'S' || n, 'Seeded ' || n, '[]', '{}', ${threads}, now() from generate_series(1, ${projects}::int) n`;
+    with members as (
+      insert into users (name, created_at) select 'S' || n, now() from generate_series(1, ${projects}::int) n returning *
+    )
+    insert into projects (key, name, members, repositories, tool_cache_paths, last_thread_number, created_at)
+    select name, 'Seeded ' || name, array[id], '[]', '{}', ${threads}, now() from members`;
   await sql`
-    insert into threads (code, project_id, owner_id, title, last_seq, is_asking, last_person_at, created_at, active_at)
-    select key || '-' || n, id, ${FIRST_ADMIN_ID}, 'Mend the ' || md5(n::text) || ' in checkout', ${entriesPerThread}, n % 200 = 0, at, at, at
+    insert into threads (code, project_id, owner_id, asker_id, turn_asker_id, title, last_seq, is_asking, last_person_at, created_at, active_at)
+    select key || '-' || n, id, person, person, person, 'Mend the ' || md5(n::text) || ' in checkout', ${entriesPerThread}, n % 3 = 0, at, at, at
     from generate_series(1, ${threads}::int) n
     join projects on key = 'S' || (n % ${projects} + 1)
-    cross join lateral (select date_trunc('milliseconds', now()) - (${threads} - n) * interval '2 minutes') moment (at)`;
+    cross join lateral (select case (n - 1) / ${projects} % 2 when 0 then ${FIRST_ADMIN_ID}::uuid else members[1] end) owner (person)
+    cross join lateral (select date_trunc('milliseconds', now()) - (${threads} - n) * interval '2 minutes') moment (at)
+    order by n`;
   await sql`
     insert into messages (thread_id, key, mode, source, user_id, text, sent_at_micros, state)
     select id, 'seed', 'steer', 'api', owner_id, title, 0, 'read' from threads where code like 'S%'`;
@@ -42,8 +51,12 @@ export async function seed(rig: Rig, { projects, threads, entriesPerThread }: Po
     select 'slack', code, 'done', code, 'message', '{"type": "event_callback", "event": {"type": "message"}}', 'steer', 'Seeded', id, now(), now() from threads where code like 'S%'`;
   await sql`
     insert into usage (day, project_id, user_id, dollars, tokens)
-    select created_at::date, project_id, owner_id, count(*) * 0.5, count(*) * 1000
-    from threads where code like 'S%' group by 1, 2, 3`;
+    select (date_trunc('month', now()) + interval '1 month')::date - ago, id, person, 0.5, 1000
+    from generate_series(1, 365) ago, projects, unnest(members || ${FIRST_ADMIN_ID}::uuid) person where key like 'S%' order by 1`;
+  await sql`
+    insert into spending_caps (subject, scope, dollars)
+    select subject, scope, 1e6 from projects, lateral (values (id, 'project'), (members[1], 'user')) cap (subject, scope)
+    where key like 'S%'`;
   await sql`
     insert into conversations (key, thread_id, since_micros) select 'slack:' || code, id, 0 from threads where code like 'S%'`;
   await sql`
@@ -61,5 +74,5 @@ export async function seed(rig: Rig, { projects, threads, entriesPerThread }: Po
   await sql`
     insert into machines (id, is_awake, used_at)
     select machine_id, false, now() from threads where code like 'S%' and position % 10 = 0`;
-  await sql`analyze`;
+  await sql`vacuum analyze`;
 }

@@ -1,10 +1,20 @@
 import { randomUUID } from "node:crypto";
 import type { Operations } from "../apps/api/operations.ts";
-import type { Rig } from "./spine-rig.ts";
+import {
+  activeWatch,
+  after,
+  createdGitHubApp,
+  heldMessage,
+  type Input,
+  linkedAccount,
+  newUser,
+  offeredLink,
+  openPull,
+  pendingConfirmation,
+  unreadMessage,
+} from "./wide-inputs.ts";
 
-/** An input, or the untimed calls that make one. */
-type Input = object | ((call: Rig["call"]) => Promise<object>);
-type Made = { id: string; messageId: string };
+export type Call = [operation: keyof Operations, input?: Input, remark?: string];
 
 // The first thread is in the second project.
 const thread = { threadId: "S2-1" };
@@ -19,22 +29,8 @@ const automation = { ...project, name: "Triage", prompt: "Look into it.", trigge
 const attachment = { name: "notes.txt", base64: Buffer.alloc(100_000, "notes ").toString("base64") };
 
 let replayed = 0;
-const newUser = async (call: Rig["call"]) => (await call<Made>("users.create", { name: "Member" })).id;
-const after =
-  (operation: string, given: object, input: (made: Made) => object): Input =>
-  async (call) =>
-    input(await call<Made>(operation, given));
 
-/** The benchmark keeps a turn open in this thread, so that what is queued for it stays unread. */
-export const BUSY_THREAD = "S1-200";
-
-const unread = (more = {}): Input =>
-  after("threads.continue", { threadId: BUSY_THREAD, text: "Later.", delivery: "queue" }, ({ messageId }) => ({
-    messageId,
-    ...more,
-  }));
-
-export const CALLS: [operation: keyof Operations, input?: Input, remark?: string][] = [
+export const READS: Call[] = [
   ["users.me"],
   ["users.list"],
   ["projects.list"],
@@ -46,6 +42,8 @@ export const CALLS: [operation: keyof Operations, input?: Input, remark?: string
   ["threads.list", { needsPerson: true }, "needing a person"],
   ["threads.list", { search: "checkout" }, "with a word that all have"],
   ["threads.list", { search: "c4ca4238a0b923820dcc509a6f75849b" }, "with a word that one has"],
+  ["threads.list", { search: '"checkout mend"' }, "with common words in an order that none has"],
+  ["threads.list", { search: "-checkout" }, "without a word that all have"],
   ["threads.inspect", thread],
   ["threads.events", thread],
   ["threads.changes", thread],
@@ -55,6 +53,7 @@ export const CALLS: [operation: keyof Operations, input?: Input, remark?: string
   ["deliveries.list"],
   ["deliveries.list", thread, "of a thread"],
   ["deliveries.list", { state: "failed" }, "failed"],
+  ["deliveries.list", { state: "parked" }, "parked"],
   ["deliveries.list", { decision: "hold" }, "held"],
   ["deliveries.list", { platform: "linear" }, "from a quiet platform"],
   ["environments.inspect", project],
@@ -74,11 +73,18 @@ export const CALLS: [operation: keyof Operations, input?: Input, remark?: string
   ["linear.manifest", { publicUrl: "https://rouse.example" }],
   ["audit.list"],
   ["audit.list", { action: "caps.set" }, "of a rare action"],
+  ["audit.list", { userId: randomUUID() }, "of a quiet user"],
   ["usage.report"],
+  ["usage.report", { days: 366 }, "of a year"],
   ["usage.report", project, "of a project"],
-  ["caps.set", { scope: "org", dollars: 1e6 }],
   ["caps.list"],
+  ["packages.search", { query: "grep" }],
+];
 
+export const STREAMS: Call[] = [["threads.feed"], ["threads.follow", thread]];
+
+export const CHANGES: Call[] = [
+  ["caps.set", { scope: "org", dollars: 1e6 }],
   ["projects.create", async () => ({ key: `P${randomUUID().slice(0, 8)}` })],
   ["projects.configure", { ...project, name: "Renamed" }],
   ["toolCaches.configure", { ...project, paths: ["~/.npm"] }],
@@ -105,20 +111,13 @@ export const CALLS: [operation: keyof Operations, input?: Input, remark?: string
   ["attachments.upload", attachment],
   ["attachments.download", after("attachments.upload", attachment, ({ id }) => ({ attachmentId: id }))],
   ["users.create", { name: "Member" }],
-  ["users.configure", async (call) => ({ userId: await newUser(call), name: "Renamed" })],
-  ["users.invite", async (call) => ({ userId: await newUser(call) })],
-  ["users.merge", async (call) => ({ userId: await newUser(call), otherUserId: await newUser(call) })],
+  ["users.configure", async (hub) => ({ userId: await newUser(hub), name: "Renamed" })],
+  ["users.invite", async (hub) => ({ userId: await newUser(hub) })],
+  ["users.merge", async (hub) => ({ userId: await newUser(hub), otherUserId: await newUser(hub) })],
   ["users.signInLink"],
   ["accounts.allow", { platform: "slack", externalId: "U0GUEST" }],
-  [
-    "accounts.unlink",
-    async (call) => {
-      const accounts = [randomUUID(), randomUUID()].map((externalId) => ({ platform: "slack", externalId }));
-      const [one, other] = await Promise.all(accounts.map((account) => call<Made>("accounts.allow", account)));
-      await call("users.merge", { userId: one?.id, otherUserId: other?.id });
-      return { ...accounts[1] };
-    },
-  ],
+  ["accounts.link", offeredLink],
+  ["accounts.unlink", linkedAccount],
   ["tokens.create", { name: "script" }],
   ["tokens.revoke", after("tokens.create", { name: "script" }, ({ id }) => ({ tokenId: id }))],
   ["deliveries.replay", async () => ({ deliveryId: ++replayed })],
@@ -126,24 +125,32 @@ export const CALLS: [operation: keyof Operations, input?: Input, remark?: string
   ["threads.archive", thread],
   ["threads.unarchive", thread],
   ["threads.fork", thread],
-  ["messages.edit", unread({ text: "Sooner." })],
-  ["messages.withdraw", unread()],
-  ["messages.sendNow", unread()],
+  ["messages.edit", unreadMessage({ text: "Sooner." })],
+  ["messages.withdraw", unreadMessage()],
+  ["messages.sendNow", unreadMessage()],
+  ["messages.allow", heldMessage],
+  ["messages.decline", heldMessage],
+  ["confirmations.approve", pendingConfirmation],
+  ["confirmations.decline", pendingConfirmation],
+  ["threads.stopWatching", activeWatch],
+  ["reviews.configure", { repository: "acme/work", mode: "off" }],
+  ["linear.authorize"],
+  ["connect.test", { part: "model" }],
+  ["connect.beginGitHub", { name: "Hub" }],
+];
+
+/** Each of these begins work that the next sample has to wait for. */
+export const SLOW_CHANGES: Call[] = [
   ["threads.continue", { ...thread, text: "One more thing." }],
   ["threads.side", { ...thread, text: "Why is that?" }],
   ["threads.dispatch", { ...project, text: "A new task." }],
-];
-
-export const COMMANDS = [
-  ["invoke", "users.me"],
-  ["threads", "list"],
-  ["threads", "show", "S2-1"],
-  ["threads", "follow", "S2-1"],
-  ["threads", "stop", "S2-1"],
-  ["threads", "message", BUSY_THREAD, "Later."],
-  ["env", "pull", "-", "--project=S2"],
-  ["env", "history", "--project=S2"],
-  ["env", "list", "--project=S2"],
-  ["env", "confirm", "S2-1"],
-  ["sign-in"],
+  ["snapshots.build", { projectId: "WORK", test: true }],
+  ["reviews.request", async (hub) => ({ projectId: "WORK", number: (await openPull(hub)).number })],
+  [
+    "pullRequests.merge",
+    (hub) => openPull(hub).then(({ number, sha }) => ({ threadId: "WORK-1", number, commit: sha })),
+  ],
+  ["connect.remove", (hub) => hub.call("connect.save", hub.gitHubConnection).then(() => ({ part: "github" }))],
+  ["connect.save", async (hub) => hub.gitHubConnection],
+  ["connect.finishGitHub", createdGitHubApp],
 ];
