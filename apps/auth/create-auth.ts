@@ -6,15 +6,15 @@ import { setSessionCookie } from "better-auth/cookies";
 import { betterAuth } from "better-auth/minimal";
 import { type GenericOAuthConfig, genericOAuth } from "better-auth/plugins/generic-oauth";
 import { z } from "zod";
+import { lockAccount } from "../../core/access/link/account.ts";
 import { findCommander } from "../../core/access/people.ts";
 import { redeemSignInLink } from "../../core/access/sign-in-links.ts";
-import type { User } from "../../core/access/tables.ts";
-import { recordAudit } from "../../core/audit/record-audit.ts";
 import { DAY_MS, SECOND_MS } from "../../core/clock.ts";
 import type { Hub } from "../../core/hub.ts";
 import { inChange } from "../../core/store/change.ts";
 import { only } from "../../core/store/database.ts";
 import { type SignInProvider, signInProviders } from "./providers.ts";
+import { admit } from "./stand-ins.ts";
 import { authAccounts, authKeys, authSessions, authUsers, authVerifications } from "./tables.ts";
 
 export type Auth = Awaited<ReturnType<typeof createAuth>>;
@@ -29,30 +29,12 @@ async function keepSigningKey({ db, cipher }: Hub): Promise<string> {
   return cipher.decrypt(only(await db.select().from(authKeys)).sealed);
 }
 
-/** Records the sign-in, and gives the user's stand-in. */
-async function admit(hub: Hub, user: User, method: string): Promise<typeof authUsers.$inferSelect> {
-  const now = hub.clock.now();
-  const standIn = {
-    id: user.id,
-    hubUserId: user.id,
-    name: user.name,
-    email: `${user.id}@users.rouse.invalid`,
-    emailVerified: true,
-    image: null,
-    createdAt: now,
-    updatedAt: now,
-  };
-  await hub.db.insert(authUsers).values(standIn).onConflictDoNothing();
-  await recordAudit({ hub }, user, "users.signIn", { method });
-  return standIn;
-}
-
 function linkPlugin(hub: Hub) {
   const body = z.object({ secret: z.string().max(200) });
   const signInLink = createAuthEndpoint("/sign-in/link", { method: "POST", body }, async (call) => {
     const holder = await redeemSignInLink(hub, call.body.secret);
     if (!holder) throw new APIError("UNAUTHORIZED", { message: "This link has been used, or has expired." });
-    const user = await admit(hub, holder, "link");
+    const user = await inChange(hub, (change) => admit(change, holder));
     await setSessionCookie(call, { user, session: await call.context.internalAdapter.createSession(user.id) });
     return call.json({});
   });
@@ -67,11 +49,13 @@ function toOAuth(hub: Hub, { platform, identify, ...client }: SignInProvider): G
     disableSignUp: true,
     async getUserInfo({ accessToken = "" }) {
       const person = await identify(hub, accessToken);
-      const user = await inChange(hub, (change) => findCommander(change, person));
-      if (!user || user.suspended) return null;
-      const { name, email } = await admit(hub, user, platform);
-      // With the user's id in it, so that an account that has been linked to someone else counts as a new one.
-      return { id: `${person.externalId}:${user.id}`, name, email, emailVerified: true };
+      const standIn = await inChange(hub, async (change) => {
+        // Otherwise an account that is being unlinked could get a new stand-in for its former user.
+        await lockAccount(change.tx, person);
+        const user = await findCommander(change, person);
+        return user && admit(change, user, person);
+      });
+      return standIn ? { id: person.externalId, name: standIn.name, email: standIn.email, emailVerified: true } : null;
     },
   };
 }

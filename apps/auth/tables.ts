@@ -5,7 +5,7 @@ import { instant } from "../../core/store/columns.ts";
 
 const record = () => ({ id: text().primaryKey(), createdAt: instant().notNull(), updatedAt: instant().notNull() });
 
-/** The library wants a unique address for everyone, which the hub's users need not have. So each has a stand-in. */
+/** The library wants a unique address for everyone, which the hub's users need not have. So it is given stand-ins. */
 export const authUsers = pgTable("auth_users", {
   ...record(),
   hubUserId: uuid()

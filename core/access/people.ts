@@ -2,7 +2,7 @@ import { and, eq, getTableColumns } from "drizzle-orm";
 import type { Change } from "../store/change.ts";
 import { only, type Queryable } from "../store/database.ts";
 import { lockName } from "../store/lock-name.ts";
-import { type AccountId, isAccount } from "./link/account.ts";
+import { type AccountId, isAccount, lockAccount } from "./link/account.ts";
 import { findUserByAddress, foldAddress, recordAddress } from "./link/by-address.ts";
 import { verifiedAddresses } from "./link/tables.ts";
 import { accounts, type User, users } from "./tables.ts";
@@ -37,7 +37,7 @@ export async function findAccount(db: Queryable, account: AccountId) {
 /** The user behind a platform account. On first contact that is the user with its verified address, or a new one. */
 export async function ensureUser({ hub, tx }: Change, person: Described): Promise<User> {
   const { platform, externalId, name, email } = person;
-  await lockName(tx, `${platform}:${externalId}`);
+  await lockAccount(tx, person);
   const known = await findAccount(tx, person);
   if (known) return known.user;
 

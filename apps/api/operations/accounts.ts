@@ -1,6 +1,6 @@
 import { eq } from "drizzle-orm";
 import { z } from "zod";
-import { isAccount } from "../../../core/access/link/account.ts";
+import { isAccount, lockAccount } from "../../../core/access/link/account.ts";
 import { openLink } from "../../../core/access/link/link-secrets.ts";
 import { mergeUsers } from "../../../core/access/link/merge-users.ts";
 import { verifiedAddresses } from "../../../core/access/link/tables.ts";
@@ -8,6 +8,7 @@ import { findAccount } from "../../../core/access/people.ts";
 import { accounts, users } from "../../../core/access/tables.ts";
 import { Refusal } from "../../../core/errors.ts";
 import { only } from "../../../core/store/database.ts";
+import { signOutAccount } from "../../auth/stand-ins.ts";
 import { done, operation } from "../operation.ts";
 
 const name = z.string().trim().min(1).max(100);
@@ -39,6 +40,7 @@ export const accountOperations = {
     .output(done)
     .handler(({ input, context: { hub, user: caller } }) =>
       hub.db.transaction(async (tx) => {
+        await lockAccount(tx, input);
         const { user } = (await findAccount(tx, input)) ?? {};
         if (!user || (user.id !== caller.id && caller.role !== "admin"))
           throw new Refusal("NOT_FOUND", `You have no ${input.platform} account ${input.externalId}.`);
@@ -47,6 +49,7 @@ export const accountOperations = {
         const values = { name: user.name, suspended: user.suspended, createdAt: hub.clock.now() };
         const alone = only(await tx.insert(users).values(values).returning());
         await tx.update(accounts).set({ userId: alone.id }).where(isAccount(accounts, input));
+        await signOutAccount(tx, input);
         return {};
       }),
     ),

@@ -168,6 +168,28 @@ describe("signing in with a platform", () => {
     expect(await visitor().signInWith("slack")).toBe("/threads/X-1");
   });
 
+  test("unlinking an account ends the sessions that it opened, before or after it was linked, and no others", async () => {
+    const [before, after, byLink, bySlack] = [visitor(), visitor(), visitor(), visitor()];
+    const { id: userId, link } = await invite("Linked");
+    await byLink.follow(link);
+    as("github", "maintainer");
+    as("slack", "U0MEMBER");
+    await before.signInWith("github");
+    await bySlack.signInWith("slack");
+    for (const browser of [before, bySlack])
+      await world.call("users.merge", { userId, otherUserId: (await browser.me()).id });
+    await after.signInWith("github");
+    for (const browser of [before, after]) expect(await browser.me()).toMatchObject({ id: userId });
+
+    await world.call("accounts.unlink", { platform: "github", externalId: String(world.github.signIn.as.id) });
+    for (const browser of [before, after]) expect(await browser.me()).toMatchObject({ code: "UNAUTHORIZED" });
+    for (const browser of [byLink, bySlack]) expect(await browser.me()).toMatchObject({ id: userId });
+    await after.signInWith("github");
+    expect(await (await after.send("/api/v1/accounts.list", {})).json()).toMatchObject({
+      accounts: [{ platform: "github" }],
+    });
+  });
+
   test("never ends on another site", async () => {
     const response = await visitor().send("/auth/sign-in/social", {
       provider: "github",
