@@ -1,4 +1,4 @@
-import { and, eq, isNotNull } from "drizzle-orm";
+import { and, eq, inArray, isNotNull } from "drizzle-orm";
 import { projects } from "../../core/projects/tables.ts";
 import { fullLabel, type PullName } from "../../core/pull-requests/names.ts";
 import { lockPull, savePull } from "../../core/pull-requests/records.ts";
@@ -6,6 +6,7 @@ import { chooseReaction } from "../../core/settings/reactions.ts";
 import { findSettings } from "../../core/settings/store-settings.ts";
 import type { Change } from "../../core/store/change.ts";
 import { GUARD_RESET } from "../../core/threads/guard.ts";
+import { messages } from "../../core/threads/tables.ts";
 import { lockThread, updateThread } from "../../core/threads/update-thread.ts";
 import { holdsOthersMessages } from "../../core/wakes/holding.ts";
 import { wakeWithin } from "../../core/wakes/wake.ts";
@@ -15,6 +16,8 @@ import { type Heard, saysSomething } from "../../handlers/github/hear-remark.ts"
 import { isBot } from "../../handlers/github/objects.ts";
 import { describeRemark, type Remark, remarkKey } from "../../handlers/github/remarks.ts";
 import type { Venue } from "./venue.ts";
+
+type Listened = Venue & { threadId: string };
 
 /** Records whether a person approves, if the remark is a review that says. */
 export async function noteVerdict(change: Change, name: PullName, { author, verdict }: Remark): Promise<void> {
@@ -28,18 +31,31 @@ export async function noteVerdict(change: Change, name: PullName, { author, verd
   });
 }
 
+/** A remark that is delivered late may have come with a later mention, as its background. */
+async function notYetGiven({ tx }: Change, { name, threadId }: Listened, heard: Heard[]): Promise<Heard[]> {
+  if (heard.length === 0) return [];
+  const keyOf = ({ remark }: Heard) => remarkKey(name.repository, remark);
+  const given = await tx
+    .select({ key: messages.key })
+    .from(messages)
+    .where(and(eq(messages.threadId, threadId), inArray(messages.key, heard.map(keyOf))));
+  return heard.filter((one) => !given.some(({ key }) => key === keyOf(one)));
+}
+
 /**
  * Gives a thread, as data and in one piece, what one author said without addressing it. `asks` are mentions from
  * someone who may not see the thread: they arrive the same way, and are answered where they were made.
  */
 export async function giveFeedback(
   change: Change,
-  venue: Venue & { threadId: string },
+  venue: Listened,
   heard: Heard[],
   asks: Heard[],
 ): Promise<WakeOutcome[]> {
   const { name, subject, conversation, threadId } = venue;
-  const said = [...heard, ...asks].filter(saysSomething).map(({ remark }) => remark);
+  const said = [...(await notYetGiven(change, venue, heard)), ...asks]
+    .filter(saysSomething)
+    .map(({ remark }) => remark);
   const [first] = said;
   if (!first) return [];
   const { author, reviewId } = first;

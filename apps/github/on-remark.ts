@@ -41,6 +41,9 @@ async function onChanged(venue: Venue, { change, remark }: RemarkEvent, sender: 
   }
   // Any writer, and any app, can edit anyone's comment, and would then speak with its author's rights.
   if (change === "edited" && sender.id !== remark.author.id) return ignored("Only its author's edit counts");
+  // An outsider's description is background too, and must stay as it read when a writer asked.
+  if (remark.kind === "description" && !(await github.couldWrite(name.repository, sender.login)))
+    return ignored(`${sender.login} has no write access to ${name.repository}`);
   const read = change === "edited" ? hearRemark(remark, hub.config.ROUSE_HANDLE).directives : undefined;
   return wake(hub, toEditEvent(read, remarkKey(name.repository, remark), { threadId }));
 }

@@ -3,7 +3,7 @@ import { fullLabel, pullRef } from "../../core/pull-requests/names.ts";
 import type { EarlierMessage, ThreadStart } from "../../core/wakes/wake-event.ts";
 import { githubAddress } from "../../handlers/github/address.ts";
 import { toEarlierMessages } from "../../handlers/github/hear-remark.ts";
-import { describePlace, describeRemark, type Remark, remarkKey } from "../../handlers/github/remarks.ts";
+import { describePlace, type Remark, remarkKey } from "../../handlers/github/remarks.ts";
 import { fetchDiscussion, partByTrust } from "./discussion.ts";
 import { keepRemarks } from "./kept-remarks.ts";
 import type { Venue } from "./venue.ts";
@@ -41,13 +41,13 @@ export function toContext(
   const lines = [
     `The next message was written on the ${pull ? "pull request" : "issue"} ${fullLabel(name)} (${request.url}).${branches ?? ""}`,
     isNew && `Title: ${subject.title}`,
-    isNew && request.kind !== "description" && describeRemark(subject.description),
     place && `It is inline comment ${request.id}, on ${describePlace(place)}`,
     request.verdict && `It is a review: ${request.verdict.replace("_", " ")}.`,
     leftOut > 0 &&
       `${leftOut} comments by bots and by people without write access are left out. read_pull_request can show them.`,
   ];
   const shown = writers.filter((remark) => isNew || (place && remark.place?.topId === place.topId));
+  if (isNew && request.kind !== "description") shown.unshift(subject.description);
   const text = lines.filter(Boolean).join("\n\n");
   const where = {
     key: `${remarkKey(name.repository, request)}:place`,

@@ -62,17 +62,21 @@ function earlierKey(repository: string, remark: Remark, handle: string): string 
   return remarkKey(repository, remark) + ((directives.merge ?? directives.control) ? ":earlier" : "");
 }
 
-/** Remarks as background to a request. They sort before it, though GitHub's times may not tell them apart. */
+/**
+ * Remarks as background to a request. They sort before it, though GitHub's times may not tell them apart. A description
+ * is always there, and whole.
+ */
 export function toEarlierMessages(
   repository: string,
   remarks: Remark[],
   requestMicros: number,
   handle: string,
 ): EarlierMessage[] {
-  return remarks.slice(-MAX_EARLIER).map((remark) => ({
+  const kept = remarks.filter(({ kind }, index) => kind === "description" || index >= remarks.length - MAX_EARLIER);
+  return kept.map((remark) => ({
     key: earlierKey(repository, remark, handle),
     authorName: remark.author.login,
-    text: cutMiddle(describeRemark(remark), EARLIER_CHARACTERS),
+    text: cutMiddle(describeRemark(remark), remark.kind === "description" ? Infinity : EARLIER_CHARACTERS),
     sentAtMicros: Math.min(remark.createdAt ? toMicros(remark.createdAt) : 0, requestMicros - 1),
   }));
 }

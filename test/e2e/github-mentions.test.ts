@@ -66,6 +66,7 @@ describe("mentions", () => {
     const { thread } = await mentioned(given);
     await waitFor("the look", async () => (await pullOf(thread)).checksState === "failed");
     expect(await thread.turns()).toBe(1);
+    await said(given, "Here.");
     expect(given.repository.saidByApp(given.pull)).toEqual(["Here."]);
   });
 
@@ -84,7 +85,9 @@ describe("mentions", () => {
     await repository.comment(pull, "No mention here");
     await waitFor("the second reply", () => world.slack.replies(mention).includes("At home."));
 
-    expect(repository.reviews.find(({ id }) => id === review.id).reactions).toEqual(["eyes"]);
+    const reactions = () => repository.reviews.find(({ id }) => id === review.id).reactions;
+    await waitFor("the reaction", () => reactions()?.[0]);
+    expect(reactions()).toEqual(["eyes"]);
     expect(repository.saidByApp(pull)).toEqual(["On GitHub."]);
     expect(world.slack.replies(mention)).not.toContain("On GitHub.");
     expect((await world.call("threads.list", { projectId: key })).threads).toHaveLength(1);
@@ -106,6 +109,7 @@ describe("mentions", () => {
 
     expect(await thread.turns()).toBe(2);
     expect(prompt(cue)).toMatch(/It crashes.*Only on Mondays/s);
+    await waitFor("the reaction", () => issue.reactions?.[0]);
     expect(issue.reactions).toEqual(["eyes"]);
     expect(repository.saidByApp(issue)).toHaveLength(2);
   });
@@ -175,18 +179,45 @@ describe("mentions", () => {
     expect(answers()).toEqual([expect.stringMatching(/^Done\./)]);
   });
 
-  test("a mention that is delivered after a later one is read once", async () => {
+  const inDescription = (body) => (repository) => repository.openIssue("Slow", body);
+  const inComment = (body) => async (repository) => {
+    const issue = await repository.openIssue("Slow", "It is slow.");
+    await repository.comment(issue, body);
+    return issue;
+  };
+
+  test.each([
+    ["a mention in a comment", inComment("@capy the first")],
+    ["a mention in a description", inDescription("@capy the first")],
+    ["a plain comment", inComment("the first")],
+    ["a plain description", inDescription("the first")],
+  ])("%s that is delivered after a later mention is read once", async (_, write) => {
     const { webhook } = world.github;
     const { repository } = await world.project();
-    const issue = await repository.openIssue("Slow", "It is slow.");
     webhook.isDown = true;
-    await repository.comment(issue, "@capy the first");
+    const issue = await write(repository);
     webhook.isDown = false;
     const late = webhook.log.pop();
     const { thread } = await mentioned({ repository, pull: issue });
     await webhook.deliver(late.event, late.payload);
     expect(await thread.turns()).toBe(1);
+    await thread.does();
     expect((await thread.news()).filter(({ text }) => text.includes("the first"))).toHaveLength(1);
+  });
+
+  test("an outsider's edit does not change a description that waits to be read", async () => {
+    const { repository } = await world.project();
+    const issue = await repository.openIssue("Slow", "the honest text", "stranger");
+    const { id } = await verdict("issues.opened");
+    const { thread } = await mentioned({ repository, pull: issue });
+    const sql = world.hub.db.$client;
+    const key = `github:${repository.name}:description:1`;
+    await sql`update messages set state = 'unread' where key = ${key}`;
+    const [{ body }] = await sql`select body from deliveries where id = ${id}`;
+    await world.github.deliver("issues", { ...JSON.parse(body.replace("honest", "swapped")), action: "edited" });
+    expect((await verdict("issues.edited")).reason).toContain("no write access");
+    await thread.does();
+    expect(JSON.stringify(await thread.news())).not.toContain("swapped");
   });
 
   test("a mention in a repository of no project is told so once", async () => {
