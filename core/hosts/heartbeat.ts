@@ -2,6 +2,8 @@ import { hostname } from "node:os";
 import { type SQL, sql } from "drizzle-orm";
 import { fromNow, SECOND_MS } from "../clock.ts";
 import type { Hub } from "../hub.ts";
+import { only } from "../store/database.ts";
+import { noteWork } from "../store/sweeps.ts";
 import { repeat } from "./repeat.ts";
 import { hosts, placements } from "./tables.ts";
 
@@ -10,20 +12,29 @@ const BEATS_PER_LIFETIME = 5;
 export const hostLifetimeMs = (hub: Hub): number => hub.config.ROUSE_HOST_LOST_SECONDS * SECOND_MS;
 const ago = (hub: Hub, ms: number): string => fromNow(hub.clock, -ms).toISOString();
 
-async function beat(hub: Hub, id: string): Promise<void> {
+/** Reports that a host is alive, and says whether another has been silent for so long that it is about to be lost. */
+async function beat(hub: Hub, id: string): Promise<boolean> {
   const now = hub.clock.now();
-  const hadGap = sql`${hosts.seenAt} < ${ago(hub, hostLifetimeMs(hub) / 2)}`;
+  const lateSince = ago(hub, hostLifetimeMs(hub) / 2);
+  const hadGap = sql`${hosts.seenAt} < ${lateSince}`;
   const steadySince = sql`case when ${hadGap} then excluded.steady_since else ${hosts.steadySince} end`;
-  await hub.db
+  const isAnotherLate = sql<boolean>`exists (select from ${hosts} as other
+    where other.id <> ${id} and other.seen_at between ${ago(hub, hostLifetimeMs(hub))} and ${lateSince})`;
+  const rows = await hub.db
     .insert(hosts)
     .values({ id, name: hostname(), seenAt: now, steadySince: now })
-    .onConflictDoUpdate({ target: hosts.id, set: { name: hostname(), seenAt: now, steadySince } });
+    .onConflictDoUpdate({ target: hosts.id, set: { name: hostname(), seenAt: now, steadySince } })
+    .returning({ isAnotherLate });
+  return only(rows).isAnotherLate;
 }
 
 export async function startHeartbeat(hub: Hub, hostId: string): Promise<Disposable> {
-  await beat(hub, hostId);
-  const everyMs = hostLifetimeMs(hub) / BEATS_PER_LIFETIME;
-  return repeat(hub, everyMs, "This host could not report that it is alive", () => beat(hub, hostId));
+  async function report(): Promise<void> {
+    // Only a sweep finds a lost host's turns, and a resting worker's next one might be seconds away.
+    if (await beat(hub, hostId)) noteWork(hub);
+  }
+  await report();
+  return repeat(hub, hostLifetimeMs(hub) / BEATS_PER_LIFETIME, "This host could not report that it is alive", report);
 }
 
 /**

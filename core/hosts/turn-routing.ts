@@ -65,7 +65,8 @@ export function routeTurns(job: Job, hostId: string): Job[] {
     if (placedAt && placedAt !== hostId) {
       if (!thread.isLost) return hub.doorbell.remind(hostQueue(job.queue, placedAt), [{ id: threadId, version }]);
       await replaceLostMachine(hub, machineId, hostId);
-      return hub.doorbell.ring(job.queue, threadId);
+      // On the shared queue, a worker of the lost host could swallow the ring.
+      return hub.doorbell.ring(ownQueue, threadId);
     }
     if (!slots.hasRoomFor(projectId)) {
       isBehind = true;
