@@ -1,37 +1,25 @@
-import { randomUUID } from "node:crypto";
-import { existsSync, rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { eq } from "drizzle-orm";
 import { SECOND_MS } from "../clock.ts";
 import { Refusal } from "../errors.ts";
 import type { Hub } from "../hub.ts";
 import type { MachineDriver, MachineSpec } from "../machines/driver.ts";
-import { runProgram } from "../run-program.ts";
-import { recordEntry } from "../threads/record-entry.ts";
-import { threads } from "../threads/tables.ts";
-import { wake } from "../wakes/wake.ts";
+import { tendBallast } from "./ballast.ts";
 import { deleteRecentFiles, freeBytes, measureRunningMachines } from "./disk-use.ts";
-import { findOveruse, isFilling, MEASURE_AFTER_RESERVES, type Overuse } from "./disk-verdict.ts";
+import {
+  findOveruse,
+  isFilling,
+  MEASURE_AFTER_RESERVES,
+  type Overuse,
+  type Pace,
+  pauseBeforeLook,
+} from "./disk-verdict.ts";
 import { whilePaused } from "./pause-machines.ts";
+import { reportOveruse } from "./report-overuse.ts";
 
 const MB = 2 ** 20;
-/** The next look comes before a writer this fast could reach the reserve. */
-const FAST_WRITER_BYTES_PER_MS = 4 * MB;
-const [MIN_PAUSE_MS, MAX_PAUSE_MS] = [25, SECOND_MS];
-
-const CAUSES = { host: "was filling its host's disk", allowance: "used more disk than its size allows" };
-
-export async function tellThreads(hub: Hub, { id, cause }: Overuse, deleted: string): Promise<void> {
-  const deletion = deleted.trim() ? ` and its largest new files deleted, starting with:\n${deleted.trim()}` : ".";
-  const text = `The machine ${CAUSES[cause]}, so its processes were ended${deletion}`;
-  hub.log.warn({ machineId: id }, `A machine ${CAUSES[cause]}, and was stopped`);
-  for (const { id: threadId } of await hub.db.select().from(threads).where(eq(threads.machineId, id))) {
-    await recordEntry(hub, threadId, { type: "warning", text });
-    const reaction = { mode: "context", reason: "The machine ran out of disk" } as const;
-    await wake(hub, { type: "news", key: randomUUID(), target: { threadId }, source: "machine", text, reaction });
-  }
-}
+const PACE: Pace = { writerBytesPerMs: 4 * MB, minMs: 25, maxMs: SECOND_MS };
 
 /**
  * Keeps local machines from using up the disk that they share with each other and with the private database. Finding
@@ -40,13 +28,12 @@ export async function tellThreads(hub: Hub, { id, cause }: Overuse, deleted: str
  */
 export function guardDisk(hub: Hub, driver: MachineDriver, data: string): Pick<MachineDriver, "start"> & Disposable {
   const reserve = hub.config.ROUSE_DISK_RESERVE_MB * MB;
-  const ballast = join(data, "ballast");
   const allowances = new Map<string, MachineSpec["diskBytes"]>();
   const reclaiming = new Map<string, Promise<unknown>>();
   /** The most that has been free since each check last ran. */
   const mostFree = { host: 0, allowances: 0 };
   let isCheckingAllowances = false;
-  let lookInMs = MAX_PAUSE_MS;
+  let lookInMs = PACE.maxMs;
   const complain = (err: unknown) => hub.log.warn({ err }, "The disk could not be checked");
 
   async function reclaim(overuse: Overuse | undefined): Promise<void> {
@@ -55,14 +42,14 @@ export function guardDisk(hub: Hub, driver: MachineDriver, data: string): Pick<M
     const deleting = driver.sleep(id).then(() => deleteRecentFiles(data, id, bytes));
     reclaiming.set(id, Promise.allSettled([deleting]));
     const deleted = await deleting.finally(() => reclaiming.delete(id));
-    tellThreads(hub, overuse, deleted).catch((err) => hub.log.warn({ err }, "A thread was not told of its full disk"));
+    reportOveruse(hub, overuse, deleted);
   }
 
   async function relieveHost(): Promise<void> {
     const free = freeBytes(data);
     // Another worker may have been first.
     if (free >= reserve) return;
-    if (free < reserve / 2) rmSync(ballast, { force: true });
+    await tendBallast(data, free, reserve);
     await reclaim(findOveruse(await measureRunningMachines(data), free, reserve));
   }
 
@@ -80,7 +67,7 @@ export function guardDisk(hub: Hub, driver: MachineDriver, data: string): Pick<M
     const free = freeBytes(data);
     mostFree.host = Math.max(mostFree.host, free);
     mostFree.allowances = Math.max(mostFree.allowances, free);
-    lookInMs = Math.min(Math.max((free - reserve) / FAST_WRITER_BYTES_PER_MS, MIN_PAUSE_MS), MAX_PAUSE_MS);
+    lookInMs = pauseBeforeLook(free, reserve, PACE);
     if (isFilling(free, mostFree.host - free, reserve)) {
       mostFree.host = free;
       return whilePaused(data, relieveHost);
@@ -90,9 +77,7 @@ export function guardDisk(hub: Hub, driver: MachineDriver, data: string): Pick<M
       // Not awaited: the looks must go on meanwhile.
       checkAllowances().catch(complain);
     }
-    if (free < reserve / 2) rmSync(ballast, { force: true });
-    else if (free > 2 * reserve && !existsSync(ballast))
-      await runProgram(["fallocate", "--posix", "--length", String(reserve / 4), ballast]);
+    await tendBallast(data, free, reserve);
   }
 
   const stopped = new AbortController();

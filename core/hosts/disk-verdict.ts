@@ -4,6 +4,17 @@ import type { DiskUse } from "./disk-scripts.ts";
 /** Measuring reads every file's entry, so it waits until this many reserves have been written, or space is short. */
 export const MEASURE_AFTER_RESERVES = 4;
 
+/** How often a disk is looked at. */
+export interface Pace {
+  writerBytesPerMs: number;
+  minMs: number;
+  maxMs: number;
+}
+
+/** The next look comes before a writer as fast as the pace expects could reach the reserve. */
+export const pauseBeforeLook = (free: number, reserve: number, { writerBytesPerMs, minMs, maxMs }: Pace): number =>
+  Math.min(Math.max((free - reserve) / writerBytesPerMs, minMs), maxMs);
+
 /** Whether the reserve is being used up. `written` counts from the last measurement. */
 export const isFilling = (free: number, written: number, reserve: number): boolean =>
   free < reserve && written > reserve / 8;

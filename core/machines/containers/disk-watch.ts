@@ -2,17 +2,16 @@ import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import { SECOND_MS } from "../../clock.ts";
-import { tellThreads } from "../../hosts/disk-guard.ts";
 import type { DiskUse } from "../../hosts/disk-scripts.ts";
-import { findOveruse, isMeasureDue } from "../../hosts/disk-verdict.ts";
+import { findOveruse, isMeasureDue, type Pace, pauseBeforeLook } from "../../hosts/disk-verdict.ts";
+import { reportOveruse } from "../../hosts/report-overuse.ts";
 import type { Hub } from "../../hub.ts";
 import type { MachineDriver, MachineSpec } from "../driver.ts";
 import { type DiskProbe, openDiskProbe } from "./disk-probe.ts";
 
 const MB = 2 ** 20;
 /** Each look is a process in a machine, so they are frequent only once a fast writer could soon reach the reserve. */
-const FAST_WRITER_BYTES_PER_MS = 2 * MB;
-const [MIN_PAUSE_MS, MAX_PAUSE_MS] = [SECOND_MS / 4, 2 * SECOND_MS];
+const PACE: Pace = { writerBytesPerMs: 2 * MB, minMs: SECOND_MS / 4, maxMs: 2 * SECOND_MS };
 /** A probe is also lost when the engine restarts, or to a stray `pkill`. */
 const REOPEN_DELAYS_MS = [100, 1000, 5000];
 const SURVEYED_AT_ONCE = 16;
@@ -68,7 +67,7 @@ export function watchDisks(hub: Hub, driver: MachineDriver): Pick<MachineDriver,
     if (overuse?.id !== id) return false;
     const deleted = await probe.reclaim(overuse.bytes);
     if (deleted === undefined) return false;
-    tellThreads(hub, overuse, deleted).catch((err) => hub.log.warn({ err }, "A thread was not told of its full disk"));
+    reportOveruse(hub, overuse, deleted);
     return true;
   }
 
@@ -80,7 +79,7 @@ export function watchDisks(hub: Hub, driver: MachineDriver): Pick<MachineDriver,
       last.free = Math.max(last.free, free);
       const isDue = isMeasureDue(free, last.free - free, performance.now() - last.at, reserve);
       if (isDue && !(await judge(probe, watch.spec))) watch.lastMeasure = { free, at: performance.now() };
-      await pause(Math.min(Math.max((free - reserve) / FAST_WRITER_BYTES_PER_MS, MIN_PAUSE_MS), MAX_PAUSE_MS));
+      await pause(pauseBeforeLook(free, reserve, PACE));
     }
   }
 
