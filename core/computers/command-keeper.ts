@@ -8,17 +8,15 @@ import { pipeline } from "node:stream/promises";
 import { setTimeout as delay } from "node:timers/promises";
 import { DAY_MS, SECOND_MS } from "../clock.ts";
 import type { RunResult } from "../machines/command-runner.ts";
+import { SAMPLE_BYTES, UNATTENDED_VARIABLES } from "../machines/command-terms.ts";
 import type { CommandRequest } from "./frames.ts";
 
 const MAX_OUTPUT_BYTES = 64 * 2 ** 20;
-/** Far more than is shown, so that no cut falls inside a secret. */
-const SAMPLE_BYTES = 256 * 1024;
 /** A server left in the background holds the output open, and is not waited for. */
 const DRAIN_MS = 500;
 const KEPT_MS = 7 * DAY_MS;
 /** Node's pipes are sockets, through which Linux will not open /dev/stderr. */
 const WITH_REAL_PIPE = 'exec > >(exec cat) 2>&1; exec bash -c "$0"';
-const UNATTENDED = { GIT_TERMINAL_PROMPT: "0", GIT_EDITOR: "true", PAGER: "cat" };
 
 type Ending = Pick<RunResult, "exitCode" | "endedBy">;
 
@@ -59,7 +57,7 @@ export class CommandKeeper {
 
   constructor(records: string, env: NodeJS.ProcessEnv) {
     this.#records = records;
-    this.#env = { ...env, ...UNATTENDED };
+    this.#env = { ...env, ...UNATTENDED_VARIABLES };
   }
 
   async answer(request: CommandRequest): Promise<RunResult | undefined> {

@@ -1,9 +1,9 @@
 import type { ToolContext } from "../agent/tool.ts";
 import { Refusal } from "../errors.ts";
-import { findClaim, saveClaim } from "../git/branch-claims.ts";
+import { saveClaim } from "../git/branch-claims.ts";
 import type { Mirror } from "../git/mirrors.ts";
 import { refusePush } from "../git/push-rules.ts";
-import { requireCodeHost } from "../git/remote.ts";
+import { BRANCH_PREFIX, findRefFacts } from "../git/ref-facts.ts";
 import { quote, scriptOutput } from "../machines/shell.ts";
 import type { Repository } from "../projects/tables.ts";
 
@@ -29,25 +29,19 @@ export async function preparePush(
   const remote = remotes.includes("origin") ? "origin" : remotes[0];
   if (!remote) throw new Refusal("FORBIDDEN", `${folder} has no git remote for ${repository.name}.`);
 
-  const exists = mirror.branches.has(branch);
+  const ref = BRANCH_PREFIX + branch;
   const listNew = `git rev-list --objects --no-object-names HEAD --not ${quote(`--remotes=${remote}`)}`;
-  const [objects, claim, isProtected] = await Promise.all([
+  const [objects, { facts, claim }] = await Promise.all([
     inFolder(`set -o pipefail; ${listNew} | git cat-file --batch | { head -c ${MAX_CHECKED_BYTES}; cat >/dev/null; }`),
-    findClaim(hub.db, thread, repository.name, branch),
-    exists && requireCodeHost(hub, repository).isProtected(repository.name, branch),
+    findRefFacts(hub, { thread, repository, mirror, masker }, ref),
   ]);
   const text = `${branch}\n${objects}`;
   const refusal =
     objects.length >= MAX_CHECKED_BYTES
       ? `its new commits hold over ${MAX_CHECKED_BYTES / 2 ** 20} MiB, which is more than is checked for secrets from here`
       : refusePush({
-          trust: thread.trust,
-          isBranch: true,
-          isBase: [mirror.defaultBranch, repository.baseBranch].includes(branch),
-          isProtected,
-          exists,
+          ...facts,
           isDeletion: false,
-          claim: claim && "created",
           dropsOthersCommits: false,
           containsSecret: masker.mask(text) !== text,
         });
@@ -61,5 +55,5 @@ export async function preparePush(
       isCreator: true,
       commits: [],
     });
-  return `git push --quiet --set-upstream --no-follow-tags -- ${quote(remote)} ${quote(`HEAD:refs/heads/${branch}`)}`;
+  return `git push --quiet --set-upstream --no-follow-tags -- ${quote(remote)} ${quote(`HEAD:${ref}`)}`;
 }

@@ -1,14 +1,12 @@
 import type { Hub } from "../hub.ts";
 import { notePush } from "../pull-requests/ownership.ts";
-import { claimIfPointedAt } from "../pull-requests/pointed-at.ts";
 import { runProgram, startProgram, succeeded } from "../run-program.ts";
-import { dropClaim, findClaim, saveClaim } from "./branch-claims.ts";
+import { dropClaim, saveClaim } from "./branch-claims.ts";
 import type { GitAccess } from "./git-access.ts";
 import { gitEnvironment } from "./git-environment.ts";
 import { refusePush } from "./push-rules.ts";
+import { BRANCH_PREFIX, findRefFacts } from "./ref-facts.ts";
 import { findRemote } from "./remote.ts";
-
-const BRANCH_PREFIX = "refs/heads/";
 
 export interface RefUpdate {
   ref: string;
@@ -48,24 +46,16 @@ export async function forwardPush(
   // The lease below covers what happens upstream; this covers a client that names another starting point.
   if (isBranch && from !== mirror.branches.get(name)) throw new Error("the branch has moved: fetch first");
 
-  const [claim, isProtected, dropped, brought, hasSecret] = await Promise.all([
-    findClaim(hub.db, thread, repository.name, name).then(
-      (known) => known ?? (isBranch && from ? claimIfPointedAt(hub, thread, repository, name) : undefined),
-    ),
-    isBranch && from !== undefined && !repository.url && hub.codeHost?.isProtected(repository.name, name),
+  const [{ facts, claim }, dropped, brought, hasSecret] = await Promise.all([
+    findRefFacts(hub, access, ref),
     isBranch && from ? listCommits(from, "--not", ...(to ? [to] : []), `--exclude=${name}`, "--branches") : [],
     isBranch && to ? listCommits(to, "--not", "--branches") : [],
     isBranch && to !== undefined && containsSecret(access, env, to),
   ]);
   const own = new Set(claim?.commits);
   const refusal = refusePush({
-    trust: thread.trust,
-    isBranch,
-    isBase: [mirror.defaultBranch ?? "main", repository.baseBranch].includes(name),
-    isProtected: Boolean(isProtected),
-    exists: from !== undefined,
+    ...facts,
     isDeletion: to === undefined,
-    claim: claim && (claim.isCreator ? "created" : "pointed_at"),
     dropsOthersCommits: dropped.some((commit) => !own.has(commit)),
     containsSecret: hasSecret || access.masker.mask(ref) !== ref,
   });

@@ -1,12 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { LeaseLost } from "../threads/lease.ts";
+import { SAMPLE_BYTES } from "./command-terms.ts";
 import { STATE_PATH } from "./driver.ts";
 import { assignments, type OpenShell, quote, runScript, scriptOutput } from "./shell.ts";
 
 const RECORDS = `${STATE_PATH}/commands`;
-/** How much of each end of a long output is fetched: far more than is shown, so that no cut falls inside a secret. */
-const SAMPLE_BYTES = 256 * 1024;
 const RUNNER = readFileSync(join(import.meta.dirname, "command.sh"), "utf8");
 
 export interface Command {

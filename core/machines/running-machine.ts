@@ -1,5 +1,6 @@
 import type { Hub } from "../hub.ts";
 import { commandRunner, type Run, type RunResult } from "./command-runner.ts";
+import { UNATTENDED_VARIABLES } from "./command-terms.ts";
 import type { Command } from "./commands.ts";
 import { MACHINE_USER, type MachineSpec, PACKAGES_PATH } from "./driver.ts";
 import type { OpenShell } from "./shell.ts";
@@ -11,9 +12,7 @@ export const USUAL_VARIABLES = {
   PATH: `${MACHINE_USER.home}/.local/bin:${PACKAGES_PATH}/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin`,
   LANG: "C.UTF-8",
   DEBIAN_FRONTEND: "noninteractive",
-  GIT_TERMINAL_PROMPT: "0",
-  GIT_EDITOR: "true",
-  PAGER: "cat",
+  ...UNATTENDED_VARIABLES,
 };
 
 export interface RunningMachine {

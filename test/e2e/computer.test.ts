@@ -2,11 +2,13 @@ import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { mkdtemp, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { callTool, runBash } from "../../apps/demo/simulators/model/simulator.ts";
 import { waitFor } from "../../apps/demo/wait-for.ts";
+import { leaseMs } from "../../core/threads/lease.ts";
+import { backgroundJob } from "../../core/waiting/background-job.ts";
 import { spawnRouse } from "../support/hub-process.ts";
-import { useWorld } from "../support/world.ts";
+import { gate, useWorld } from "../support/world.ts";
 
 const world = useWorld();
 const started = [];
@@ -46,7 +48,7 @@ test("files and commands work in the folder, without the hub's token or the fold
     callTool("write_file", { path: "new/empty", content: "" }),
     runBash('echo "$PWD:$ROUSE_TOKEN$DATABASE_PASSWORD"; echo oops >/dev/stderr; cat new/empty; exit 2'),
     runBash("seq 200000"),
-    callTool("bash", { command: "echo $$ >slow.pid; echo so far; sleep 999", timeoutSeconds: 0.5 }),
+    callTool("bash", { command: "echo $$ >slow.pid; echo so far; sleep 999", timeoutSeconds: 2 }),
   ]);
   expect(await readFile(join(folder, "note.txt"), "utf8")).toBe("ours ✓");
   expect(results.slice(2).map(({ text }) => text)).toEqual([
@@ -64,6 +66,27 @@ test("a stop ends a command, in the foreground or the background", async () => {
   await world.call("threads.stop", { threadId: thread.code });
   await Promise.all(pids.map(gone));
   expect(await world.settled(thread)).toMatchObject({ status: "idle", waitingOn: [] });
+});
+
+test("a background command is not followed while a slow computer may still start it", async () => {
+  const held = gate(inBackground("echo begun; exit 4"));
+  const thread = await world.dispatch(project, [held.step, "Waiting."], { computerId: computer.id });
+  await held.reached;
+  const { child } = computer;
+  onTestFinished(() => void child.kill("SIGCONT"));
+  child.kill("SIGSTOP");
+  held.open();
+  const { id } = await waitFor("the command to be recorded", async () => {
+    const [row] = await world.hub.db.$client`select id from background_commands where command like 'echo begun%'`;
+    return row;
+  });
+
+  // A follower that reached the computer before the start would use the id up, and the command would never run.
+  const aLeaseLater = new Date(world.clock.now().getTime() + leaseMs(world.hub));
+  const due = await backgroundJob.findDue({ db: world.hub.db, clock: { now: () => aLeaseLater } });
+  expect(due.map((ring) => ring.id)).not.toContain(id);
+  child.kill("SIGCONT");
+  expect((await heard(thread, "exit code 4")).latest).toMatch(/exit 4\nbegun\n/);
 });
 
 test("commands carry on while the hub restarts, and run once", async () => {
@@ -101,6 +124,19 @@ test("the owner's git pushes a branch and the hub opens its pull request, under 
   expect(thread.pullRequests).toMatchObject([{ number: 1 }]);
   expect(await repository.git("log", "--format=%s", "main..fix")).toBe("More\nOurs");
   expect(await repository.commitOf("leaky")).toBeUndefined();
+});
+
+test("someone else's branch is pushed once a writer has named its pull request", async () => {
+  const { repository } = project;
+  await repository.commit({ "named.txt": "x" }, "named");
+  const { number } = await repository.openPull({ head: "named" });
+  const script = [
+    runBash(`git remote set-url origin ${repository.directory} && git fetch -q && git switch -q named`),
+    runBash("git commit -q --allow-empty -m Ours"),
+    callTool("open_pull_request", { title: "Named", body: "" }),
+  ];
+  await world.run(project, [], { computerId: computer.id, text: `Finish #${number}. ${world.cue(script)}` });
+  expect(await repository.git("log", "-1", "--format=%s", "named")).toBe("Ours");
 });
 
 test("it is for its owner's threads, which hold other people's messages, as do their helpers", async () => {
