@@ -1,11 +1,9 @@
 import { execFileSync } from "node:child_process";
-import { statSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
+import { modifiedAt } from "./built-client.js";
+import { installOnce } from "./install-once.js";
 import { packageRoot } from "./places.js";
 import { recentNode } from "./recent-node.js";
-
-/** @param {string} path */
-const modifiedAt = (path) => statSync(join(packageRoot, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 /** The environment in which the project's own tools find a recent Node, and each other. */
 export function toolEnvironment() {
@@ -15,11 +13,13 @@ export function toolEnvironment() {
 
 /** Brings a checkout's node_modules up to its lock file. An installed package has no lock file. */
 export function installDependencies() {
-  if (modifiedAt("package-lock.json") <= modifiedAt("node_modules/.package-lock.json")) return;
-  console.error("Installing npm dependencies");
-  execFileSync("npm", ["ci", "--include=dev", "--ignore-scripts"], {
-    cwd: packageRoot,
-    env: toolEnvironment(),
-    stdio: ["ignore", 2, 2],
+  const isInstalled = () => modifiedAt("package-lock.json") <= modifiedAt("node_modules/.package-lock.json");
+  installOnce(join(packageRoot, ".installing"), isInstalled, () => {
+    console.error("Installing npm dependencies");
+    execFileSync("npm", ["ci", "--include=dev", "--ignore-scripts"], {
+      cwd: packageRoot,
+      env: toolEnvironment(),
+      stdio: ["ignore", 2, 2],
+    });
   });
 }

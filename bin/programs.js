@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { installOnce } from "./install-once.js";
 import { cacheDirectory } from "./places.js";
 
 /**
@@ -33,16 +34,14 @@ export function condaPrograms(spec) {
  */
 export function installFromConda(conda, spec) {
   const prefix = prefixOf(spec);
-  console.error(`Installing ${spec} from conda-forge into ${prefix}`);
-  rmSync(prefix, { recursive: true, force: true });
+  const options = ["--yes", "--quiet", "--prefix", prefix, "--override-channels", "-c", "conda-forge"];
+  const isInstalled = () => condaPrograms(spec).length > 0;
   mkdirSync(join(prefix, ".."), { recursive: true });
-  execFileSync(
-    conda,
-    ["create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "-c", "conda-forge", spec],
-    {
-      stdio: ["ignore", 2, 2],
-    },
-  );
-  writeFileSync(join(prefix, ".complete"), "");
+  installOnce(`${prefix}.installing`, isInstalled, () => {
+    console.error(`Installing ${spec} from conda-forge into ${prefix}`);
+    rmSync(prefix, { recursive: true, force: true });
+    execFileSync(conda, ["create", ...options, spec], { stdio: ["ignore", 2, 2] });
+    writeFileSync(join(prefix, ".complete"), "");
+  });
   return join(prefix, "bin");
 }

@@ -1,10 +1,8 @@
 import { spawn } from "node:child_process";
 import { constants } from "node:os";
 import { join } from "node:path";
+import { isRecentNode, NODE_MAJOR } from "./node-version.js";
 import { condaPrograms, findConda, installFromConda } from "./programs.js";
-
-const NODE_MAJOR = 24;
-export const isRecentNode = Number.parseInt(process.versions.node, 10) >= NODE_MAJOR;
 
 /** The path of a Node that can run Rouse, installed first if need be. */
 export function recentNode() {

@@ -1,10 +1,11 @@
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { promisify } from "node:util";
 import { gzipSync } from "node:zlib";
 import { packageRoot } from "./places.js";
+import { replaceBuild } from "./replace-build.js";
 
 export const WEB_BUILD = join(packageRoot, "dist/web");
 const SOURCES = join(packageRoot, "apps/web");
@@ -30,22 +31,12 @@ export async function buildWebApp() {
   if (!existsSync(VITE) || !existsSync(LOCK_FILE)) return;
   const marker = stamp();
   const isFresh = () => existsSync(join(WEB_BUILD, marker));
-  if (isFresh()) return;
-
-  // Beside its place, so that hubs that build at once never serve half of a build.
-  const draft = `${WEB_BUILD}-${process.pid}`;
-  mkdirSync(draft, { recursive: true });
-  try {
+  await replaceBuild(WEB_BUILD, isFresh, async (draft) => {
     await promisify(execFile)(process.execPath, [VITE, "build", SOURCES, "--outDir", draft, "--logLevel", "error"], {
       env: { PATH: process.env.PATH, NODE_ENV: "production" },
     });
     for (const file of filesIn(draft).filter((name) => /\.(js|css)$/.test(name)))
       writeFileSync(`${file}.gz`, gzipSync(readFileSync(file)));
     writeFileSync(join(draft, marker), "");
-    if (isFresh()) return;
-    rmSync(WEB_BUILD, { recursive: true, force: true });
-    renameSync(draft, WEB_BUILD);
-  } finally {
-    rmSync(draft, { recursive: true, force: true });
-  }
+  });
 }

@@ -59,6 +59,7 @@ program
   .description("install what the hub needs and this host lacks")
   .action(async () => {
     await (await import("./setup/set-up.ts")).setUp(process.env, true);
+    await (await import("../../bin/client-build.js")).buildClient();
     await (await import("../../bin/web-build.js")).buildWebApp();
   });
 
@@ -86,11 +87,11 @@ program
   .description("check every dependency and credential")
   .action(async () => (await import("./commands/doctor.ts")).doctor());
 
-try {
-  await program.parseAsync();
-} catch (error) {
-  console.error(`rouse: ${describeError(error)}`);
-  process.exitCode = 1;
-}
-// Idle connections of the platforms' SDKs would otherwise keep a stopped hub alive.
-setTimeout(() => process.exit(), 1000).unref();
+program
+  .parseAsync()
+  .catch((error) => {
+    console.error(`rouse: ${describeError(error)}`);
+    process.exitCode = 1;
+  })
+  // Idle connections of the platforms' SDKs would otherwise keep a stopped hub alive.
+  .finally(() => setTimeout(() => process.exit(), 1000).unref());

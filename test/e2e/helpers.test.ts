@@ -138,6 +138,9 @@ describe("subagents", () => {
     });
     await waitFor("the answer", async () => (await said(parent)).join().includes("Used the first."));
     expect((await world.settled(parent)).waitingOn).toMatchObject([{ label: expect.stringContaining(patient) }]);
+    await waitFor("the interim report", async () =>
+      [...(await unread(parent)), ...(await said(parent))].join().includes("Not yet."),
+    );
     world.clock.advance(600_000);
     await idle(parent);
     const reports = await world.events(parent, "message");

@@ -5,16 +5,13 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, expect, test } from "vitest";
 import { packageRoot } from "../../bin/places.js";
+import { HOST_PATH } from "../support/host-node.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "rouse-package-"));
 afterAll(() => rmSync(folder, { recursive: true }));
 
-// The host's own Node and npm, as a user has them: not those that the tests were started with.
-const PATH = process.env.PATH.split(":")
-  .filter((path) => !/node_modules|programs\/nodejs/.test(path))
-  .join(":");
 const env = Object.fromEntries(
-  Object.entries({ ...process.env, PATH }).filter(([name]) => !/^(npm_|NODE_ENV|VITEST)/.test(name)),
+  Object.entries({ ...process.env, PATH: HOST_PATH }).filter(([name]) => !/^(npm_|NODE_ENV|VITEST)/.test(name)),
 );
 const run = (cwd, program, ...args) => promisify(execFile)(program, args, { cwd, env });
 
@@ -39,6 +36,8 @@ test.each([
   writeFileSync(join(home, "package.json"), "{}");
   await run(home, "npm", "install", "--no-audit", await source());
   expect(existsSync(join(home, "node_modules/rouse/dist/web/index.html"))).toBe(true);
+  expect(existsSync(join(home, "node_modules/rouse/dist/client/sources.json"))).toBe(true);
+  expect((await run(home, join(home, "node_modules/.bin/rouse"), "env", "--help")).stdout).toContain("pull");
   expect(existsSync(join(home, "node_modules/rouse/test"))).toBe(false);
   const { stdout, stderr } = await run(home, join(home, "node_modules/.bin/rouse"), "demo", "--no-app");
   expect(stdout).toContain("#1 Read the day as decimal");

@@ -1,4 +1,4 @@
-import { readFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import { decodeText } from "../../../bin/text.js";
 
@@ -6,5 +6,5 @@ export const USUAL_FILE = "rouse-env.yaml";
 
 /** A file, or standard input for "-". */
 export async function readTextFile(path: string): Promise<string> {
-  return path === "-" ? decodeText(await buffer(process.stdin), "The input") : decodeText(await readFile(path), path);
+  return path === "-" ? decodeText(await buffer(process.stdin), "The input") : decodeText(readFileSync(path), path);
 }

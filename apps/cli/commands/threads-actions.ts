@@ -23,7 +23,7 @@ function heading({ code, title, status, owner, dollars, waitingOn, pullRequests 
   const lines = [
     `${code} ${title}`,
     `${status}, started by ${owner.name}, $${dollars.toFixed(2)}`,
-    ...waitingOn.map(({ label }) => `Waiting on ${label}`),
+    ...waitingOn.map(({ label }) => label),
     ...pullRequests.map(({ url }) => url),
   ];
   return `${lines.map(oneLine).join("\n")}\n`;

@@ -1,10 +1,12 @@
-import { execSync } from "node:child_process";
+import { execFile, execSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { beforeAll, describe, expect, test } from "vitest";
-import { runBash } from "../../../apps/demo/simulators/model/simulator.ts";
+import { callTool, runBash } from "../../../apps/demo/simulators/model/simulator.ts";
 import { waitFor } from "../../../apps/demo/wait-for.ts";
-import { runRouse, spawnRouse } from "../../support/hub-process.ts";
+import { HOST_PATH } from "../../support/host-node.ts";
+import { ROUSE, runRouse, spawnRouse } from "../../support/hub-process.ts";
 import { gate, useWorld } from "../../support/world.ts";
 
 const world = useWorld();
@@ -106,6 +108,26 @@ describe("rouse invoke", () => {
   ])("%j with %j fails with the cause", async (args, env, cause) => {
     expect(await runRouse(["invoke", ...args], { ...client(), ...env })).toEqual(failed(cause));
   });
+});
+
+test("the commands that call a hub work on the host's own Node, however old set-up allows it to be", async () => {
+  const cwd = mkdtempSync(join(world.folder, "user-"));
+  const env = { ...client(), PATH: HOST_PATH, ROUSE_CACHE: world.env.ROUSE_CACHE };
+  const typed = async (...args) => (await promisify(execFile)(ROUSE, args, { cwd, env })).stdout;
+  const { key } = await world.project();
+  const cue = world.cue([callTool("set_timer", { seconds: 600, note: "look again" }), "Later."]);
+
+  expect(await typed("run", cue, "--project", key)).toMatch(/^[\P{Cc}\n]*Later\.\n$/u);
+  expect(await typed("threads", "show", `${key}-1`)).toContain("\nWaiting on a timer: look again\n");
+  expect(await typed("threads", "follow", `${key}-1`)).toContain("Later.");
+  expect(await typed("threads", "--project", key)).toContain(`${key}-1  waiting`);
+  expect(await typed("threads", "stop", `${key}-1`)).toBe(`Stopped ${key}-1.\n`);
+  expect(await typed("env", "pull", "--project", key)).toContain("Wrote version 0");
+  expect(await typed("env", "push")).toContain("Saved version");
+  writeFileSync(join(cwd, "values"), "REGION=north\n");
+  expect(await typed("env", "import", "values", "--plain")).toBe("Set 1 variable: REGION.\n");
+  expect(await typed("env", "list")).toContain("REGION");
+  expect(await typed("sign-in")).toContain(world.url);
 });
 
 describe("rouse doctor", () => {

@@ -1,0 +1,44 @@
+import { readlinkSync, rmSync, symlinkSync } from "node:fs";
+
+const LOOK_AGAIN_MS = 200;
+
+/** @param {unknown} error */
+const codeOf = (error) => /** @type {NodeJS.ErrnoException} */ (error).code;
+
+/**
+ * The lock is a link to its holder's process id, so that one left by a killed process can be told from one in use.
+ * @param {string} lock
+ */
+function tryToTake(lock) {
+  try {
+    symlinkSync(String(process.pid), lock);
+    return true;
+  } catch (error) {
+    if (codeOf(error) !== "EEXIST") throw error;
+  }
+  try {
+    process.kill(Number(readlinkSync(lock)), 0);
+  } catch (error) {
+    if (codeOf(error) === "ESRCH") rmSync(lock, { force: true });
+  }
+  return false;
+}
+
+/**
+ * Of commands that start together, one installs and the others wait for it. No library is there yet to do this.
+ * @param {string} lock
+ * @param {() => boolean} isInstalled
+ * @param {() => void} install
+ */
+export function installOnce(lock, isInstalled, install) {
+  if (isInstalled()) return;
+  for (let looks = 0; !tryToTake(lock); looks++) {
+    if (looks === 1) console.error(`Waiting for the command that holds ${lock}`);
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, LOOK_AGAIN_MS);
+  }
+  try {
+    if (!isInstalled()) install();
+  } finally {
+    rmSync(lock, { force: true });
+  }
+}

@@ -1,0 +1,21 @@
+import { mkdirSync, renameSync, rmSync } from "node:fs";
+
+/**
+ * Builds beside `folder` and then takes its place, so that processes that build at once never use half of a build.
+ * @param {string} folder
+ * @param {() => boolean} isFresh
+ * @param {(draft: string) => Promise<void>} build
+ */
+export async function replaceBuild(folder, isFresh, build) {
+  if (isFresh()) return;
+  const draft = `${folder}-${process.pid}`;
+  mkdirSync(draft, { recursive: true });
+  try {
+    await build(draft);
+    if (isFresh()) return;
+    rmSync(folder, { recursive: true, force: true });
+    renameSync(draft, folder);
+  } finally {
+    rmSync(draft, { recursive: true, force: true });
+  }
+}
