@@ -42,8 +42,9 @@ export const READS: Call[] = [
   ["threads.list", { needsPerson: true }, "needing a person"],
   ["threads.list", { search: "checkout" }, "with a word that all have"],
   ["threads.list", { search: "c4ca4238a0b923820dcc509a6f75849b" }, "with a word that one has"],
-  ["threads.list", { search: '"checkout mend"' }, "with common words in an order that none has"],
-  ["threads.list", { search: "-checkout" }, "without a word that all have"],
+  ["threads.list", { search: '"checkout mend"' }, "with a phrase that none has"],
+  ["threads.list", { search: "-checkout" }, "with a dash before a word"],
+  ["threads.list", { search: "the" }, "with a stop word"],
   ["threads.inspect", thread],
   ["threads.events", thread],
   ["threads.changes", thread],
@@ -79,6 +80,13 @@ export const READS: Call[] = [
   ["usage.report", project, "of a project"],
   ["caps.list"],
   ["packages.search", { query: "grep" }],
+];
+
+/** These look through every project for what the caller may see. */
+export const LISTS_OF_ALL: Call[] = [
+  ["threads.list"],
+  ["threads.list", { needsPerson: true }, "needing a person"],
+  ["deliveries.list"],
 ];
 
 export const STREAMS: Call[] = [["threads.feed"], ["threads.follow", thread]];

@@ -1,8 +1,9 @@
 import { operations } from "../apps/api/operations.ts";
 import { callWithJson, type HubAddress, stream } from "../apps/cli/hub-client.ts";
 import { sample, time } from "./measure.ts";
-import { type Call, CHANGES, READS, SLOW_CHANGES, STREAMS } from "./wide-calls.ts";
+import { type Call, CHANGES, LISTS_OF_ALL, READS, SLOW_CHANGES, STREAMS } from "./wide-calls.ts";
 import type { Timings, WideHub } from "./wide-hub.ts";
+import { newUser } from "./wide-inputs.ts";
 
 type Ask = (address: HubAddress, operation: Call[0], input: object) => Promise<unknown>;
 
@@ -18,12 +19,14 @@ export function untimedOperations(): string[] {
 }
 
 export async function* timeOperations(hub: WideHub, few: number, many: number): Timings {
-  const [member] = await hub.sql`select members[1] as "userId" from projects where key = 'S2'`;
-  const { token: membersToken } = await hub.call<{ token: string }>("tokens.create", { name: "bench", ...member });
+  const tokenOf = async (userId: string) =>
+    (await hub.call<{ token: string }>("tokens.create", { name: "bench", userId })).token;
+  const [{ member }] = await hub.sql`select members[1] as member from projects where key = 'S2'`;
   const openToMembers = READS.filter(([operation]) => operations[operation]["~orpc"].meta.access !== "admin");
   const groups = [
     { calls: READS },
-    { calls: openToMembers, token: membersToken, label: "as a member of one project" },
+    { calls: openToMembers, token: await tokenOf(member), label: "as a member of one project" },
+    { calls: LISTS_OF_ALL, token: await tokenOf(await newUser(hub)), label: "as a member who sees one thread" },
     { calls: STREAMS, ask: toFirstEvent, label: "to the first event" },
     { calls: CHANGES },
     { calls: SLOW_CHANGES, count: few },
