@@ -21,13 +21,17 @@ export function capState({ dollars, spent }: Pick<CapUse, "dollars" | "spent">):
   return spent >= dollars * WARNING_SHARE ? "warning" : "fine";
 }
 
+const spentWhere = (condition: SQL): SQL =>
+  sql`(select coalesce(sum(spending.dollars), 0) from ${usage} spending where day >= ${sql.placeholder("month")} and ${condition})`;
+
+// A sum for each scope, so that a cap reads its own rows alone, through an index.
 const CAP_USE = {
   ...getTableColumns(spendingCaps),
-  spent: sql<number>`(
-    select coalesce(sum(spending.dollars), 0) from ${usage} spending
-    where spending.day >= ${sql.placeholder("month")}
-      and spending_caps.subject in ('org', spending.project_id::text, spending.user_id::text)
-  )`,
+  spent: sql<number>`case scope
+    when 'org' then ${spentWhere(sql`true`)}
+    when 'project' then ${spentWhere(sql`project_id = subject::uuid`)}
+    when 'user' then ${spentWhere(sql`user_id = subject::uuid`)}
+  end`,
 };
 
 function selectCaps(db: Queryable, condition?: SQL) {

@@ -1,5 +1,4 @@
 import { and, desc, eq, gte, inArray, lte, type SQL, sql } from "drizzle-orm";
-import type { PgColumn } from "drizzle-orm/pg-core";
 import { z } from "zod";
 import { users } from "../../../core/access/tables.ts";
 import { DAY_MS, fromNow } from "../../../core/clock.ts";
@@ -22,21 +21,37 @@ const cap = z.object({
   state: z.enum(["fine", "warning", "reached"]),
 });
 
-function totalBy({ hub, user }: Caller, wanted: SQL | undefined, id: PgColumn, name: PgColumn, order?: PgColumn) {
-  const dollars = sql`sum(${usage.dollars})`.mapWith(Number);
-  return hub.db
+/** One pass gives all three totals. Each row has a day, a project or a user, and null for the other two. */
+async function findTotals({ hub, user }: Caller, wanted: SQL | undefined) {
+  const { day, projectId, userId } = usage;
+  const sums = hub.db
     .select({
-      id: sql<string>`${id}::text`,
-      name: sql<string>`${name}::text`,
-      dollars,
-      tokens: sql`sum(${usage.tokens})`.mapWith(Number),
+      day,
+      projectId,
+      userId,
+      dollars: sql`sum(${usage.dollars})`.mapWith(Number).as("dollars"),
+      tokens: sql`sum(${usage.tokens})`.mapWith(Number).as("tokens"),
     })
     .from(usage)
-    .innerJoin(projects, eq(projects.id, usage.projectId))
-    .innerJoin(users, eq(users.id, usage.userId))
+    .innerJoin(projects, eq(projects.id, projectId))
     .where(and(wanted, openTo(user)))
-    .groupBy(id, name)
-    .orderBy(order ?? desc(dollars));
+    .groupBy(sql`grouping sets (${day}, ${projectId}, ${userId})`)
+    .as("sums");
+  const rows = await hub.db
+    .select({
+      day: sums.day,
+      projectId: sums.projectId,
+      userId: sums.userId,
+      dollars: sums.dollars,
+      tokens: sums.tokens,
+      name: sql<string>`coalesce(${projects.name}, ${users.name}, ${sums.day}::text)`,
+    })
+    .from(sums)
+    .leftJoin(projects, eq(projects.id, sums.projectId))
+    .leftJoin(users, eq(users.id, sums.userId))
+    .orderBy(sums.day, desc(sums.dollars));
+  const by = (key: "day" | "projectId" | "userId") => rows.flatMap((row) => (row[key] ? { ...row, id: row[key] } : []));
+  return { byDay: by("day"), byProject: by("projectId"), byUser: by("userId") };
 }
 
 async function findSubject(
@@ -74,12 +89,7 @@ export const usageOperations = {
         input.projectId ? eq(usage.projectId, (await requireProject(hub.db, user, input.projectId)).id) : undefined,
         user.role === "admin" ? undefined : eq(usage.userId, user.id),
       );
-      const [byDay, byProject, byUser] = await Promise.all([
-        totalBy(context, wanted, usage.day, usage.day, usage.day),
-        totalBy(context, wanted, projects.id, projects.name),
-        totalBy(context, wanted, users.id, users.name),
-      ]);
-      return { from, to, byDay, byProject, byUser };
+      return { from, to, ...(await findTotals(context, wanted)) };
     }),
 
   "caps.list": operation("member", "List the monthly spending caps that apply to you; for an admin, all")
