@@ -12,12 +12,16 @@ type Reference = { table: string; column: string; isList: boolean };
 /** Columns that may hold a user's id and have no foreign key to say so. */
 const UNMARKED = ["threads.turn_asker_id", "spending_caps.subject", "attachments.uploader_id"];
 
+/** Lists of ids that are not users'. */
+const OTHER_LISTS = ["threads.payers"];
+
 /** Read from the catalog, so that a table added later cannot be forgotten: foreign keys to users, and lists of ids. */
 const REFERENCES = sql`
   select relname as table, attname as column, atttypid = 'uuid[]'::regtype as "isList"
   from pg_attribute join pg_class on pg_class.oid = attrelid
   where relkind = 'r' and not attisdropped
     and relnamespace = (select relnamespace from pg_class where oid = 'users'::regclass)
+    and relname || '.' || attname not in ${OTHER_LISTS}
     and (atttypid = 'uuid[]'::regtype or relname || '.' || attname in ${UNMARKED} or exists (
       select from pg_constraint where confrelid = 'users'::regclass and conrelid = attrelid and conkey = array[attnum]))
   order by 1, 2`;
@@ -36,7 +40,7 @@ async function repoint(tx: Transaction, reference: Reference, fromId: string, to
   const [table, column] = [sql.identifier(reference.table), sql.identifier(reference.column)];
   if (reference.isList) {
     const replaced = sql`array_replace(array_remove(${column}, ${toId}::uuid), ${fromId}::uuid, ${toId}::uuid)`;
-    await tx.execute(sql`update ${table} set ${column} = ${replaced} where ${fromId}::uuid = any(${column})`);
+    await tx.execute(sql`update ${table} set ${column} = ${replaced} where ${column} @> array[${fromId}::uuid]`);
     return;
   }
   const isTheirs = sql`${column} = ${fromId}`;
