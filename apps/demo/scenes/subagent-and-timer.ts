@@ -11,11 +11,12 @@ export const subagentAndTimerScene: Scene = async ({ github, model }, hub) => {
   const files = { "cart.js": "// TODO: discounts\n// TODO: taxes\n", "pay.js": "// TODO: refunds\n" };
   const { name } = await github.createRepository("acme/cart", files);
   await call(hub, "projects.create", { key: "CART", repositories: [{ name }] });
+  const waitWasShown = Promise.withResolvers<void>();
   model.script(BRIEF, [
     runBash("rg TODO . | wc -l"),
-    ({ latest }) => `There are ${Number.parseInt(latest, 10)} TODO comments.`,
+    ({ latest }) => waitWasShown.promise.then(() => `There are ${Number.parseInt(latest, 10)} TODO comments.`),
   ]);
-  model.script(TASK, ({ step, latest }) => {
+  model.script(TASK, ({ step, latest, text }) => {
     if (step === 0)
       return {
         calls: [
@@ -24,10 +25,11 @@ export const subagentAndTimerScene: Scene = async ({ github, model }, hub) => {
         ],
       };
     if (latest.includes("gone off")) return callTool("bash", { command: "date +%T" });
-    return (
-      /There are .*/.exec(latest)?.[0] ??
-      (latest.includes("Exit code") ? `It is ${latest.slice(0, 8)}.` : "Both are under way.")
-    );
+    // The report and the time may come in either order, or together.
+    const reports = text.match(/There are \d+ TODO comments\./g) ?? [];
+    const time = /^\d\d:\d\d:\d\d$/m.exec(latest)?.[0];
+    const news = [reports.length === 1 && reports[0], time && `It is ${time}.`];
+    return news.filter(Boolean).join(" ") || "Both are under way.";
   });
 
   narrate("API", `Admin: ${TASK}`);
@@ -40,6 +42,7 @@ export const subagentAndTimerScene: Scene = async ({ github, model }, hub) => {
     });
     const { status, waitingOn, lastSeq } = await call(hub, "threads.inspect", { threadId });
     narrate("Rouse", [`${threadId} is ${status}.`, ...waitingOn.map(({ label }) => label)].join("\n  "));
+    if (status === "waiting") waitWasShown.resolve();
     if (status === "failed") throw new Error("The demo's turn did not finish.");
     if (status === "idle" && lastSeq === seen) return;
   }
