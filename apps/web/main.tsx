@@ -11,7 +11,7 @@ import { Shell } from "./shell/shell.tsx";
 import { LinkAccountPage } from "./sign-in/link-account-page.tsx";
 import { SignInPage } from "./sign-in/sign-in-page.tsx";
 import "./styles.css";
-import { Guarded } from "./ui/page.tsx";
+import { Fallible } from "./ui/placeholders.tsx";
 
 const ReferencePage = lazy(() => import("./reference/reference-page.tsx"));
 
@@ -22,14 +22,15 @@ function App() {
   }, [theme]);
   return (
     <Tooltip.Provider delayDuration={500}>
-      <Guarded>
+      {/* With no Suspense here, what is on the screen stays until the next page is ready. */}
+      <Fallible>
         <Switch>
           <Route path="/sign-in" component={SignInPage} />
           <Route path="/reference" component={ReferencePage} />
           <Route path="/link/:token">{({ token }) => <LinkAccountPage token={token} />}</Route>
           <Route component={Shell} />
         </Switch>
-      </Guarded>
+      </Fallible>
       <Toaster theme={theme} position="top-center" toastOptions={{ className: "font-sans" }} />
     </Tooltip.Provider>
   );

@@ -81,6 +81,45 @@ test("an edit that someone else's save has overtaken is refused, and stays in th
   await click("Save");
   expect(await page.getByRole("alert").textContent()).toMatch(/is at version \d, not \d/);
   expect(await page.getByLabel("Startup").inputValue()).toBe("echo mine");
+  await page.getByText("was saved while you were editing").waitFor();
+});
+
+test("unsaved instructions outlast a visit elsewhere, and a skill is neither added twice nor saved unread", async () => {
+  const skill = { path: "skills/deploy/SKILL.md", content: "---\nname: deploy\ndescription: Deploys\n---\n" };
+  await world.call("drive.save", skill);
+  await page.goto(`${world.url}/settings/instructions`);
+  await page.getByLabel("AGENTS.md").fill("Write tests first.");
+  await goTo(page, "/");
+  await goTo(page, "/settings/instructions");
+  await click("Save");
+  await page.getByText("Instructions saved").waitFor();
+  expect(await world.call("drive.read", { path: "AGENTS.md" })).toEqual({ content: "Write tests first." });
+
+  const dialog = page.getByRole("dialog");
+  await click("Add a skill");
+  await dialog.getByLabel("Skill", { exact: true }).fill("deploy");
+  await click("Add");
+  expect(await dialog.getByRole("alert").textContent()).toContain("already");
+  await click("Cancel");
+
+  await page.route("**/drive.read", (route) => route.fulfill({ status: 403, json: { message: "Not now." } }));
+  await click("Edit", page.getByRole("listitem").filter({ hasText: "deploy/SKILL.md" }));
+  await dialog.getByText("Not now.").waitFor();
+  expect(await dialog.getByRole("button", { name: "Save" }).count()).toBe(0);
+  await page.unroute("**/drive.read");
+  await click("Try again");
+  expect(await dialog.getByRole("textbox").inputValue()).toBe(skill.content);
+  await click("Cancel");
+});
+
+test("a page that failed to load is asked for again on the next visit", async () => {
+  await page.route("**/mcp.list", (route) => route.fulfill({ status: 403, json: { message: "Not now." } }));
+  await page.goto(`${world.url}/projects/SHOP/mcp`);
+  await page.getByText("Not now.").waitFor();
+  await page.unroute("**/mcp.list");
+  await goTo(page, "/");
+  await goTo(page, "/projects/SHOP/mcp");
+  expect(await page.getByRole("main").textContent()).toContain("No MCP servers.");
 });
 
 test.each([

@@ -5,6 +5,7 @@ import { inChange } from "../../core/store/change.ts";
 import { appendEntries } from "../../core/threads/transcript.ts";
 import { lockThread } from "../../core/threads/update-thread.ts";
 import { accessibilityFaults, goTo, launchBrowser, openPage, signIn } from "../support/browser.ts";
+import { environmentSteps } from "../support/environment.ts";
 import { gate, useWorld } from "../support/world.ts";
 
 const world = useWorld();
@@ -35,6 +36,13 @@ async function open(script) {
         ({ mode, text }) => `${mode}: ${text}`,
       ),
   };
+}
+
+async function addLines(thread, length) {
+  const lines = Array.from({ length }, (_, index) => `Line ${index + 1}`);
+  const warnings = lines.map((text) => ({ type: "warning", text }));
+  await inChange(world.hub, async (change) => appendEntries(change, await lockThread(change.tx, thread.id), warnings));
+  return lines;
 }
 
 const click = (name, within = page, role = "button") => within.getByRole(role, { name, exact: true }).click();
@@ -91,6 +99,20 @@ test("the keys can be remapped, an unread message edited, withdrawn or sent now,
   await click("Reset");
 });
 
+test("an edit that is being typed outlasts the reading of its message", async () => {
+  const held = gate();
+  const thread = await open((request) => (request.step === 0 ? held.step(request) : parrot(request)));
+  await held.reached;
+  await thread.say("use tabs");
+  await click("Edit", thread.bubble("use tabs"));
+  await page.getByLabel("Your message").fill("use spaces");
+  held.open();
+  await thread.shows("Heard use tabs");
+  expect(await page.getByLabel("Your message").inputValue()).toBe("use spaces");
+  await click("Continue from here");
+  await thread.shows("Heard use spaces");
+});
+
 test("editing a message that was read goes on from there, and keeps the earlier version", async () => {
   const thread = await open(parrot);
   await world.settled(thread);
@@ -144,7 +166,7 @@ test("a fork is made by command, from the menu, and from a selection", async () 
   expect((await world.inspect(thread)).children.map(({ kind }) => kind)).toEqual(["fork", "fork", "fork"]);
 });
 
-test("@ picks a thread, whose code becomes a link, and a file and a model go with the message", async () => {
+test("@ picks a thread, whose code becomes a link, and a file, which outlasts a reload, and a model go with the message", async () => {
   const other = await world.call("threads.dispatch", { projectId: project.key, text: "Marmalade inventory" });
   const thread = await open(["Ready.", "Got it."]);
   await world.settled(thread);
@@ -154,6 +176,9 @@ test("@ picks a thread, whose code becomes a link, and a file and a model go wit
   await page
     .locator("input[type=file]")
     .setInputFiles({ name: "notes.txt", mimeType: "text/plain", buffer: Buffer.from("jam") });
+  await page.getByRole("button", { name: "Remove notes.txt" }).waitFor();
+  await page.getByRole("button", { name: "Send", exact: true, disabled: false }).waitFor();
+  await page.reload();
   await page.getByRole("button", { name: /^Model/ }).click();
   await page.getByRole("combobox").fill("haiku-4-5");
   await page.keyboard.press("Enter");
@@ -193,6 +218,28 @@ test("whatever the agent or a command writes stays text", async () => {
   expect(await page.locator("main img, main script, a[href^=javascript]").count()).toBe(0);
   expect(await page.evaluate(() => window.hasRun)).toBeUndefined();
   expect(await accessibilityFaults(page)).toEqual([]);
+});
+
+test("pasted markup keeps its lines, and Markdown that is nested too deep to draw is shown as text", async () => {
+  const markup = "<ul>\n  <li>one</li>\n</ul>";
+  const thread = await world.run(project, [markup, `${">".repeat(6000)} the bottom`]);
+  await world.call("threads.continue", { threadId: thread.code, text: "go deeper" });
+  await world.settled(thread);
+  await goTo(page, `/threads/${thread.code}`);
+  await page.getByText("the bottom").waitFor();
+  expect(await page.getByText("<li>one").innerText()).toBe(markup);
+});
+
+test("a confirmation is offered however far back it was asked for", async () => {
+  const setup = { repositories: { [project.repository.name]: { commands: { lint: "echo linted" } } } };
+  const thread = await environmentSteps(world).unasked(project, [callTool("set_environment", setup)]);
+  await addLines(thread, 100);
+  await goTo(page, `/threads/${thread.code}`);
+  await page.getByText("echo linted").waitFor();
+  await click("Decline");
+  await page.getByText(/^Declined/).waitFor();
+  const { confirmations } = await world.call("confirmations.list", { threadId: thread.code });
+  expect(confirmations).toMatchObject([{ state: "declined" }]);
 });
 
 test("a wait is named with a link to its subagent, and a watch can be stopped", async () => {
@@ -255,9 +302,7 @@ test("the sidebar searches and archives, and the palette goes anywhere", async (
 
 test("a long thread opens at its end, and loads the rest as it is scrolled", async () => {
   const thread = await world.run(project, ["The beginning."]);
-  const lines = Array.from({ length: 400 }, (_, index) => `Line ${index + 1}`);
-  const warnings = lines.map((text) => ({ type: "warning", text }));
-  await inChange(world.hub, async (change) => appendEntries(change, await lockThread(change.tx, thread.id), warnings));
+  const lines = await addLines(thread, 400);
   await goTo(page, `/threads/${thread.code}`);
   const timeline = page.getByRole("region", { name: /^Timeline/ });
   await timeline.getByText("Line 400").waitFor();

@@ -25,7 +25,7 @@ export function operationQuery<Name extends OperationName>(name: Name, input: In
   return queryOptions({ queryKey: [name, input] as const, queryFn: (): Promise<Output<Name>> => call(name, input) });
 }
 
-/** Suspends until there is an answer. `refreshMs` says, from the last answer, how soon to ask again. */
+/** Holds back the whole page until there is an answer. `refreshMs` says, from the last answer, how soon to ask again. */
 export function useAnswer<Name extends OperationName>(
   name: Name,
   input: Input<Name>,
@@ -34,6 +34,19 @@ export function useAnswer<Name extends OperationName>(
   return useSuspenseQuery({
     ...operationQuery(name, input),
     refetchInterval: ({ state }) => (refreshMs && state.data ? refreshMs(state.data) : false),
+  }).data;
+}
+
+/** For a part with a spinner of its own. Not by Suspense: React keeps a fallback up for 300 ms, however soon the answer. */
+export function useOwnAnswer<Name extends OperationName>(
+  name: Name,
+  input: Input<Name>,
+  refetchInterval?: number | false,
+): Output<Name> | undefined {
+  return useQuery({
+    ...operationQuery(name, input),
+    refetchInterval,
+    throwOnError: (error, { state }) => isRefusal(error) || !state.data,
   }).data;
 }
 
@@ -60,7 +73,11 @@ export function refresh(...names: OperationName[]): Promise<void> {
 
 /** Calls an operation that changes something, and brings all that is on the screen up to date. */
 export async function act<Name extends OperationName>(name: Name, input: Input<Name>): Promise<Output<Name>> {
-  const output = await call(name, input);
+  const output = await call(name, input).catch((error) => {
+    // A refusal often means that the screen is behind.
+    if (isRefusal(error)) queryClient.invalidateQueries();
+    throw error;
+  });
   await queryClient.invalidateQueries();
   return output;
 }

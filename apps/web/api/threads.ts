@@ -1,6 +1,5 @@
-import { useQuery } from "@tanstack/react-query";
-import { call, isRefusal, type Output } from "./client.ts";
-import { act, operationQuery, queryClient } from "./queries.ts";
+import { call, type Output } from "./client.ts";
+import { act, queryClient, useOwnAnswer } from "./queries.ts";
 
 export type ThreadSummary = Output<"threads.list">["threads"][number];
 export type Thread = Output<"threads.inspect">;
@@ -13,14 +12,8 @@ const RECHECK_MS = 20_000;
 
 export const isBusy = ({ status }: ThreadSummary): boolean => status === "working" || status === "queued";
 
-/** It does not suspend, since React would then hold the thread back for 300 ms. */
-export function useThread(code: string): Thread | undefined {
-  return useQuery({
-    ...operationQuery("threads.inspect", { threadId: code }),
-    refetchInterval: RECHECK_MS,
-    throwOnError: (error, { state }) => isRefusal(error) || !state.data,
-  }).data;
-}
+export const useThread = (code: string): Thread | undefined =>
+  useOwnAnswer("threads.inspect", { threadId: code }, RECHECK_MS);
 
 const outdated = new Set<unknown>();
 

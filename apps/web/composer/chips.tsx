@@ -1,7 +1,8 @@
 import { Paperclip, X } from "lucide-react";
 import { Link } from "wouter";
 import { useAnswerSoon, useProjects } from "../api/queries.ts";
-import { THREAD_CODE, threadPath } from "../text/markdown.tsx";
+import { threadPath } from "../shell/places.ts";
+import { THREAD_CODE } from "../text/markdown.tsx";
 import { StatusIcon } from "../thread/status.tsx";
 import { Spinner } from "../ui/button.tsx";
 import type { Upload } from "./use-uploads.ts";

@@ -1,7 +1,8 @@
 import { ArrowUp, ChevronDown, Paperclip, Plus } from "lucide-react";
 import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
-import { useDraft, useKeyBindings } from "../shell/preferences.ts";
-import { threadPath } from "../text/markdown.tsx";
+import { useDraft } from "../shell/drafts.ts";
+import { threadPath } from "../shell/places.ts";
+import { useKeyBindings } from "../shell/preferences.ts";
 import { attempt, IconButton } from "../ui/button.tsx";
 import { Menu } from "../ui/menu.tsx";
 import { Chips } from "./chips.tsx";
@@ -36,7 +37,7 @@ export function Composer(props: ComposerProps) {
   const [caret, setCaret] = useState(0);
   const [model, setModel] = useState<string>();
   const [bindings] = useKeyBindings();
-  const { uploads, setUploads, add, remove } = useUploads();
+  const { uploads, setUploads, add, remove } = useUploads(props.place);
   const input = useRef<HTMLTextAreaElement>(null);
   const fileInput = useRef<HTMLInputElement>(null);
   const deliver = useSending(props.onSend);
@@ -58,7 +59,7 @@ export function Composer(props: ComposerProps) {
     const command = commands.find((command) => command.name === name);
     const attachmentIds = uploads.flatMap(({ id }) => id ?? []);
     draft.removeItem();
-    if (!command) setUploads([]);
+    if (!command) setUploads(() => []);
     try {
       await (command?.run(rest) ??
         deliver({
@@ -69,7 +70,7 @@ export function Composer(props: ComposerProps) {
         }));
     } catch (error) {
       setText((typedSince) => (typedSince ? `${text}\n${typedSince}` : text));
-      setUploads((addedSince) => [...new Set([...uploads, ...addedSince])]);
+      if (!command) setUploads((addedSince) => [...uploads, ...addedSince]);
       throw error;
     }
   }

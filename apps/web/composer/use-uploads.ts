@@ -1,5 +1,5 @@
-import { useState } from "react";
 import { call } from "../api/client.ts";
+import { readDraft, useDraft } from "../shell/drafts.ts";
 import { attempt } from "../ui/button.tsx";
 
 const MAX_FILE_MIB = 25;
@@ -11,7 +11,10 @@ export interface Upload {
   id?: string;
 }
 
-let lastKey = 0;
+const FIRST_KEY = Date.now();
+let lastKey = FIRST_KEY;
+
+const wasCutShortByReload = ({ key, id }: Upload): boolean => !id && key <= FIRST_KEY;
 
 async function store(file: File): Promise<string> {
   if (file.size > MAX_FILE_MIB * 2 ** 20) throw new Error(`${file.name} is over ${MAX_FILE_MIB} MiB.`);
@@ -24,8 +27,17 @@ async function store(file: File): Promise<string> {
   return (await call("attachments.upload", { name: file.name, base64: address.split(",")[1] ?? "" })).id;
 }
 
-export function useUploads() {
-  const [uploads, setUploads] = useState<Upload[]>([]);
+/** The files of a draft. */
+export function useUploads(place: string) {
+  const filesPlace = `files.${place}`;
+  const [kept = [], keep, { removeItem }] = useDraft<Upload[]>(filesPlace);
+  const uploads = kept.filter((upload) => !wasCutShortByReload(upload));
+  // Read afresh, since an upload may end after its composer has left the screen.
+  function setUploads(change: (all: Upload[]) => Upload[]) {
+    const all = change(readDraft(filesPlace) ?? []);
+    if (all.length > 0) keep(all);
+    else removeItem();
+  }
   const remove = (key: number) => setUploads((all) => all.filter((upload) => upload.key !== key));
   async function upload(file: File) {
     const key = ++lastKey;

@@ -2,10 +2,11 @@ import { ExternalLink } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { call, type Input } from "../api/client.ts";
 import { act } from "../api/queries.ts";
-import { OutLink } from "../text/markdown.tsx";
+import { OutLink } from "../text/out-link.tsx";
 import { buttonClass } from "../ui/button.tsx";
+import { Field, SelectField, SideBySide, TextArea } from "../ui/fields.tsx";
 import { Fold } from "../ui/fold.tsx";
-import { Field, type Fields, Form, SelectField, SideBySide, TextArea } from "../ui/form.tsx";
+import { type Fields, Form } from "../ui/form.tsx";
 
 export type Part = Input<"connect.save">["part"];
 

@@ -1,16 +1,16 @@
-import { useSuspenseQuery } from "@tanstack/react-query";
 import { CircleAlert, CircleCheck, CircleDashed } from "lucide-react";
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
-import { Link, useSearchParams } from "wouter";
+import { Link } from "wouter";
 import { call, type Output } from "../api/client.ts";
-import { act, useAnswer, useProjects } from "../api/queries.ts";
-import { NewProjectForm } from "../project/general-page.tsx";
+import { act, useOwnAnswer, useProjects } from "../api/queries.ts";
+import { NewProjectForm } from "../project/new-project-page.tsx";
 import { Markdown } from "../text/markdown.tsx";
 import { Button, buttonClass } from "../ui/button.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Badge, Notice, When } from "../ui/marks.tsx";
-import { Guarded, Loading, Page } from "../ui/page.tsx";
+import { Page } from "../ui/page.tsx";
+import { Loading } from "../ui/placeholders.tsx";
 import { GitHubForm, LinearForm, ModelForm, type Part, SlackForm } from "./connect-forms.tsx";
 
 type PartState = Output<"connect.inspect">["parts"][Part];
@@ -100,12 +100,11 @@ function Health({ part, state, detail, lastDelivery }: PartState & { part: Part 
 }
 
 function Checklist() {
-  const { parts, publicUrl, slackManifestUrl, linearManifestUrl } = useAnswer(
-    "connect.inspect",
-    { appUrl: location.origin },
-    () => HEALTH_MS,
-  );
   const projects = useProjects();
+  // It waits for every platform, which may take seconds.
+  const health = useOwnAnswer("connect.inspect", { appUrl: location.origin }, HEALTH_MS);
+  if (!health) return <Loading />;
+  const { parts, publicUrl, slackManifestUrl, linearManifestUrl } = health;
   const next =
     (["model", "github"] as const).find((part) => parts[part].state === "off") ?? (projects.length === 0 && "project");
   const steps: [part: Part, title: string, purpose: string, form: ReactNode][] = [
@@ -169,33 +168,7 @@ function Checklist() {
 export function ConnectPage() {
   return (
     <Page title="Connect" description="Everything the hub needs. Credentials are tried first, then stored encrypted.">
-      <Guarded>
-        <Checklist />
-      </Guarded>
-    </Page>
-  );
-}
-
-/** Takes the new app's credentials from GitHub, and goes on to install it. */
-function FinishGitHub() {
-  const { code = "", state = "" } = Object.fromEntries(useSearchParams()[0]);
-  // The code works once.
-  const { installUrl } = useSuspenseQuery({
-    queryKey: ["github app", code],
-    queryFn: () => call("connect.finishGitHub", { code, state }),
-    staleTime: "static",
-    retry: false,
-  }).data;
-  useEffect(() => location.replace(installUrl), [installUrl]);
-  return <Loading />;
-}
-
-export function FinishGitHubPage() {
-  return (
-    <Page title="Connecting GitHub">
-      <Guarded>
-        <FinishGitHub />
-      </Guarded>
+      <Checklist />
     </Page>
   );
 }

@@ -1,21 +1,21 @@
 import { FileDiff } from "lucide-react";
-import { lazy, useEffect } from "react";
-import { refresh, useAnswer } from "../api/queries.ts";
+import { lazy, useDeferredValue, useEffect } from "react";
+import { refresh, useOwnAnswer } from "../api/queries.ts";
 import type { Thread } from "../api/threads.ts";
 import { Notice } from "../ui/marks.tsx";
-import { Blank } from "../ui/page.tsx";
+import { Blank, Loading } from "../ui/placeholders.tsx";
 
 const Patch = lazy(() => import("../text/diff.tsx"));
 const WHILE_WORKING_MS = 4000;
 
 export function Changes({ thread }: { thread: Thread }) {
   const isWorking = thread.status === "working";
-  const { source, changes } = useAnswer(
-    "threads.changes",
-    { threadId: thread.code },
-    () => isWorking && WHILE_WORKING_MS,
-  );
+  const latest = useOwnAnswer("threads.changes", { threadId: thread.code }, isWorking && WHILE_WORKING_MS);
+  // Deferred, so that the spinner also stays while the code that draws a patch is fetched.
+  const shown = useDeferredValue(latest, null);
   useEffect(() => () => void (isWorking && refresh("threads.changes")), [isWorking]);
+  if (!shown) return <Loading />;
+  const { source, changes } = shown;
   const caveat = source === "pushed" && "The machine is not running, so only what was pushed is shown.";
   if (changes.length === 0)
     return (

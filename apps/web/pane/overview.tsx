@@ -2,8 +2,8 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { useAnswerSoon, useProjects } from "../api/queries.ts";
 import type { Thread, ThreadSummary } from "../api/threads.ts";
+import { projectPath, threadPath } from "../shell/places.ts";
 import { dollars } from "../text/format.ts";
-import { threadPath } from "../text/markdown.tsx";
 import { StatusIcon, statusOf } from "../thread/status.tsx";
 import { Avatar, When } from "../ui/marks.tsx";
 import { PullRequests } from "./pull-requests.tsx";
@@ -57,7 +57,7 @@ export function Overview({ thread, setTab }: { thread: Thread; setTab(tab: strin
       </>
     ),
     Project: project && (
-      <Link href={`/projects/${project.key}/general`} className="hover:underline">
+      <Link href={projectPath(project.key)} className="hover:underline">
         {project.name}
       </Link>
     ),

@@ -8,7 +8,7 @@ import type { OpenSideChat } from "../thread/branching.ts";
 import { Conversation } from "../thread/conversation.tsx";
 import { StatusIcon } from "../thread/status.tsx";
 import { IconButton } from "../ui/button.tsx";
-import { Blank, Guarded, Loading } from "../ui/page.tsx";
+import { Blank, Fallible, Loading } from "../ui/placeholders.tsx";
 import { Changes } from "./changes.tsx";
 import { Overview } from "./overview.tsx";
 
@@ -105,12 +105,12 @@ export function Pane(props: PaneProps) {
           value={tab}
           className="relative flex min-h-0 flex-1 flex-col overflow-y-auto outline-none"
         >
-          <Guarded>
+          <Fallible>
             {tab === "overview" && <Overview thread={thread} setTab={setTab} />}
             {tab === "changes" && <Changes thread={thread} />}
             {tab === NEW_SIDE_CHAT && <NewSideChat {...props} />}
             {sideChat && <SideChat code={sideChat.code} />}
-          </Guarded>
+          </Fallible>
         </Tabs.Content>
       </aside>
     </Tabs.Root>

@@ -3,7 +3,7 @@ import { toast } from "sonner";
 import type { Output } from "../api/client.ts";
 import { act, useAnswerSoon } from "../api/queries.ts";
 import { labelOf } from "../text/format.ts";
-import { OutLink } from "../text/markdown.tsx";
+import { OutLink } from "../text/out-link.tsx";
 import { Button, Spinner } from "../ui/button.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Badge, Notice } from "../ui/marks.tsx";

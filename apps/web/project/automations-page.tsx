@@ -3,12 +3,15 @@ import { useState } from "react";
 import type { Output } from "../api/client.ts";
 import { act, type Project, useAnswer, useMe } from "../api/queries.ts";
 import { labelOf, wordsIn } from "../text/format.ts";
-import { Button, Copyable } from "../ui/button.tsx";
-import { FormDialog, Modal } from "../ui/dialog.tsx";
-import { Checkbox, Field, type Fields, SelectField, SideBySide, TextArea, Toggle } from "../ui/form.tsx";
+import { Button } from "../ui/button.tsx";
+import { ShownOnce } from "../ui/copying.tsx";
+import { FormDialog } from "../ui/dialog.tsx";
+import { Checkbox, Field, SelectField, SideBySide, TextArea, Toggle } from "../ui/fields.tsx";
+import type { Fields } from "../ui/form.tsx";
 import { Badge, When } from "../ui/marks.tsx";
-import { Page, Row, Rows } from "../ui/page.tsx";
+import { Page } from "../ui/page.tsx";
 import { RemoveButton } from "../ui/remove-button.tsx";
+import { Row, Rows } from "../ui/rows.tsx";
 
 type Automation = Output<"automations.list">["automations"][number];
 type Kind = Automation["trigger"]["kind"];
@@ -89,7 +92,11 @@ function Automations({ projectId }: { projectId: string }) {
             }
             detail={
               <>
-                {trigger.target && <code className="mr-2 font-mono">{trigger.target}</code>}
+                {trigger.target && (
+                  <>
+                    <code className="font-mono">{trigger.target}</code> ·{" "}
+                  </>
+                )}
                 {facts}{" "}
                 {nextRunAt && (
                   <>
@@ -168,13 +175,13 @@ export function AutomationsPage({ project }: { project: Project }) {
     >
       <Automations projectId={project.id} />
       {webhookUrl && (
-        <Modal
+        <ShownOnce
           title="The webhook’s address"
           description="Copy it now: it is shown this once. Whoever has it can start a run."
           onClose={() => setWebhookUrl(undefined)}
-        >
-          {() => <Copyable label="Webhook address" text={webhookUrl} />}
-        </Modal>
+          label="Webhook address"
+          text={webhookUrl}
+        />
       )}
     </Page>
   );

@@ -4,7 +4,8 @@ import Patch from "../text/diff.tsx";
 import { Button } from "../ui/button.tsx";
 import { Fold } from "../ui/fold.tsx";
 import { Badge, When } from "../ui/marks.tsx";
-import { Rows, Section } from "../ui/page.tsx";
+import { Section } from "../ui/page.tsx";
+import { Rows } from "../ui/rows.tsx";
 
 const PATCH_HEADER = "diff --git a/setup b/setup\n--- a/setup\n+++ b/setup\n";
 

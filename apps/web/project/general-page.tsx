@@ -1,81 +1,11 @@
-import { Plus, X } from "lucide-react";
 import { useState } from "react";
-import { useLocation } from "wouter";
-import { act, type Project, useIsAdmin, useProjects } from "../api/queries.ts";
-import { useUsers } from "../settings/members-page.tsx";
-import { projectPath } from "../shell/places.ts";
+import { act, type Project, useIsAdmin } from "../api/queries.ts";
+import { useUsers } from "../api/users.ts";
 import { wordsIn } from "../text/format.ts";
-import { Button, IconButton } from "../ui/button.tsx";
-import { Checkbox, Field, type Fields, Form, SideBySide } from "../ui/form.tsx";
+import { Checkbox, Field, SideBySide } from "../ui/fields.tsx";
+import { type Fields, Form } from "../ui/form.tsx";
 import { Page, Section } from "../ui/page.tsx";
-import { readRows, useRowList } from "../ui/use-row-list.ts";
-
-function RepositoryFields({ repositories }: Pick<Project, "repositories">) {
-  const { rows, add, remove } = useRowList(repositories);
-  return (
-    <div className="space-y-3">
-      {rows.map(({ key, value }) => (
-        <div key={key} className="flex items-start gap-1 rounded-lg border p-3 pr-1.5">
-          <div className="min-w-0 flex-1">
-            <SideBySide>
-              <Field
-                label="Repository"
-                name="repository name"
-                defaultValue={value.name}
-                placeholder="owner/repo"
-                required
-              />
-              <Field
-                label="Base branch"
-                name="repository baseBranch"
-                defaultValue={value.baseBranch}
-                placeholder="Its default"
-              />
-              <Field label="Git URL" name="repository url" defaultValue={value.url} placeholder="If not on GitHub" />
-            </SideBySide>
-          </div>
-          <IconButton label="Remove this repository" icon={X} onClick={() => remove(key)} className="mt-6.5" />
-        </div>
-      ))}
-      <Button icon={Plus} onClick={() => add({ name: "" })}>
-        Add a repository
-      </Button>
-    </div>
-  );
-}
-
-const readRepositories = (data: FormData) =>
-  readRows(data, "repository", ["name", "baseBranch", "url"]).map(({ name, baseBranch, url }) => ({
-    name,
-    baseBranch: baseBranch || undefined,
-    url: url || undefined,
-  }));
-
-export function NewProjectForm({ onCreated }: { onCreated?(key: string): void }) {
-  const isDefault = useProjects().length === 0;
-  async function create({ key = "", name }: Fields, data: FormData) {
-    const created = await act("projects.create", { key, name, isDefault, repositories: readRepositories(data) });
-    onCreated?.(created.key);
-  }
-  return (
-    <Form submit="Create project" onSubmit={create}>
-      <SideBySide>
-        <Field label="Name" name="name" placeholder="Web shop" required />
-        <Field label="Key" name="key" placeholder="WEB" hint="Threads are numbered WEB-1, WEB-2 and so on." required />
-      </SideBySide>
-      <RepositoryFields repositories={[{ name: "" }]} />
-    </Form>
-  );
-}
-
-export function NewProjectPage() {
-  const [, navigate] = useLocation();
-  return (
-    <Page title="New project" description="A project is the repositories that a thread’s machine checks out.">
-      <NewProjectForm onCreated={(key) => navigate(projectPath(key, "environment"))} />
-    </Page>
-  );
-}
+import { RepositoryFields, readRepositories } from "./repository-fields.tsx";
 
 function MemberFields({ members }: Pick<Project, "members">) {
   const users = useUsers();

@@ -4,10 +4,12 @@ import { act, type Project, useAnswer, useIsAdmin } from "../api/queries.ts";
 import { counted } from "../text/format.ts";
 import { Button } from "../ui/button.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
-import { Field, type Fields, SelectField, SideBySide, TextArea } from "../ui/form.tsx";
+import { Field, SelectField, SideBySide, TextArea } from "../ui/fields.tsx";
+import type { Fields } from "../ui/form.tsx";
 import { Badge } from "../ui/marks.tsx";
-import { Page, Row, Rows } from "../ui/page.tsx";
+import { Page } from "../ui/page.tsx";
 import { RemoveButton } from "../ui/remove-button.tsx";
+import { Row, Rows } from "../ui/rows.tsx";
 
 function readPairs(text = ""): Record<string, string> {
   const pairs = text.split("\n").flatMap((line, index) => {

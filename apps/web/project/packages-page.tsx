@@ -5,9 +5,10 @@ import { act, type Project, useAnswer, useAnswerSoon } from "../api/queries.ts";
 import { wordsIn } from "../text/format.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
-import { Field, SideBySide, TextArea } from "../ui/form.tsx";
+import { Field, SideBySide, TextArea } from "../ui/fields.tsx";
 import { When } from "../ui/marks.tsx";
-import { Page, Row, Rows, Section } from "../ui/page.tsx";
+import { Page, Section } from "../ui/page.tsx";
+import { Row, Rows } from "../ui/rows.tsx";
 import { BuildLog, followBuild } from "./build.tsx";
 import { ToolCaches } from "./tool-caches.tsx";
 

@@ -3,9 +3,10 @@ import { startTransition, useState } from "react";
 import { act, type Project, useAnswer } from "../api/queries.ts";
 import { labelOf } from "../text/format.ts";
 import { Button } from "../ui/button.tsx";
-import { Toggle } from "../ui/form.tsx";
+import { Toggle } from "../ui/fields.tsx";
 import { Badge, When } from "../ui/marks.tsx";
-import { Page, Row, Rows, Section } from "../ui/page.tsx";
+import { Page, Section } from "../ui/page.tsx";
+import { Row, Rows } from "../ui/rows.tsx";
 import { BuildLog, BuildStatus, followBuild } from "./build.tsx";
 
 export function IncludeInSnapshot({ project, repository }: { project: Project; repository: string }) {

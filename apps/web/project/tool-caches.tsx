@@ -3,10 +3,11 @@ import { act, type Project } from "../api/queries.ts";
 import { bytes } from "../text/format.ts";
 import { Button } from "../ui/button.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
-import { Field } from "../ui/form.tsx";
+import { Field } from "../ui/fields.tsx";
 import { When } from "../ui/marks.tsx";
-import { Row, Rows, Section } from "../ui/page.tsx";
+import { Section } from "../ui/page.tsx";
 import { RemoveButton } from "../ui/remove-button.tsx";
+import { Row, Rows } from "../ui/rows.tsx";
 
 export function ToolCaches({ project: { id: projectId, toolCachePaths, toolCache } }: { project: Project }) {
   const setPaths = (paths: string[]) => act("toolCaches.configure", { projectId, paths });

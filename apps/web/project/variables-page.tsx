@@ -6,10 +6,11 @@ import { act, type Project, useAnswer } from "../api/queries.ts";
 import { counted } from "../text/format.ts";
 import { Button } from "../ui/button.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
-import { Checkbox, Field, TextArea } from "../ui/form.tsx";
+import { Checkbox, Field, TextArea } from "../ui/fields.tsx";
 import { Badge, When } from "../ui/marks.tsx";
-import { Page, Row, Rows, Section } from "../ui/page.tsx";
+import { Page, Section } from "../ui/page.tsx";
 import { RemoveButton } from "../ui/remove-button.tsx";
+import { Row, Rows } from "../ui/rows.tsx";
 
 type Variable = Output<"variables.list">["variables"][number];
 interface Place {

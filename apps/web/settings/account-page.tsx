@@ -2,11 +2,13 @@ import { Plus } from "lucide-react";
 import { useState } from "react";
 import { act, useAnswer, useMe } from "../api/queries.ts";
 import { labelOf } from "../text/format.ts";
-import { Button, Copyable } from "../ui/button.tsx";
-import { FormDialog, Modal } from "../ui/dialog.tsx";
-import { Field } from "../ui/form.tsx";
+import { Button } from "../ui/button.tsx";
+import { ShownOnce } from "../ui/copying.tsx";
+import { FormDialog } from "../ui/dialog.tsx";
+import { Field } from "../ui/fields.tsx";
 import { Avatar, Badge, When } from "../ui/marks.tsx";
-import { Page, Row, Rows, Section } from "../ui/page.tsx";
+import { Page, Section } from "../ui/page.tsx";
+import { Row, Rows } from "../ui/rows.tsx";
 import { EditUser } from "./members-page.tsx";
 
 function LinkedAccounts() {
@@ -80,13 +82,13 @@ function Tokens() {
         ))}
       </Rows>
       {fresh && (
-        <Modal
+        <ShownOnce
           title="Your new token"
           description="Copy it now. The hub keeps only its hash."
           onClose={() => setFresh(undefined)}
-        >
-          {() => <Copyable label="Token" text={fresh} />}
-        </Modal>
+          label="Token"
+          text={fresh}
+        />
       )}
     </Section>
   );

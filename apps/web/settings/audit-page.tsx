@@ -1,8 +1,9 @@
 import { useState } from "react";
 import { usePages, useProjects } from "../api/queries.ts";
+import { useUsers } from "../api/users.ts";
 import { Avatar, When } from "../ui/marks.tsx";
-import { Loading, LoadMore, Page, Row, Rows } from "../ui/page.tsx";
-import { useUsers } from "./members-page.tsx";
+import { Page } from "../ui/page.tsx";
+import { PagedRows, Row } from "../ui/rows.tsx";
 
 function plain(value: unknown): string {
   if (Array.isArray(value)) return value.map(plain).join(", ");
@@ -18,30 +19,25 @@ function Records({ action }: { action: string }) {
   const names = new Map<unknown, string>([...useProjects(), ...useUsers()].map(({ id, name }) => [id, name]));
   const describe = ([field, value]: [string, unknown]) =>
     `${field.replace(/Id$/, "")}: ${names.get(value) ?? plain(value)}`;
-  if (pages.error) throw pages.error;
-  if (!pages.data) return <Loading />;
   return (
-    <>
-      <Rows empty="Nothing has been recorded.">
-        {pages.data.pages
-          .flatMap(({ records }) => records)
-          .map(({ id, actorName, action, details, at }) => (
-            <Row
-              key={id}
-              lead={<Avatar name={actorName} />}
-              title={
-                <>
-                  {actorName} <code className="font-mono text-xs font-normal">{action}</code>
-                </>
-              }
-              detail={Object.entries(details).map(describe).join(" · ")}
-            >
-              <When at={at} className="text-xs" />
-            </Row>
-          ))}
-      </Rows>
-      <LoadMore pages={pages} />
-    </>
+    <PagedRows pages={pages} empty="Nothing has been recorded.">
+      {({ records }) =>
+        records.map(({ id, actorName, action, details, at }) => (
+          <Row
+            key={id}
+            lead={<Avatar name={actorName} />}
+            title={
+              <>
+                {actorName} <code className="font-mono text-xs font-normal">{action}</code>
+              </>
+            }
+            detail={Object.entries(details).map(describe).join(" · ")}
+          >
+            <When at={at} className="text-xs" />
+          </Row>
+        ))
+      }
+    </PagedRows>
   );
 }
 

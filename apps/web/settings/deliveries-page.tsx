@@ -3,12 +3,13 @@ import { useState } from "react";
 import { Link } from "wouter";
 import type { Input } from "../api/client.ts";
 import { act, useIsAdmin, usePages } from "../api/queries.ts";
+import { threadPath } from "../shell/places.ts";
 import { labelOf } from "../text/format.ts";
-import { threadPath } from "../text/markdown.tsx";
 import { IconButton } from "../ui/button.tsx";
-import { Select } from "../ui/form.tsx";
+import { Select } from "../ui/fields.tsx";
 import { Badge, type Tone, When } from "../ui/marks.tsx";
-import { Loading, LoadMore, Page, Row, Rows } from "../ui/page.tsx";
+import { Page } from "../ui/page.tsx";
+import { PagedRows, Row } from "../ui/rows.tsx";
 
 const REFRESH_MS = 5000;
 const PLATFORMS = ["slack", "github", "linear"].map((name) => [name, labelOf(name)] as const);
@@ -25,44 +26,42 @@ const OUTCOMES: Record<string, [label: string, tone: Tone]> = {
 function Deliveries(filter: Input<"deliveries.list">) {
   const isAdmin = useIsAdmin();
   const pages = usePages("deliveries.list", filter, REFRESH_MS);
-  if (pages.error && !pages.data) throw pages.error;
-  if (!pages.data) return <Loading />;
   return (
-    <>
-      <Rows empty="No deliveries. If you expected one, it never reached the hub: check the platform’s connection.">
-        {pages.data.pages
-          .flatMap(({ deliveries }) => deliveries)
-          .map(({ id, platform, event, state, decision, reason, threadCode, createdAt }) => {
-            const outcome = state === "failed" ? state : (decision ?? state);
-            const [label, tone] = OUTCOMES[outcome] ?? [labelOf(outcome)];
-            const title = (
-              <>
-                {labelOf(platform)} <code className="font-mono text-xs font-normal">{event}</code>{" "}
-                <Badge tone={tone}>{label}</Badge>
-              </>
-            );
-            return (
-              <Row key={id} title={title} detail={reason}>
-                {threadCode && (
-                  <Link href={threadPath(threadCode)} className="link">
-                    {threadCode}
-                  </Link>
-                )}
-                <When at={createdAt} className="text-xs" />
-                {isAdmin && (
-                  <IconButton
-                    label="Run it again"
-                    icon={RotateCw}
-                    disabled={state === "pending"}
-                    action={() => act("deliveries.replay", { deliveryId: id })}
-                  />
-                )}
-              </Row>
-            );
-          })}
-      </Rows>
-      <LoadMore pages={pages} />
-    </>
+    <PagedRows
+      pages={pages}
+      empty="No deliveries. If you expected one, it never reached the hub: check the platform’s connection."
+    >
+      {({ deliveries }) =>
+        deliveries.map(({ id, platform, event, state, decision, reason, threadCode, createdAt }) => {
+          const outcome = state === "failed" ? state : (decision ?? state);
+          const [label, tone] = OUTCOMES[outcome] ?? [labelOf(outcome)];
+          const title = (
+            <>
+              {labelOf(platform)} <code className="font-mono text-xs font-normal">{event}</code>{" "}
+              <Badge tone={tone}>{label}</Badge>
+            </>
+          );
+          return (
+            <Row key={id} title={title} detail={reason}>
+              {threadCode && (
+                <Link href={threadPath(threadCode)} className="link">
+                  {threadCode}
+                </Link>
+              )}
+              <When at={createdAt} className="text-xs" />
+              {isAdmin && (
+                <IconButton
+                  label="Run it again"
+                  icon={RotateCw}
+                  disabled={state === "pending"}
+                  action={() => act("deliveries.replay", { deliveryId: id })}
+                />
+              )}
+            </Row>
+          );
+        })
+      }
+    </PagedRows>
   );
 }
 

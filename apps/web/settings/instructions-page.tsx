@@ -1,88 +1,62 @@
-import { Plus } from "lucide-react";
-import { act, useAnswer, useIsAdmin } from "../api/queries.ts";
+import { useSuspenseQuery } from "@tanstack/react-query";
+import { call, HubError } from "../api/client.ts";
+import { act, useIsAdmin } from "../api/queries.ts";
+import { useDraft } from "../shell/drafts.ts";
 import { Button } from "../ui/button.tsx";
-import { FormDialog } from "../ui/dialog.tsx";
-import { Field, Form, TextArea } from "../ui/form.tsx";
-import { When } from "../ui/marks.tsx";
-import { Guarded, Page, Row, Rows, Section } from "../ui/page.tsx";
-import { RemoveButton } from "../ui/remove-button.tsx";
+import { TextArea } from "../ui/fields.tsx";
+import { Form } from "../ui/form.tsx";
+import { Page, Section } from "../ui/page.tsx";
 import { type Scope, Tabs, YOU_AND_ORG } from "../ui/tabs.tsx";
+import { Skills } from "./skills.tsx";
 
-const INSTRUCTIONS = "AGENTS.md";
-const NEW_SKILL = "---\nname: \ndescription: \n---\n\n";
+const path = "AGENTS.md";
 
-function ContentField({ label, content }: { label: string; content?: string }) {
-  return <TextArea label={label} name="content" defaultValue={content} className="min-h-44" isCode />;
+async function readInstructions(scope: Scope): Promise<string> {
+  try {
+    return (await call("drive.read", { scope, path })).content;
+  } catch (error) {
+    if (error instanceof HubError && error.status === 404) return "";
+    throw error;
+  }
 }
 
-function StoredContentField({ scope, path }: { scope: Scope; path: string }) {
-  const { content } = useAnswer("drive.read", { scope, path });
-  return <ContentField key={content} label={path} content={content} />;
+function Instructions({ scope, isReadOnly }: { scope: Scope; isReadOnly: boolean }) {
+  const saved = useSuspenseQuery({ queryKey: [path, scope], queryFn: () => readInstructions(scope) }).data;
+  const [draft, setDraft, { removeItem: discard }] = useDraft(`instructions.${scope}`);
+  const content = isReadOnly ? saved : (draft ?? saved);
+  async function save() {
+    await act("drive.save", { scope, path, content });
+    setDraft((typed) => (typed === content ? undefined : typed));
+  }
+  return (
+    <Section
+      title="Instructions"
+      description={`Given to every thread${scope === "user" ? " of yours" : ""}, beside the repositories’ own.`}
+    >
+      <Form
+        done="Instructions saved"
+        isReadOnly={isReadOnly}
+        onSubmit={save}
+        beside={content !== saved && <Button onClick={discard}>Discard changes</Button>}
+      >
+        <TextArea
+          label={path}
+          value={content}
+          onChange={({ target }) => setDraft(target.value)}
+          className="min-h-44"
+          isCode
+        />
+      </Form>
+    </Section>
+  );
 }
 
 function Drive({ scope }: { scope: Scope }) {
   const isReadOnly = !useIsAdmin() && scope === "org";
-  const { files } = useAnswer("drive.list", { scope });
-  const save = (path: string, content = "") => act("drive.save", { scope, path, content });
-  const addSkill = (
-    <FormDialog
-      trigger={<Button icon={Plus}>Add a skill</Button>}
-      title="Add a skill"
-      submit="Add"
-      onSubmit={({ name, file, content }) => save(`skills/${name}/${file}`, content)}
-    >
-      <Field label="Skill" name="name" placeholder="release-notes" required />
-      <Field label="File" name="file" defaultValue="SKILL.md" required />
-      <ContentField label="Content" content={NEW_SKILL} />
-    </FormDialog>
-  );
   return (
     <>
-      <Section
-        title="Instructions"
-        description={`Given to every thread${scope === "user" ? " of yours" : ""}, beside the repositories’ own.`}
-      >
-        <Form done="Instructions saved" isReadOnly={isReadOnly} onSubmit={({ content }) => save(INSTRUCTIONS, content)}>
-          {files.some(({ path }) => path === INSTRUCTIONS) ? (
-            <StoredContentField scope={scope} path={INSTRUCTIONS} />
-          ) : (
-            <ContentField label={INSTRUCTIONS} />
-          )}
-        </Form>
-      </Section>
-      <Section
-        title="Skills"
-        description="The agent sees each description, and reads a skill when it needs it."
-        action={!isReadOnly && addSkill}
-      >
-        <Rows empty="No skills.">
-          {files
-            .filter(({ path }) => path !== INSTRUCTIONS)
-            .map(({ path, savedAt }) => (
-              <Row
-                key={path}
-                title={path.replace("skills/", "")}
-                detail={
-                  <>
-                    Saved <When at={savedAt} />
-                  </>
-                }
-              >
-                <FormDialog
-                  trigger={<Button>{isReadOnly ? "View" : "Edit"}</Button>}
-                  title="Skill"
-                  isReadOnly={isReadOnly}
-                  onSubmit={({ content }) => save(path, content)}
-                >
-                  <Guarded>
-                    <StoredContentField scope={scope} path={path} />
-                  </Guarded>
-                </FormDialog>
-                {!isReadOnly && <RemoveButton name={path} onRemove={() => act("drive.delete", { scope, path })} />}
-              </Row>
-            ))}
-        </Rows>
-      </Section>
+      <Instructions {...{ scope, isReadOnly }} />
+      <Skills {...{ scope, isReadOnly }} />
     </>
   );
 }

@@ -1,30 +1,23 @@
-import { useSuspenseQuery } from "@tanstack/react-query";
 import { Ban, Ellipsis, Link2, Plus, Undo2 } from "lucide-react";
 import { useState } from "react";
 import { call, type Output } from "../api/client.ts";
 import { act, useIsAdmin, useMe } from "../api/queries.ts";
+import { useUsers } from "../api/users.ts";
 import { labelOf, moment } from "../text/format.ts";
-import { Button, Copyable, IconButton } from "../ui/button.tsx";
-import { FormDialog, Modal } from "../ui/dialog.tsx";
-import { Field, type Fields, SelectField } from "../ui/form.tsx";
+import { Button, IconButton } from "../ui/button.tsx";
+import { ShownOnce } from "../ui/copying.tsx";
+import { FormDialog } from "../ui/dialog.tsx";
+import { Field, SelectField } from "../ui/fields.tsx";
+import type { Fields } from "../ui/form.tsx";
 import { Avatar, Badge } from "../ui/marks.tsx";
 import { Menu } from "../ui/menu.tsx";
-import { Page, Row, Rows, Section } from "../ui/page.tsx";
+import { Page, Section } from "../ui/page.tsx";
+import { Row, Rows } from "../ui/rows.tsx";
 
 type User = Output<"users.me">;
 
 const named = (...names: string[]) => names.map((name) => [name, labelOf(name)] as const);
 const toUser = ({ name = "", email, role }: Fields) => ({ name, email, role: role as User["role"] });
-
-async function listUsers(cursor?: string): Promise<Output<"users.list">["users"]> {
-  const { users, nextCursor } = await call("users.list", { cursor, limit: 1000 });
-  return nextCursor ? [...users, ...(await listUsers(nextCursor))] : users;
-}
-
-export function useUsers() {
-  const { data } = useSuspenseQuery({ queryKey: ["users.list"], queryFn: () => listUsers() });
-  return data.toSorted((left, right) => left.name.localeCompare(right.name));
-}
 
 function UserFields({ user }: { user?: User }) {
   return (
@@ -36,6 +29,7 @@ function UserFields({ user }: { user?: User }) {
         type="email"
         defaultValue={user?.email ?? ""}
         hint="Commits are credited to it, and accounts with this address are linked."
+        required={Boolean(user?.email)}
       />
       <SelectField label="Role" name="role" defaultValue={user?.role} options={named("member", "admin")} />
     </>
@@ -150,13 +144,13 @@ export function MembersPage() {
       <Members invite={invite} />
       {isAdmin && <AllowedAccounts />}
       {link && (
-        <Modal
+        <ShownOnce
           title={`Sign-in link for ${link.name}`}
           description={`It works once, until ${moment(link.expiresAt)}.`}
           onClose={() => setLink(undefined)}
-        >
-          {() => <Copyable label="Sign-in link" text={location.origin + link.path} />}
-        </Modal>
+          label="Sign-in link"
+          text={location.origin + link.path}
+        />
       )}
     </Page>
   );

@@ -4,9 +4,10 @@ import { THEMES, useKeyBindings, useTheme } from "../shell/preferences.ts";
 import { SHORTCUTS } from "../shell/shortcuts.ts";
 import { labelOf } from "../text/format.ts";
 import { Button } from "../ui/button.tsx";
-import { Select } from "../ui/form.tsx";
+import { Select } from "../ui/fields.tsx";
 import { Keys } from "../ui/marks.tsx";
-import { Page, Row, Rows, Section } from "../ui/page.tsx";
+import { Page, Section } from "../ui/page.tsx";
+import { Row, Rows } from "../ui/rows.tsx";
 
 export function PreferencesPage() {
   const [theme, setTheme] = useTheme();

@@ -3,8 +3,9 @@ import type { Input } from "../api/client.ts";
 import { act, useAnswer, useIsAdmin } from "../api/queries.ts";
 import { attempt, Button } from "../ui/button.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
-import { Field, Select, SelectField } from "../ui/form.tsx";
-import { Page, Row, Rows, Section } from "../ui/page.tsx";
+import { Field, Select, SelectField } from "../ui/fields.tsx";
+import { Page, Section } from "../ui/page.tsx";
+import { Row, Rows } from "../ui/rows.tsx";
 import { type Scope, Tabs, YOU_AND_ORG } from "../ui/tabs.tsx";
 
 const REACTIONS = { react: "React", context: "Keep as context", ignore: "Ignore" };

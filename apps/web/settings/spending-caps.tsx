@@ -1,14 +1,16 @@
+import { usePrefetchQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { Plus, Trash2 } from "lucide-react";
 import type { Input } from "../api/client.ts";
 import { act, useAnswer, useIsAdmin, useProjects } from "../api/queries.ts";
+import { usersQuery, useUsers } from "../api/users.ts";
 import { dollars } from "../text/format.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
-import { Field, SelectField } from "../ui/form.tsx";
+import { Field, SelectField } from "../ui/fields.tsx";
 import { Badge } from "../ui/marks.tsx";
-import { Row, Rows, Section } from "../ui/page.tsx";
-import { useUsers } from "./members-page.tsx";
+import { Section } from "../ui/page.tsx";
+import { Row, Rows } from "../ui/rows.tsx";
 
 const COLOURS = { fine: "bg-brand", warning: "bg-warn", reached: "bg-bad" };
 
@@ -22,6 +24,7 @@ export function Meter({ share, state = "fine" }: { share: number; state?: keyof 
 
 export function SpendingCaps() {
   const isAdmin = useIsAdmin();
+  usePrefetchQuery(usersQuery);
   const { caps } = useAnswer("caps.list", {});
   const subjects = new Map<string, { name: string } & Omit<Input<"caps.set">, "dollars">>([
     ["org", { name: "The whole organization", scope: "org" }],

@@ -2,7 +2,7 @@ import { useDeferredValue, useState } from "react";
 import type { Output } from "../api/client.ts";
 import { useAnswer, useIsAdmin } from "../api/queries.ts";
 import { compact, dollars } from "../text/format.ts";
-import { Select } from "../ui/form.tsx";
+import { Select } from "../ui/fields.tsx";
 import { Page, Section } from "../ui/page.tsx";
 import { Meter, SpendingCaps } from "./spending-caps.tsx";
 

@@ -4,10 +4,9 @@ import { SquarePen, SunMoon } from "lucide-react";
 import { useState } from "react";
 import { useLocation } from "wouter";
 import { operationQuery, useIsAdmin, useProjects } from "../api/queries.ts";
-import { threadPath } from "../text/markdown.tsx";
 import { StatusIcon } from "../thread/status.tsx";
 import { OVERLAY, WINDOW } from "../ui/dialog.tsx";
-import { PROJECT_PAGES, projectPath, SETTINGS_PAGES } from "./places.ts";
+import { PROJECT_PAGES, projectPath, settingsPagesFor, threadPath } from "./places.ts";
 import { THEMES, useTheme } from "./preferences.ts";
 
 const MAX_COMMANDS = 8;
@@ -24,9 +23,7 @@ export function Palette({ onClose }: { onClose(): void }) {
   const words = search.toLowerCase().split(/\s+/);
   const commands = [
     { title: "New thread", icon: SquarePen, run: () => navigate("/") },
-    ...Object.entries(SETTINGS_PAGES)
-      .filter(([, { isForAdmins }]) => isAdmin || !isForAdmins)
-      .map(([name, page]) => ({ ...page, run: () => navigate(`/settings/${name}`) })),
+    ...settingsPagesFor(isAdmin).map(([name, page]) => ({ ...page, run: () => navigate(`/settings/${name}`) })),
     ...useProjects().flatMap(({ key, name }) =>
       Object.entries(PROJECT_PAGES).map(([page, { title, icon }]) => ({
         title: `${name} (${key}) › ${title}`,

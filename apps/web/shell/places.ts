@@ -39,6 +39,9 @@ const settingsPages = {
 
 export const SETTINGS_PAGES: Record<keyof typeof settingsPages, Place> = settingsPages;
 
+export const settingsPagesFor = (isAdmin: boolean): [name: string, Place][] =>
+  Object.entries(SETTINGS_PAGES).filter(([, { isForAdmins }]) => isAdmin || !isForAdmins);
+
 export const PROJECT_PAGES = {
   general: { title: "General", icon: Folder },
   environment: { title: "Dev environment", icon: SquareTerminal },
@@ -50,3 +53,5 @@ export const PROJECT_PAGES = {
 };
 
 export const projectPath = (key: string, page = "general"): string => `/projects/${key}/${page}`;
+export const threadPath = (code: string): string => `/threads/${code}`;
+export const SETTINGS_PATH = /^\/(settings|projects)\//;

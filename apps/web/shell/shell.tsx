@@ -4,8 +4,10 @@ import { Route, Switch, useLocation } from "wouter";
 import { NewThreadPage } from "../thread/new-thread-page.tsx";
 import { ThreadPage } from "../thread/thread-page.tsx";
 import { OVERLAY } from "../ui/dialog.tsx";
-import { Fallible, Loading, NotFound, OpenSidebar } from "../ui/page.tsx";
+import { Fallible, Loading, NotFound } from "../ui/placeholders.tsx";
+import { OpenSidebar } from "../ui/top-bar.tsx";
 import { Palette } from "./palette.tsx";
+import { SETTINGS_PATH } from "./places.ts";
 import { useShortcut } from "./shortcuts.ts";
 import { Sidebar } from "./sidebar.tsx";
 import { useMatchesMedia } from "./use-matches-media.ts";
@@ -56,7 +58,7 @@ export function Shell() {
                   <Route path="/" component={NewThreadPage} />
                   <Route path="/threads/:code">{({ code }) => <ThreadPage code={code.toUpperCase()} />}</Route>
                   <Route path="/playground" component={PlaygroundPage} />
-                  <Route path={/^\/(settings|projects)\//}>
+                  <Route path={SETTINGS_PATH}>
                     <SettingsRoutes path={shownPath} />
                   </Route>
                   <Route component={NotFound} />

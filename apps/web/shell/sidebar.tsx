@@ -18,8 +18,8 @@ import type { ThreadSummary } from "../api/threads.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Avatar, Logo } from "../ui/marks.tsx";
 import { Menu } from "../ui/menu.tsx";
-import { PROJECT_PAGES, projectPath, SETTINGS_PAGES } from "./places.ts";
-import { forgetDrafts } from "./preferences.ts";
+import { forgetDrafts } from "./drafts.ts";
+import { PROJECT_PAGES, projectPath, settingsPagesFor } from "./places.ts";
 import { SHORTCUTS } from "./shortcuts.ts";
 import { ThreadList } from "./thread-list.tsx";
 
@@ -39,7 +39,7 @@ const Heading = ({ children }: { children: string }) => (
 
 function SettingsLinks() {
   const isAdmin = useIsAdmin();
-  const pages = Object.entries(SETTINGS_PAGES).filter(([, { isForAdmins }]) => isAdmin || !isForAdmins);
+  const pages = settingsPagesFor(isAdmin);
   return (
     <div className="flex-1 overflow-y-auto px-2 pb-2">
       <NavLink href="/" icon={ChevronLeft}>

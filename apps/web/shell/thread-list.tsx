@@ -3,10 +3,10 @@ import { useRef, useState } from "react";
 import { Virtuoso, type VirtuosoHandle } from "react-virtuoso";
 import { Link, useLocation } from "wouter";
 import { setArchived, type ThreadSummary } from "../api/threads.ts";
-import { threadPath } from "../text/markdown.tsx";
 import { StatusIcon } from "../thread/status.tsx";
 import { Button } from "../ui/button.tsx";
 import { When } from "../ui/marks.tsx";
+import { threadPath } from "./places.ts";
 import { prefetchThread } from "./prefetch.ts";
 import { useShortcut } from "./shortcuts.ts";
 import { type ThreadFilter, useThreadList } from "./use-thread-list.ts";
@@ -43,7 +43,7 @@ function ThreadRow({ thread, isOpen }: { thread: ThreadSummary; isOpen: boolean 
 
 export function ThreadList({ changed }: { changed: Map<string, ThreadSummary> }) {
   const [filter, setFilter] = useState<ThreadFilter>({ view: "all", search: "" });
-  const { urgent, others, isLoaded, loadMore } = useThreadList(filter, changed);
+  const { urgent, others, fault, isLoaded, loadMore } = useThreadList(filter, changed);
   const [path, navigate] = useLocation();
   const list = useRef<VirtuosoHandle>(null);
   const titled = (title: string, threads: ThreadSummary[]) => (threads.length > 0 ? [title, ...threads] : []);
@@ -84,6 +84,11 @@ export function ThreadList({ changed }: { changed: Map<string, ThreadSummary> })
           ))}
         </div>
       </div>
+      {fault && (
+        <p role="alert" className="px-4 py-2 text-bad">
+          The list could not be loaded. {fault}
+        </p>
+      )}
       {isLoaded && rows.length === 0 && (
         <p className="px-4 py-2 text-muted">{filter.search ? "Nothing matches." : "No threads here."}</p>
       )}

@@ -62,6 +62,7 @@ export function useThreadList({ view, search }: ThreadFilter, changed: Map<strin
   }, [pages.data, urgent, changed, search, view, archived, me.id]);
   return {
     ...groups,
+    fault: pages.error?.message,
     isLoaded: pages.data !== undefined,
     loadMore: () => pages.hasNextPage && pages.fetchNextPage({ cancelRefetch: false }),
   };

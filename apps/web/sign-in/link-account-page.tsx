@@ -3,7 +3,8 @@ import { Link } from "wouter";
 import { call, type Output } from "../api/client.ts";
 import { useMe } from "../api/queries.ts";
 import { labelOf } from "../text/format.ts";
-import { Button, Copyable } from "../ui/button.tsx";
+import { Button } from "../ui/button.tsx";
+import { Copyable } from "../ui/copying.tsx";
 import { Doorway } from "./doorway.tsx";
 
 export function LinkAccountPage({ token }: { token: string }) {

@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { useSearchParams } from "wouter";
 import { useLocationProperty } from "wouter/use-browser-location";
-import { request, requestJson } from "../api/client.ts";
+import { isRefusal, request, requestJson } from "../api/client.ts";
 import { useHubOptions } from "../api/queries.ts";
 import { labelOf } from "../text/format.ts";
 import { Button } from "../ui/button.tsx";
@@ -30,10 +30,14 @@ export function SignInPage() {
 
   // On a click, so that a mail scanner that opens the link does not use it up.
   async function redeemLink() {
-    await request("/auth/sign-in/link", { secret }).then(
-      () => location.replace(next),
-      ({ message }: Error) => setFault(message),
-    );
+    try {
+      await request("/auth/sign-in/link", { secret });
+      location.replace(next);
+    } catch (error) {
+      // After any other failure the link is still good, so its button stays.
+      if (!isRefusal(error)) throw error;
+      setFault((error as Error).message);
+    }
   }
 
   async function leaveFor(provider: string) {

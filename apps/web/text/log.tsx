@@ -2,6 +2,8 @@ import clsx from "clsx";
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's colour codes start with one
 const TERMINAL_CODES = /\u001b\[[\d;?]*[A-Za-z]/g;
+/** A progress bar redraws its line after one. */
+const CARRIAGE_RETURN = /\r+\n?/g;
 
 /** A program's output. With `fromEnd` it opens at its last line, and stays there as it grows. */
 export function Log({ text, fromEnd, className }: { text: string; fromEnd?: boolean; className?: string }) {
@@ -15,7 +17,7 @@ export function Log({ text, fromEnd, className }: { text: string; fromEnd?: bool
       )}
     >
       <pre className="p-2.5 font-mono text-xs leading-normal whitespace-pre-wrap wrap-anywhere">
-        {text.replace(TERMINAL_CODES, "").trimEnd() || "No output"}
+        {text.replace(TERMINAL_CODES, "").replace(CARRIAGE_RETURN, "\n").trimEnd() || "No output"}
       </pre>
     </div>
   );

@@ -1,12 +1,13 @@
-import type { Root } from "mdast";
+import type { Html, Root } from "mdast";
 import { findAndReplace } from "mdast-util-find-and-replace";
-import { memo, type ReactNode } from "react";
-import ReactMarkdown, { type Components } from "react-markdown";
+import { memo } from "react";
+import { ErrorBoundary } from "react-error-boundary";
+import ReactMarkdown, { type Components, type Options } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import { Link } from "wouter";
 import { useProjects } from "../api/queries.ts";
-
-export const threadPath = (code: string): string => `/threads/${code}`;
+import { threadPath } from "../shell/places.ts";
+import { OutLink } from "./out-link.tsx";
 
 /** Captures the code, and its project's key. */
 export const THREAD_CODE = /(?<![\w/-])@?(([A-Z][A-Z0-9]*)-\d+)\b/g;
@@ -25,24 +26,6 @@ function linkThreadCodes(keys: string[]) {
     );
 }
 
-/** Links out of the app go only to the web or to mail, whoever wrote them. */
-export function OutLink({
-  href,
-  children,
-  className = "link",
-}: {
-  href?: string | null;
-  children: ReactNode;
-  className?: string;
-}) {
-  if (!href || !/^(https?:\/\/|mailto:)/i.test(href)) return <span>{children}</span>;
-  return (
-    <a href={href} target="_blank" rel="noopener noreferrer" className={className}>
-      {children}
-    </a>
-  );
-}
-
 const components: Components = {
   a: ({ href, children }) =>
     href?.startsWith(threadPath("")) ? (
@@ -55,16 +38,45 @@ const components: Components = {
   // Loading an image would tell its host whatever the author put in the address.
   img: ({ src, alt }) => <OutLink href={src}>Image: {alt || src}</OutLink>,
   input: ({ checked }) => (checked ? "☑" : "☐"),
+  table: ({ children }) => (
+    <div tabIndex={0} className="table-scroller">
+      <table>{children}</table>
+    </div>
+  ),
 };
+
+/** Left to itself, the library would run the lines of pasted markup together. */
+const htmlAsWritten: Options["remarkRehypeOptions"] = {
+  handlers: {
+    html: (_, { value }: Html) => ({
+      type: "element",
+      tagName: "samp",
+      properties: {},
+      children: [{ type: "text", value }],
+    }),
+  },
+};
+
+export const Verbatim = ({ text }: { text: string }) => <p className="whitespace-pre-wrap wrap-anywhere">{text}</p>;
 
 /** Anyone's text. HTML in it is shown as it was written. */
 export const Markdown = memo(({ text }: { text: string }) => {
   const keys = useProjects().map(({ key }) => key);
   return (
     <div className="markdown">
-      <ReactMarkdown remarkPlugins={[remarkGfm, [linkThreadCodes, keys]]} components={components}>
-        {text}
-      </ReactMarkdown>
+      {/* Nesting that is deep enough overflows the stack. */}
+      <ErrorBoundary fallback={<Verbatim text={text} />} resetKeys={[text]}>
+        <ReactMarkdown
+          remarkPlugins={[
+            [remarkGfm, { singleTilde: false }],
+            [linkThreadCodes, keys],
+          ]}
+          remarkRehypeOptions={htmlAsWritten}
+          components={components}
+        >
+          {text}
+        </ReactMarkdown>
+      </ErrorBoundary>
     </div>
   );
 });

@@ -1,8 +1,8 @@
 import { navigate } from "wouter/use-browser-location";
 import { call } from "../api/client.ts";
 import type { Thread } from "../api/threads.ts";
-import { leaveDraft } from "../shell/preferences.ts";
-import { threadPath } from "../text/markdown.tsx";
+import { leaveDraft } from "../shell/drafts.ts";
+import { threadPath } from "../shell/places.ts";
 
 /** With no text the fork waits for its first message, whose draft begins with the quote. */
 export async function forkThread(

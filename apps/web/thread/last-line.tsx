@@ -1,7 +1,8 @@
 import { Clock } from "lucide-react";
 import { Link } from "wouter";
 import type { Thread } from "../api/threads.ts";
-import { OutLink, threadPath } from "../text/markdown.tsx";
+import { threadPath } from "../shell/places.ts";
+import { OutLink } from "../text/out-link.tsx";
 import { Spinner } from "../ui/button.tsx";
 import { Line } from "./entry-line.tsx";
 

@@ -1,38 +1,17 @@
 import clsx from "clsx";
-import {
-  Bot,
-  GitPullRequest,
-  Info,
-  type LucideIcon,
-  MessageSquare,
-  Pencil,
-  SquareTerminal,
-  Timer,
-  Webhook,
-  Zap,
-} from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { Pencil } from "lucide-react";
+import type { ReactNode } from "react";
 import { act, useMe } from "../api/queries.ts";
 import type { EntryOf } from "../api/threads.ts";
+import { useDraft } from "../shell/drafts.ts";
 import { labelOf } from "../text/format.ts";
-import { Log } from "../text/log.tsx";
-import { Markdown } from "../text/markdown.tsx";
+import { Markdown, Verbatim } from "../text/markdown.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
-import { Fold } from "../ui/fold.tsx";
-import { Form, TextArea } from "../ui/form.tsx";
+import { TextArea } from "../ui/fields.tsx";
+import { Form } from "../ui/form.tsx";
 import { Avatar, When } from "../ui/marks.tsx";
 import { type Attachment, Attachments } from "./attachments.tsx";
-
-const SOURCE_ICONS: Record<string, LucideIcon> = {
-  github: GitPullRequest,
-  slack: MessageSquare,
-  linear: MessageSquare,
-  thread: Bot,
-  timer: Timer,
-  webhook: Webhook,
-  "background command": SquareTerminal,
-  rouse: Info,
-};
+import { WakeEvent } from "./wake-event.tsx";
 
 interface BubbleProps {
   messageId: string;
@@ -61,7 +40,9 @@ export function Bubble({
   remark,
   actions,
 }: BubbleProps) {
-  const [isEditing, setEditing] = useState(false);
+  // Kept outside the bubble, which is replaced when the agent reads the message.
+  const [edit, setEdit, { removeItem: endEditing }] = useDraft(`edit.${messageId}`);
+  const isEditing = isEditable && edit !== undefined;
   const name = author ?? labelOf(source);
   return (
     <article
@@ -83,20 +64,20 @@ export function Bubble({
             !isPending && "group-hover:opacity-100 focus-within:opacity-100 pointer-fine:opacity-0",
           )}
         >
-          {isEditable && !isEditing && <IconButton label="Edit" icon={Pencil} onClick={() => setEditing(true)} />}
+          {isEditable && !isEditing && <IconButton label="Edit" icon={Pencil} onClick={() => setEdit(text)} />}
           {!isEditing && actions}
         </span>
       </div>
       {isEditing ? (
         <Form
           submit={isPending ? "Save" : "Continue from here"}
-          beside={<Button onClick={() => setEditing(false)}>Cancel</Button>}
-          onSubmit={({ text = "" }) => act("messages.edit", { messageId, text }).then(() => setEditing(false))}
+          beside={<Button onClick={endEditing}>Cancel</Button>}
+          onSubmit={() => act("messages.edit", { messageId, text: edit }).then(endEditing)}
         >
           <TextArea
             label="Your message"
-            name="text"
-            defaultValue={text}
+            value={edit}
+            onChange={({ target }) => setEdit(target.value)}
             hint={
               !isPending &&
               "The agent goes on from this point. The earlier version is kept, and files stay as they are now."
@@ -106,37 +87,12 @@ export function Bubble({
           />
         </Form>
       ) : isVerbatim ? (
-        <p className="whitespace-pre-wrap wrap-anywhere">{text}</p>
+        <Verbatim text={text} />
       ) : (
         <Markdown text={text} />
       )}
       <Attachments attachments={attachments} />
     </article>
-  );
-}
-
-/** What woke the thread, or was kept for it, that no person said to it. */
-export function WakeEvent({
-  source,
-  author,
-  text,
-  children,
-}: Pick<BubbleProps, "source" | "author" | "text"> & { children?: ReactNode }) {
-  const Icon = SOURCE_ICONS[source] ?? Zap;
-  const summary = (
-    <>
-      <Icon />
-      <span className="shrink-0 font-medium text-ink">{labelOf(source)}</span>
-      <span className="truncate">{`${author ? `${author}: ` : ""}${text.slice(0, 300)}`}</span>
-      {children}
-    </>
-  );
-  return (
-    <div>
-      <Fold summary={summary}>
-        <Log text={text} className="mb-2 ml-5.5" />
-      </Fold>
-    </div>
   );
 }
 

@@ -4,11 +4,12 @@ import { Link, Redirect, useLocation } from "wouter";
 import { call } from "../api/client.ts";
 import { useAnswerSoon, useIsAdmin, useProjects } from "../api/queries.ts";
 import { Composer } from "../composer/composer.tsx";
+import { projectPath, threadPath } from "../shell/places.ts";
 import { useLastProject } from "../shell/preferences.ts";
-import { threadPath } from "../text/markdown.tsx";
 import { Keys, Logo } from "../ui/marks.tsx";
-import { Blank, TopBar } from "../ui/page.tsx";
 import { Picker } from "../ui/picker.tsx";
+import { Blank } from "../ui/placeholders.tsx";
+import { TopBar } from "../ui/top-bar.tsx";
 
 const HUB_MACHINE = { id: "hub", name: "A new machine" };
 const KINDS = [
@@ -67,7 +68,7 @@ export function NewThreadPage() {
           />
           <p className="text-center text-xs text-muted">
             <Keys>@</Keys> refers to another thread. The agent starts in the project’s{" "}
-            <Link href={`/projects/${project.key}/environment`} className="link">
+            <Link href={projectPath(project.key, "environment")} className="link">
               dev environment
             </Link>
             .

@@ -3,7 +3,8 @@ import { act, useAnswerSoon, useMe } from "../api/queries.ts";
 import type { Entry, Thread } from "../api/threads.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Badge } from "../ui/marks.tsx";
-import { Bubble, WakeEvent } from "./message.tsx";
+import { Bubble } from "./message.tsx";
+import { WakeEvent } from "./wake-event.tsx";
 
 const WHEN_READ: Record<string, string> = {
   steer: "Read after this step",

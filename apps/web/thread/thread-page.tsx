@@ -10,9 +10,11 @@ import { SHORTCUTS, useShortcut } from "../shell/shortcuts.ts";
 import { useMatchesMedia } from "../shell/use-matches-media.ts";
 import { dollars } from "../text/format.ts";
 import { attempt, IconButton } from "../ui/button.tsx";
+import { copyText } from "../ui/copying.tsx";
 import { Badge } from "../ui/marks.tsx";
 import { Menu } from "../ui/menu.tsx";
-import { Loading, TopBar } from "../ui/page.tsx";
+import { Loading } from "../ui/placeholders.tsx";
+import { TopBar } from "../ui/top-bar.tsx";
 import type { OpenSideChat } from "./branching.ts";
 import { branchCommands, Conversation } from "./conversation.tsx";
 import { SelectionMenu } from "./selection-menu.tsx";
@@ -56,7 +58,7 @@ function LoadedThread({ thread }: { thread: Thread }) {
     {
       label: "Copy link",
       icon: Link2,
-      action: () => navigator.clipboard.writeText(location.href).then(() => toast("Link copied")),
+      action: () => copyText(location.href).then(() => toast("Link copied")),
     },
     {
       label: thread.archived ? "Unarchive" : "Archive",

@@ -5,7 +5,7 @@ import { dollars, duration } from "../text/format.ts";
 import { Markdown } from "../text/markdown.tsx";
 import { attempt, Button, IconButton } from "../ui/button.tsx";
 import { Fold } from "../ui/fold.tsx";
-import { Loading } from "../ui/page.tsx";
+import { Loading } from "../ui/placeholders.tsx";
 import { Confirmations } from "./confirmations.tsx";
 import { EntryLine, Line, ShownThread } from "./entry-line.tsx";
 import { LastLine } from "./last-line.tsx";
@@ -113,6 +113,7 @@ export function Timeline({ thread }: { thread: Thread }) {
   const scroller = useRef<HTMLElement>(null);
   const [isAway, setAway] = useState(false);
   if (!entries) return <Loading />;
+  const mayAwaitConfirmation = loadEarlier !== undefined || entries.some(({ type }) => type === "confirmation");
   return (
     <div className="relative flex min-h-0 flex-1 flex-col">
       {/* Reversed, so that the browser itself opens it at its end and keeps it there. */}
@@ -133,7 +134,7 @@ export function Timeline({ thread }: { thread: Thread }) {
               <Markdown text={streamed} />
             </div>
           )}
-          {entries.some(({ type }) => type === "confirmation") && <Confirmations threadId={thread.code} />}
+          {mayAwaitConfirmation && <Confirmations threadId={thread.code} />}
           <PendingMessages thread={thread} entries={entries} />
           <LastLine thread={thread} />
         </div>

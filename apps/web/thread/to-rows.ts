@@ -1,3 +1,4 @@
+import { type EntryBody, usagesIn } from "../../../core/threads/entry.ts";
 import type { Entry, EntryOf } from "../api/threads.ts";
 
 export interface Step {
@@ -60,11 +61,11 @@ export function toRows(entries: Entry[], threadId: string): Row[] {
 
   for (const entry of entries) {
     const { seq } = entry;
+    for (const { cost } of usagesIn([entry as EntryBody])) if (turn) turn.dollars += cost.total;
     if (entry.type === "turn_started") turn = { startedAt: entry.at, dollars: 0 };
     else if (entry.type === "turn_ended") rows.push({ seq, kind: "ending", entry, turn });
     else if (entry.type === "assistant") {
-      const { content, usage } = entry.message;
-      if (turn) turn.dollars += usage.cost.total;
+      const { content } = entry.message;
       const text = content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n\n");
       if (text.trim()) rows.push({ seq, kind: "answer", text });
       for (const block of content)

@@ -1,3 +1,4 @@
+import { queryOptions } from "@tanstack/react-query";
 import { useCallback, useEffect, useState } from "react";
 import { call, openStream } from "../api/client.ts";
 import { keepFollowing } from "../api/keep-following.ts";
@@ -10,12 +11,12 @@ const EARLIER_PAGE = 200;
 
 /** A stretch of a transcript never changes. */
 export function latestEntriesQuery({ code, lastSeq }: Thread) {
-  return {
+  return queryOptions({
     queryKey: ["latest entries", code, lastSeq],
     queryFn: () =>
       call("threads.events", { threadId: code, after: Math.max(0, lastSeq - FIRST_PAGE), limit: FIRST_PAGE }),
-    staleTime: "static" as const,
-  };
+    staleTime: "static",
+  });
 }
 
 /** A fork numbers its entries on from its original's. */
@@ -25,7 +26,9 @@ const isBeginning = (entry: Entry, thread: Pick<Thread, "id">): boolean =>
 /** The end of a thread's transcript, kept live. After a break it goes on from the last entry that it has. */
 export function useTranscript(given: Thread) {
   const [thread] = useState(given);
-  const [entries, setEntries] = useState<Entry[]>();
+  const [entries, setEntries] = useState<Entry[] | undefined>(
+    () => queryClient.getQueryData(latestEntriesQuery(thread).queryKey)?.events,
+  );
   const [liveText, setLiveText] = useState("");
 
   useEffect(() => {

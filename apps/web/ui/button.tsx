@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { Check, Copy, LoaderCircle, type LucideIcon } from "lucide-react";
+import { LoaderCircle, type LucideIcon } from "lucide-react";
 import { Tooltip } from "radix-ui";
 import { type ComponentProps, type MouseEvent, useState } from "react";
 import { toast } from "sonner";
@@ -81,27 +81,5 @@ export function IconButton({ label, keys, className, ...rest }: ButtonProps & { 
         </Tooltip.Content>
       </Tooltip.Portal>
     </Tooltip.Root>
-  );
-}
-
-/** Something to be passed on, such as a link or a token that is shown once. */
-export function Copyable({ label, text }: { label: string; text: string }) {
-  const [isCopied, setCopied] = useState(false);
-  return (
-    <div className="flex items-center gap-2">
-      <input
-        readOnly
-        aria-label={label}
-        value={text}
-        onFocus={({ target }) => target.select()}
-        className="control font-mono text-xs"
-      />
-      <Button
-        icon={isCopied ? Check : Copy}
-        action={() => navigator.clipboard.writeText(text).then(() => setCopied(true))}
-      >
-        Copy
-      </Button>
-    </div>
   );
 }

@@ -43,24 +43,25 @@ export function Modal({ title, description, trigger, onClose, children }: ModalP
   );
 }
 
-type FormDialogProps = Omit<ModalProps, "children"> & Omit<FormProps, "children"> & { children?: ReactNode };
-
-/** Closes when the form has been taken. With no fields, it asks for confirmation. */
-export function FormDialog({ title, description, trigger, onClose, onSubmit, children, ...form }: FormDialogProps) {
+/** Closes its dialog when it has been taken. */
+export function DialogForm({ close, onSubmit, ...form }: FormProps & { close(): void }) {
   return (
-    <Modal {...{ title, description, trigger, onClose }}>
-      {(close) => (
-        <Form
-          {...form}
-          beside={<Button onClick={close}>Cancel</Button>}
-          onSubmit={async (...given) => {
-            await onSubmit(...given);
-            close();
-          }}
-        >
-          {children}
-        </Form>
-      )}
-    </Modal>
+    <Form
+      {...form}
+      beside={<Button onClick={close}>Cancel</Button>}
+      onSubmit={async (...given) => {
+        await onSubmit(...given);
+        close();
+      }}
+    />
+  );
+}
+
+type FormDialogProps = Omit<ModalProps, "children"> & FormProps;
+
+/** With no fields, it asks for confirmation. */
+export function FormDialog({ title, description, trigger, onClose, ...form }: FormDialogProps) {
+  return (
+    <Modal {...{ title, description, trigger, onClose }}>{(close) => <DialogForm {...form} close={close} />}</Modal>
   );
 }

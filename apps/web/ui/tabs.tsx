@@ -1,6 +1,6 @@
 import { Tabs as Base } from "radix-ui";
 import { type ReactNode, startTransition, useState } from "react";
-import { Fallible } from "./page.tsx";
+import { Fallible } from "./placeholders.tsx";
 
 /** Tabs whose panels are the same thing for different subjects. */
 export function Tabs<Name extends string>({

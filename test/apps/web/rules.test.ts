@@ -61,8 +61,9 @@ describe("a timeline's rows", () => {
     expect(rowsOf(bodies).map(outline)).toEqual(expected);
   });
 
-  test("a turn's cost is shown only if all of the turn is there", () => {
-    expect(rowsOf([{ type: "turn_started" }, says, says, { type: "turn_ended" }]).at(-1).turn.dollars).toBe(1);
+  test("a turn's cost counts its summaries, and is shown only if all of the turn is there", () => {
+    const summary = { type: "compaction", usage: { cost: { total: 2 } } };
+    expect(rowsOf([{ type: "turn_started" }, says, summary, says, { type: "turn_ended" }]).at(-1).turn.dollars).toBe(3);
     expect(rowsOf([says, { type: "turn_ended" }]).at(-1).turn).toBeUndefined();
   });
 });
