@@ -33,9 +33,14 @@ set -m
   [[ -e $record.killed ]] && kill -KILL -- -$!
   wait $!
   code=$?
-  # A server left in the background holds the pipe open, and is not waited for.
+  # A server left in the background holds the pipe open. The sink is waited for only while it has output to store,
+  # or no writer is left.
+  exec 6</proc/self/fd/8
   exec 8>&-
-  read -r -t 0.1 <&7
+  for _ in {1..50}; do
+    read -r -t 0.1 <&7
+    (($? > 128)) && read -t 0 <&6 || break
+  done
   echo "$code" >"$record.exit"
 ) &>/dev/null &
 set +m

@@ -153,6 +153,13 @@ export function describeDriver(name, openDriver, { hasLimits = true } = {}) {
         expect(await joined).toMatchObject({ exitCode: 0, head: "late\n" });
       });
 
+      test("output that a busy machine is slow to store is not lost", async () => {
+        const script = `until [[ /proc/$sink/fd/1 -ef $ROUSE_COMMAND.out ]]; do sink=$(pgrep -nx cat); done
+          kill -STOP $sink; (sleep 0.4; kill -CONT $sink) &>/dev/null &
+          echo stored`;
+        expect(await second.run({ script })).toMatchObject({ exitCode: 0, head: "stored\n" });
+      });
+
       test("a command that was killed before it began never runs", async () => {
         await killCommand(first.openShell, "early");
         expect((await first.run({ id: "early", script: "echo ran" })).head).toBe("");
