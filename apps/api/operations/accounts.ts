@@ -31,9 +31,11 @@ export const accountOperations = {
     })),
 
   "accounts.link": operation("member", "Open a link from !link, for the code that its account must send back")
-    .input(z.strictObject({ token: name.describe("The last part of the link") }))
+    .input(z.strictObject({ token: z.string().trim().min(1).max(2000).describe("The link, or its last part") }))
     .output(z.object({ platform: z.string(), name: z.string(), code: z.string() }))
-    .handler(({ input, context: { hub, user } }) => openLink(hub, user, input.token)),
+    .handler(({ input, context: { hub, user } }) =>
+      openLink(hub, user, input.token.slice(input.token.lastIndexOf("/") + 1)),
+    ),
 
   "accounts.unlink": operation("member", "Make one of your accounts, or as an admin anyone's, a user of its own")
     .input(z.strictObject({ platform: name, externalId: name }))

@@ -170,7 +170,7 @@ test("the first admin links a Slack account in private, and takes its name", asy
     return waitFor("a hint", () => slack.hints(message).at(-1));
   };
   const [, token] = /\/link\/(\w+)/.exec(await hintFor("!link"));
-  const { code, ...account } = await world.call("accounts.link", { token });
+  const { code, ...account } = await world.call("accounts.link", { token: `${world.url}/link/${token}` });
   expect(account).toEqual({ platform: "slack", name: "Demo Member" });
   await slack.say({ text: `${MENTION} !link ${code}` });
   await drained(world);
