@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { fromNow, HOUR_MS } from "../clock.ts";
 import type { Hub } from "../hub.ts";
-import { STATE_PATH } from "./driver.ts";
+import { recordPath } from "./commands.ts";
 import { type OpenShell, quote, scriptOutput } from "./shell.ts";
 import { layers } from "./tables.ts";
 
@@ -24,7 +24,7 @@ export interface DirectoryCopy {
 export async function copyToLayer(hub: Hub, openShell: OpenShell, copy: DirectoryCopy): Promise<string> {
   const { path, excluded = [], earlier } = copy;
   const layer = await reserveLayer(hub);
-  const log = `${STATE_PATH}/commands/copy-${layer}`;
+  const log = recordPath(`copy-${layer}`);
   const exclusions = excluded.map((pattern) => `--exclude=${quote(pattern)}`).join(" ");
   const shell = await openShell();
   // Exit code 1 says only that a file changed meanwhile.

@@ -1,4 +1,5 @@
 import type { Hub } from "../hub.ts";
+import { SYSTEM_PATH } from "./base-system/process.ts";
 import { commandRunner, type Run, type RunResult } from "./command-runner.ts";
 import { UNATTENDED_VARIABLES } from "./command-terms.ts";
 import type { Command } from "./commands.ts";
@@ -9,7 +10,7 @@ import { type Machine, machines } from "./tables.ts";
 export type { Run, RunResult };
 
 export const USUAL_VARIABLES = {
-  PATH: `${MACHINE_USER.home}/.local/bin:${PACKAGES_PATH}/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin`,
+  PATH: `${MACHINE_USER.home}/.local/bin:${PACKAGES_PATH}/bin:${SYSTEM_PATH}`,
   LANG: "C.UTF-8",
   DEBIAN_FRONTEND: "noninteractive",
   ...UNATTENDED_VARIABLES,
@@ -36,18 +37,18 @@ export async function startMachine(hub: Hub, use: MachineUse): Promise<RunningMa
   const { spec, fence, variables, gateway } = use;
   const { snapshot, caches = [] } = spec;
   const cacheVersions = Object.fromEntries(caches.map(({ path, layer }) => [path, layer]));
-  const awake = { ...use.notes, isAwake: true, usedAt: hub.clock.now() };
-  await hub.db
-    .insert(machines)
-    .values({ id: spec.id, snapshot, caches, cacheVersions, ...awake })
-    .onConflictDoUpdate({ target: machines.id, set: awake });
-  const start = async () => {
+  const start = async (notes?: MachineUse["notes"]) => {
+    const awake = { ...notes, isAwake: true, usedAt: hub.clock.now() };
+    await hub.db
+      .insert(machines)
+      .values({ id: spec.id, snapshot, caches, cacheVersions, ...use.notes, ...awake })
+      .onConflictDoUpdate({ target: machines.id, set: awake });
     await hub.machines.start(spec);
     await hub.machines.serveGateway(spec.id, gateway);
   };
-  await start();
+  await start(use.notes);
 
-  // A command may have brought the whole machine down.
+  // A command may have brought the whole machine down, or it was put to sleep.
   const openShell = () =>
     hub.machines.openShell(spec.id).catch(() => start().then(() => hub.machines.openShell(spec.id)));
 

@@ -12,9 +12,11 @@ export const CAPABILITIES =
 export const CA_BUNDLE = "/run/rouse/host/ca.pem";
 const CA_VARIABLES = ["SSL_CERT_FILE", "GIT_SSL_CAINFO", "NODE_EXTRA_CA_CERTS", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE"];
 
+export const SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+
 /** What every shell in a machine starts with. */
 export const MACHINE_VARIABLES: Record<string, string> = {
-  PATH: "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
+  PATH: SYSTEM_PATH,
   HOME: MACHINE_USER.home,
   USER: MACHINE_USER.name,
   ...Object.fromEntries(CA_VARIABLES.map((name) => [name, CA_BUNDLE])),

@@ -2,13 +2,13 @@ import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { hostCertificates } from "../base-system/certificates.ts";
 import { CA_BUNDLE } from "../base-system/process.ts";
-import { GIT_PROXY_PATH, type MachineSpec, type StoredDirectory } from "../driver.ts";
+import { GIT_PROXY_PATH, type MachineSpec, STATE_PATH, type StoredDirectory } from "../driver.ts";
 import { type OpenShell, quote, scriptOutput } from "../shell.ts";
 import { GATEWAY_FOLDER } from "./gateways.ts";
 import { type StoredLayers, UNPACK } from "./stored-layers.ts";
 
 const GIT_PROXY = readFileSync(join(import.meta.dirname, "git-proxy.sh"), "utf8");
-const MARKS = "/var/lib/rouse/restored";
+const MARKS = `${STATE_PATH}/restored`;
 
 /** Made once a new disk is ready. It has the id because a snapshot keeps the mark of the machine that it came from. */
 export const diskMark = (id: string): string => `${MARKS}/disk-${id}`;
