@@ -8,9 +8,12 @@ export const HUB_URL = "https://rouse.example";
 
 export const useLinearWorld = (options = {}) => useWorld({ env: { ROUSE_URL: HUB_URL }, ...options });
 
-/** A new project that a Linear team of the same key is routed to, an issue of that team, and its first thread. */
+/**
+ * A new project that a Linear team of the same key is routed to, an issue of that team, and its first thread. It has a
+ * repository only if `settings` has `files`.
+ */
 export async function openIssue(world, details = {}, settings = {}) {
-  const project = await world.project(settings);
+  const project = await world.project({ ...(!settings.files && { repositories: [] }), ...settings });
   await world.call("projects.configure", { projectId: project.key, linearTeams: [project.key] });
   const issue = world.linear.workspace.addIssue(project.key, "The export is slow", details);
   return { project, issue, thread: { code: `${project.key}-1` } };

@@ -6,7 +6,7 @@ import { gate } from "./world.ts";
 export function useSlack(world) {
   let usual = null;
   const project = () => {
-    usual ??= world.project();
+    usual ??= world.project({ repositories: [] });
     return usual;
   };
   const sql = (...query) => world.hub.db.$client(...query);

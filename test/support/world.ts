@@ -57,9 +57,12 @@ export async function createWorld({ env = {}, ownProcess = false, hasRateLimits 
     /** A new project with one repository on the simulated GitHub and one Slack channel. `files: null` leaves it empty. */
     async project({ files = { "README.md": "# Test\n" }, defaultBranch = "main", ...settings } = {}) {
       const key = `P${++projects}`;
-      const repository = await stage.github.createRepository(`acme/repo${projects}`, files, defaultBranch);
+      const name = `acme/repo${projects}`;
+      const repository = settings.repositories
+        ? undefined
+        : await stage.github.createRepository(name, files, defaultBranch);
       const channel = `C0${key}`;
-      const input = { key, repositories: [{ name: repository.name }], slackChannels: [channel], ...settings };
+      const input = { key, repositories: [{ name }], slackChannels: [channel], ...settings };
       return { ...(await world.call("projects.create", input)), repository, channel };
     },
 
