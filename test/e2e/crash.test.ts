@@ -32,16 +32,24 @@ function hang(simulator, call, isApplied = false) {
   return promise;
 }
 
+/** The status message goes first, or it might be the post that hangs. */
+async function hangReply(ask, isApplied) {
+  const answering = gate();
+  const mention = await ask([answering.step]);
+  await waitFor("the status", () => world.slack.posted(mention, "status")[0]);
+  await Promise.all([hang(world.slack, /chat\.postMessage/, isApplied), answering.open()]);
+}
+
 /**
  * Each stage takes a mention of its own to one point and holds it there. It may give what to do while the hub is
  * down, what to do once it is back, and what else must be true at the end.
  */
 const STAGES = {
   async "the reply is posted and Slack has not answered"({ ask }) {
-    await Promise.all([hang(world.slack, /chat\.postMessage/, true), ask([])]);
+    await hangReply(ask, true);
   },
   async "the reply is not yet posted"({ ask }) {
-    await Promise.all([hang(world.slack, /chat\.postMessage/), ask([])]);
+    await hangReply(ask, false);
   },
   async "the model is answering"({ ask }) {
     const reached = Promise.withResolvers();
@@ -100,6 +108,7 @@ describe("after kill -9, a mention gets one turn and one reply if", () => {
       const held = { code: `${key}-1` };
       const ask = async (script, user) => {
         held.mention = await world.slack.say({ channel, user, text: `${MENTION} ${world.cue(script)}` });
+        return held.mention;
       };
       cases[name] = Object.assign(held, await reach({ ask, repository }));
     }
@@ -136,7 +145,8 @@ test("a hub that is stopped leaves its command running, and the next one can int
 
 test("a worker that was frozen past its lease changes nothing when it goes on", async () => {
   const stale = gate(runBash("touch /tmp/stale"));
-  const answers = [stale.step, () => "From the second worker.", () => runBash("ls /tmp/stale")];
+  // After the first command, setting the machine up has nothing more to add to the transcript.
+  const answers = [() => runBash("true"), stale.step, () => "From the second worker.", () => runBash("ls /tmp/stale")];
   const thread = await world.dispatch(await world.project(), (request) => answers.shift()?.(request) ?? "Done.");
   await stale.reached;
   const frozen = world.running;
@@ -155,7 +165,7 @@ test("a worker that was frozen past its lease changes nothing when it goes on", 
 
   await tell(world, thread, "look");
   await world.settled(thread);
-  expect((await world.results(thread))[0].text).toMatch(/No such file/);
+  expect((await world.results(thread))[1].text).toMatch(/No such file/);
 });
 
 test("a turn that outlasts its lease period stays the only one", async () => {

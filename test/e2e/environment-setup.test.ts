@@ -187,7 +187,8 @@ describe("variables", () => {
       { name: "LATER", isEmpty: true },
       { name: "TOKEN", isEmpty: false, sensitive: true },
     ]);
-    expect((await world.events(thread, "setup_output"))[0].text).toBe("[secret]\n[secret]\n");
+    const outputs = await world.events(thread, "setup_output");
+    expect(outputs.map(({ text }) => text).join("")).toBe("[secret]\n[secret]\n");
     const stored = await world.hub.db.execute(
       sql`select t::text from variables t union all select t::text from entries t union all select t::text from messages t`,
     );

@@ -69,10 +69,7 @@ async function release(project) {
         ?.on("error", () => {})
         .end("touch /tmp/go; exit\n")
         .resume();
-    return (
-      (await inspect(project)).latestBuild.status !== "building" &&
-      (await inspect(project)).latestBuild.status !== "queued"
-    );
+    return !["queued", "building"].includes((await inspect(project)).latestBuild.status);
   });
 }
 

@@ -300,6 +300,7 @@ test("the project is the team's, else the one named, else asked for, else the de
   await linear.mention(issue, `@capy project=${named.key} look`);
   await linear.mention(elsewhere(), `@capy project=${named.key} look`);
   await linear.delegate(elsewhere(`project=${named.key} !stop`));
+  await drained(world);
   const asked = await linear.delegate(elsewhere());
   await answered(asked);
   expect(linear.answers(asked)).toEqual([{ type: "elicitation", body: expect.stringContaining("Which project") }]);

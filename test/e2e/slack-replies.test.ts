@@ -136,7 +136,6 @@ describe("the status message", () => {
       await report(200, "working");
     }
     expect(agentStatuses(mention).slice(before)).toEqual(["processing"]);
-    world.clock.advance(-40 * 60_000);
   });
 
   test("never holds an answer up, and is put right when the rate limit passes", async () => {
@@ -153,7 +152,6 @@ describe("the status message", () => {
     expect(shownBy(status)).toContain("[Stop]");
     world.clock.advance(600_000);
     await drained();
-    world.clock.advance(-600_000);
     expect(shownBy(status)).toContain("Done");
   });
 });

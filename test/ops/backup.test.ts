@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { existsSync, globSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { livePid } from "../../apps/cli/services/daemon.ts";
 import { connectOnce } from "../../apps/cli/services/storage.ts";
 import { openStores } from "../../apps/cli/services/stores.ts";
 import { waitFor } from "../../apps/demo/wait-for.ts";
@@ -10,7 +11,7 @@ import { listSealedPlaces } from "../../core/backup/sealed-values.ts";
 import { readConfig } from "../../core/config.ts";
 import { runRouse } from "../support/hub-process.ts";
 import { useWorld } from "../support/world.ts";
-import { shareStores, shellThread, wipeHost } from "./hosts-support.ts";
+import { checkpointOf, shareStores, shellThread, wipeHost } from "./hosts-support.ts";
 
 const world = useWorld({ env: { ROUSE_ALLOWED_RANGES: "127.0.0.0/8" } });
 const rouse = (args, changes = {}) => runRouse(args, { ...world.env, ...changes });
@@ -22,6 +23,7 @@ async function threadWithSecret() {
   await world.call("variables.set", { projectId: project.key, name: "DEPLOY_KEY", value: "twelve-bytes" });
   const thread = await shellThread(world, project);
   await thread.sh("echo unpushed >edit.txt");
+  await checkpointOf(world, thread);
   return thread;
 }
 const SHOW_WORK = "cat edit.txt; printenv DEPLOY_KEY | wc -c";
@@ -104,16 +106,17 @@ test("after the key is rotated every secret opens with the new one, and a wrong 
   expect(await thread.sh(SHOW_WORK)).toMatch(/unpushed\n13\n[\s\S]*new machine/);
 });
 
-test.each(["postgres/data/postmaster.pid", "redis/pid"])(
-  "the private server of %s is started again if it dies",
-  async (file) => {
-    const pidOf = () => Number.parseInt(readFileSync(join(world.env.ROUSE_DATA, file), "utf8"), 10);
-    const killed = pidOf();
-    process.kill(killed, "SIGKILL");
-    await waitFor("a new server", async () => (await fetch(`${world.url}/readyz`)).ok && pidOf() !== killed);
-    expect((await world.run(await world.project(), ["Done."])).status).toBe("idle");
-  },
-);
+test.each([
+  ["postgres", "postgres/data/postmaster.pid"],
+  ["redis-server", "redis/pid"],
+])("the private %s is started again if it dies", async (program, file) => {
+  const pidOf = () => livePid(join(world.env.ROUSE_DATA, file), program);
+  const killed = pidOf();
+  process.kill(killed, "SIGKILL");
+  await waitFor("a new server", () => ![undefined, killed].includes(pidOf()));
+  await waitFor("readiness", async () => (await fetch(`${world.url}/readyz`)).ok);
+  expect((await world.run(await world.project(), ["Done."])).status).toBe("idle");
+});
 
 test("the private database is backed up before a migration, and not otherwise", async () => {
   const [config, data] = [readConfig(world.env), world.env.ROUSE_DATA];

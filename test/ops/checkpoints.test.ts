@@ -1,17 +1,15 @@
-import { readFileSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { waitFor } from "../../apps/demo/wait-for.ts";
 import { DAY_MS } from "../../core/clock.ts";
 import { machineIdOf } from "../support/spine.ts";
 import { useWorld } from "../support/world.ts";
-import { driverAt, shellThread } from "./hosts-support.ts";
+import { checkpointOf, driverAt, shellThread } from "./hosts-support.ts";
 
 const world = useWorld();
 
 const sql = (...query) => world.hub.db.$client(...query);
-const checkpointOf = async (thread) =>
-  (await sql`select * from checkpoints where machine_id = ${await machineIdOf(world, thread)}`)[0];
 const objectPath = ({ object_key }) => join(world.env.ROUSE_DATA, "objects", object_key);
 
 async function abandon(thread) {
@@ -41,7 +39,7 @@ test("a machine removed after its long sleep is replaced by one with the same co
     head -c 300000 /dev/urandom >noise.bin; echo odd >$'-odd "näme"\\n.txt'; echo private-words >untracked.txt
     mkdir build; echo ignored >build/output; touch ~/outside
     ${STATE}`);
-  expect(readFileSync(objectPath(await checkpointOf(thread))).includes("branch ")).toBe(false);
+  expect(readFileSync(objectPath(await checkpointOf(world, thread))).includes("branch ")).toBe(false);
   // As after a squashed merge: the unpushed commit's parent is no longer on the remote.
   await project.repository.git("branch", "-D", "work");
   await project.repository.commit({ "later.txt": "later\n" });
@@ -59,25 +57,27 @@ test("a machine removed after its long sleep is replaced by one with the same co
 test("only a change is saved, and takes the last checkpoint's place", async () => {
   const thread = await shellThread(world, await world.project());
   await thread.sh("echo one >file");
-  const first = await checkpointOf(thread);
+  const first = await checkpointOf(world, thread);
   expect(await thread.sh("git status --short; ls .git | grep -c checkpoint")).toMatch(/\?\? file\n0/);
-  expect(await checkpointOf(thread)).toEqual(first);
+  expect(await checkpointOf(world, thread)).toEqual(first);
   await thread.sh("echo two >file");
-  expect((await checkpointOf(thread)).object_key).not.toBe(first.object_key);
-  expect(() => readFileSync(objectPath(first))).toThrow("ENOENT");
+  const second = await checkpointOf(world, thread, ({ object_key }) => object_key !== first.object_key);
+  await waitFor("the first object to go", () => !existsSync(objectPath(first)));
+  expect(existsSync(objectPath(second))).toBe(true);
 });
 
 test("a checkout that was only read needs no object, and any kind of work does", async () => {
   const project = await world.project();
   const reader = await shellThread(world, project);
   await reader.sh("git log");
-  expect(await checkpointOf(reader)).toMatchObject({ fingerprint: "untouched", object_key: null });
+  expect(await checkpointOf(world, reader)).toMatchObject({ fingerprint: "untouched", object_key: null });
   const kinds = ["touch new", "git commit -qm More --allow-empty", "touch a; git stash -uq", "git switch -q --detach"];
   for (const work of kinds) {
     const thread = await shellThread(world, project);
     await thread.sh("true");
     await thread.sh(work);
-    expect({ work, ...(await checkpointOf(thread)) }).toMatchObject({ work, object_key: expect.any(String) });
+    const saved = await checkpointOf(world, thread, ({ fingerprint }) => fingerprint !== "untouched");
+    expect({ work, ...saved }).toMatchObject({ work, object_key: expect.any(String) });
   }
   await abandon(reader);
   expect(await reader.sh("true")).toMatch(/This is a new machine[\s\S]*none are lost/);
@@ -94,7 +94,8 @@ test("an empty repository, a conflict, a detached head and a lost object each ha
     detached.sh("git switch -q --detach; git commit -q --allow-empty -m Adrift"),
     lost.sh("echo work >file"),
   ]);
-  rmSync(objectPath(await checkpointOf(lost)));
+  for (const thread of [empty, conflicted, detached]) await checkpointOf(world, thread);
+  rmSync(objectPath(await checkpointOf(world, lost)));
   await abandon(lost);
   for (const thread of [empty, conflicted, detached]) await abandon(thread);
 
@@ -108,5 +109,6 @@ test("a checkpoint that cannot be taken is a warning, and the turn still finishe
   const thread = await shellThread(world, await world.project());
   await thread.sh("echo broken >.git/index");
   expect((await world.settled(thread)).status).toBe("idle");
-  expect((await world.events(thread, "warning")).at(-1).text).toMatch(/was not checkpointed: .*index/);
+  const warning = await waitFor("the warning", async () => (await world.events(thread, "warning")).at(-1));
+  expect(warning.text).toMatch(/was not checkpointed: .*index/);
 });

@@ -35,6 +35,14 @@ export async function wipeHost(data) {
   await removeOwnedTree(data);
 }
 
+/** A turn waits only so long for its checkpoint, which may therefore be stored after the turn has ended. */
+export const checkpointOf = (world, { code }, isWanted = () => true) =>
+  waitFor(`the checkpoint of ${code}`, async () => {
+    const rows = await world.hub.db.$client`select checkpoints.* from checkpoints join threads using (machine_id)
+      where code = ${code}`;
+    return rows.find(isWanted);
+  });
+
 /** A thread whose agent runs whichever command it is sent. `sh` gives all that the model is told of it. */
 export async function shellThread(world, project) {
   const cue = world.cue(({ latest }) => {

@@ -88,6 +88,7 @@ test("a background command is followed on its own host", async () => {
     );
     expect(told.latest).toContain("ended with exit code 0");
   }
+  await Promise.all(threads.map(world.settled));
 });
 
 test("a worker that stops hands its turn over with nothing run twice", async () => {

@@ -3,25 +3,34 @@ import { callTool, runBash } from "../../apps/demo/simulators/model/simulator.ts
 import { waitFor } from "../../apps/demo/wait-for.ts";
 import { BATCH_MS } from "../../core/pull-requests/plan-look.ts";
 
+const STEP_MS = BATCH_MS / 4;
+
 /** Ways to get a thread that owns a pull request, and to see what reaches it. */
 export function githubHelpers(world) {
+  const sql = (...query) => world.hub.db.$client(...query);
+  const areRouted = async () => (await sql`select from deliveries where state = 'pending' limit 1`).length === 0;
   const deliveries = async (input = {}) => (await world.call("deliveries.list", { limit: 1000, ...input })).deliveries;
   const pullOf = async (thread) => (await world.call("pullRequests.list", { threadId: thread.code })).pullRequests[0];
 
   /** Waits until every delivery has its last verdict, and moves the clock past batching windows on the way. */
   const handled = () =>
     waitFor("the deliveries to be handled", async () => {
-      const open = await world.hub.db
-        .$client`select state from deliveries where state = 'pending' or decision = 'batch'`;
+      const open = await sql`select state from deliveries where state = 'pending' or decision = 'batch'`;
       if (open.length > 0 && open.every(({ state }) => state !== "pending")) await hurry();
       return open.length === 0;
     });
 
+  /** Moves the clock towards the looks that are about to be due, but never past work that is under way. */
   async function hurry() {
-    const soon = new Date(world.clock.now().getTime() + BATCH_MS + 100).toISOString();
-    const due = await world.hub.db.$client`
-      select key from pull_requests where held_until is null and least(look_at, recheck_at) < ${soon}`;
-    if (due.length > 0) world.clock.advance(BATCH_MS / 4);
+    const now = world.clock.now();
+    const due =
+      await sql`select key, least(look_at, recheck_at) <= ${now.toISOString()} as "isOverdue" from pull_requests
+      where held_until is null and least(look_at, recheck_at) < ${new Date(+now + BATCH_MS + 100).toISOString()}`;
+    if (due.length > 0 && !due.some(({ isOverdue }) => isOverdue) && (await areRouted())) {
+      await sql`update threads set lease_until = lease_until + ${STEP_MS} * interval '1 millisecond'
+        where id in (select id from threads where lease_until is not null for no key update skip locked)`;
+      world.clock.advance(STEP_MS);
+    }
     for (const { key } of due) world.hub.doorbell.ring("pull-request-looks", key);
   }
 
@@ -91,6 +100,7 @@ export function githubHelpers(world) {
     ];
     const started = await world.call("threads.dispatch", { projectId: home.key, text: queueOf(answers) });
     await world.settled(started);
+    await waitFor("the deliveries about its opening", areRouted);
     const { repository } = home;
     return { project: home, repository, pull: repository.pulls.at(-1), thread: follow(started, answers) };
   }

@@ -52,7 +52,7 @@ test("stores that die under a running hub come back, and meanwhile nothing is ac
   const { status } = await attempt;
   expect([200, 503]).toContain(status);
 
-  await waitFor("readiness", async () => postgres() && (await fetch(`${world.url}/readyz`)).ok, 20_000);
+  await waitFor("readiness", async () => postgres() && (await fetch(`${world.url}/readyz`)).ok);
   if (status === 503) await world.slack.announce(mention);
   await waitFor("the reply", () => world.slack.replies(mention)[0]);
   await world.settled(thread);

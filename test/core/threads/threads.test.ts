@@ -141,7 +141,7 @@ describe("stopping", () => {
     const { thread, look } = await runningCommand("");
     await act("stop", thread);
     await world.settled(thread);
-    expect(await look("pgrep -cx sleep")).toBe("0");
+    await waitFor("no sleeper", async () => (await look("pgrep -cx sleep")) === "0");
     expect(await outcomes(world, thread)).toEqual(["stopped"]);
     expect(transcriptFaults(await world.events(thread))).toEqual([]);
   });

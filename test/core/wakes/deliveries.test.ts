@@ -198,42 +198,40 @@ describe("who may command", () => {
 });
 
 describe("the outbox", () => {
-  const posting = /chat\.postMessage/;
+  /** A thread whose first reply meets a fault. Its status message is posted first, or that might meet it instead. */
+  async function replyingInto(fault, first = "Done.", ...later) {
+    const answering = gate(first);
+    const thread = await written([answering.step, ...later]);
+    await world.slack.announce(thread.mention);
+    await waitFor("the status", () => world.slack.posted(thread.mention, "status")[0]);
+    world.slack.faults.inject({ call: /chat\.postMessage/, ...fault });
+    answering.open();
+    return thread;
+  }
 
   test("posts once when the answer to a post is lost", async () => {
-    const answering = gate();
-    const thread = await written([answering.step]);
-    await world.slack.announce(thread.mention);
-    // Otherwise the status message would meet the fault, and the reply none.
-    await waitFor("the status", () => world.slack.posted(thread.mention, "status")[0]);
-    world.slack.faults.inject({ call: posting, isApplied: true, answer: { status: 502 } });
-    answering.open();
+    const thread = await replyingInto({ isApplied: true, answer: { status: 502 } });
     await quiet(thread);
     expect(thread.replies()).toEqual(["Done."]);
   });
 
   test("deletes the copy of a post that stalled until another attempt had made it", async () => {
-    const [answering, stalled] = [gate(), gate()];
-    const thread = await written([answering.step]);
-    await world.slack.announce(thread.mention);
-    await waitFor("the status", () => world.slack.posted(thread.mention, "status")[0]);
-    world.slack.faults.inject({ call: posting, hold: stalled.step });
-    answering.open();
+    const stalled = gate();
+    const thread = await replyingInto({ hold: stalled.step });
     await stalled.reached;
     await waitFor("the other attempt", () => {
       world.clock.advance(SECOND_MS);
       return thread.replies()[0];
     });
     stalled.open();
-    await waitFor("the deletion", () => world.slack.faults.count(/chat\.delete/));
+    await waitFor("the deletion", () => world.slack.faults.count(/chat\.delete/) && thread.replies().length < 2);
     await quiet(thread);
     expect(thread.replies()).toEqual(["Done."]);
   });
 
   test("waits out a rate limit, with later replies kept behind it", async () => {
-    const thread = await written(["First.", "Second."]);
-    world.slack.faults.inject({ call: posting, answer: { status: 429, headers: { "retry-after": "240" } } });
-    await world.slack.announce(thread.mention);
+    const answer = { status: 429, headers: { "retry-after": "240" } };
+    const thread = await replyingInto({ answer }, "First.", "Second.");
     await waitFor(
       "the limit",
       async () => (await sql`select id from outbox where state = 'pending' and reason is not null`)[0],
@@ -247,10 +245,8 @@ describe("the outbox", () => {
   });
 
   test("notes a refusal in the thread, and goes on", async () => {
-    const thread = await written(["First.", "Second."]);
-    world.slack.faults.inject({ call: posting, answer: { status: 200, body: { ok: false, error: "is_archived" } } });
-    await world.slack.announce(thread.mention);
-    await handled(thread.mention);
+    const answer = { status: 200, body: { ok: false, error: "is_archived" } };
+    const thread = await replyingInto({ answer }, "First.", "Second.");
     expect((await waitFor("the warning", async () => (await world.events(thread, "warning"))[0])).text).toContain(
       "is_archived",
     );
