@@ -105,7 +105,7 @@ export async function run(report: Report): Promise<void> {
   const [ours, theirs, routed]: number[][] = [[], [], []];
   // Both servers take about 10,000 requests to finish compiling their code.
   const warmUps = report.size(3, 1);
-  const rounds = warmUps + report.size(7, 1);
+  const rounds = warmUps + report.size(15, 1);
   for (let round = 0; round < rounds; round++) {
     const bodies = Array.from({ length: size }, (_, n) =>
       eventsFor(rig.slack.write({ thread: threads[n % threads.length], text: `!steer note ${n}` })),

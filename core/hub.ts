@@ -25,6 +25,8 @@ export interface Hub {
   clock: Clock;
   log: Logger;
   db: Database;
+  /** One connection for storing deliveries, so that an acknowledgement never waits behind other work. */
+  intakeDb: Database;
   doorbell: Doorbell;
   signals: Signals;
   masker: Masker;

@@ -37,6 +37,8 @@ export async function assembleHub(
   const addresses = storeAddresses(config, data);
   const openRedis = () => resources.adopt(connectRedis(addresses.redis, log), (redis) => redis.disconnect());
   const [redis, subscriber] = [openRedis(), openRedis()];
+  const openDatabase = (poolSize?: number) =>
+    resources.adopt(connectDatabase(addresses.database, poolSize), (db) => db.$client.end({ timeout: 2 }));
   const unreachable = (what: string) => (cause: unknown) => Promise.reject(new Error(what, { cause }));
   await Promise.all([
     once(redis, "ready").catch(unreachable("Redis cannot be reached; check REDIS_URL")),
@@ -52,7 +54,8 @@ export async function assembleHub(
     log,
     masker,
     cipher: createCipher(secretKey),
-    db: resources.adopt(connectDatabase(addresses.database), (db) => db.$client.end({ timeout: 2 })),
+    db: openDatabase(),
+    intakeDb: openDatabase(1),
     doorbell: resources.adopt(createDoorbell(redis, log), (doorbell) => doorbell.close()),
     signals: createSignals(redis, subscriber),
     models: createModels(config, env),

@@ -58,7 +58,8 @@ async function launch(folder: string, isReady: () => Promise<boolean>): Promise<
   const [programs, { prefix, path }] = await Promise.all([findPrograms(data), findRunner(folder)]);
   if (!existsSync(data)) {
     rmSync(`${data}.partial`, { recursive: true, force: true });
-    const options = ["--username=rouse", "--auth=trust", "--encoding=UTF8", "--locale=C.UTF-8"];
+    // Under the name C, PostgreSQL compares bytes itself. The order is the same, and indexes are quicker.
+    const options = ["--username=rouse", "--auth=trust", "--encoding=UTF8", "--locale=C.UTF-8", "--lc-collate=C"];
     await runProgram([...prefix, join(programs, "initdb"), ...options, `--pgdata=${path}/data.partial`], { cwd: "/" });
     renameSync(`${data}.partial`, data);
   }
