@@ -745,6 +745,7 @@ CREATE INDEX "entries_landmarks" ON "entries" USING btree ("thread_id","seq") WH
 CREATE UNIQUE INDEX "messages_thread_id_key_index" ON "messages" USING btree ("thread_id","key");--> statement-breakpoint
 CREATE INDEX "messages_unread" ON "messages" USING btree ("thread_id") WHERE "messages"."state" = 'unread';--> statement-breakpoint
 CREATE INDEX "messages_position_index" ON "messages" USING btree ("position");--> statement-breakpoint
+CREATE INDEX "messages_user_id_index" ON "messages" USING btree ("user_id") WHERE "messages"."user_id" is not null;--> statement-breakpoint
 CREATE INDEX "messages_held" ON "messages" USING btree ("thread_id") WHERE "messages"."state" = 'held';--> statement-breakpoint
 CREATE INDEX "messages_words" ON "messages" USING gin (to_tsvector('english', left("text", 10000)));--> statement-breakpoint
 CREATE INDEX "threads_active_at_position_index" ON "threads" USING btree ("active_at","position");--> statement-breakpoint
@@ -754,10 +755,15 @@ CREATE INDEX "threads_archived" ON "threads" USING btree ("active_at","position"
 CREATE INDEX "threads_needing_person" ON "threads" USING btree ("active_at") WHERE "threads"."is_asking" or "threads"."is_paused" or "threads"."failure" is not null;--> statement-breakpoint
 CREATE INDEX "threads_queued" ON "threads" USING btree ("project_id") WHERE "threads"."queue_reason" is not null;--> statement-breakpoint
 CREATE INDEX "threads_machine_id_index" ON "threads" USING btree ("machine_id");--> statement-breakpoint
+CREATE INDEX "threads_asker_id_index" ON "threads" USING btree ("asker_id") WHERE "threads"."asker_id" is not null;--> statement-breakpoint
+CREATE INDEX "threads_turn_asker_id_index" ON "threads" USING btree ("turn_asker_id") WHERE "threads"."turn_asker_id" is not null;--> statement-breakpoint
+CREATE INDEX "threads_participants_index" ON "threads" USING gin ("participants") WHERE "threads"."participants" is not null;--> statement-breakpoint
 CREATE INDEX "threads_parent_id_index" ON "threads" USING btree ("parent_id") WHERE "threads"."parent_id" is not null;--> statement-breakpoint
 CREATE INDEX "threads_title_words" ON "threads" USING gin (to_tsvector('english', "title"));--> statement-breakpoint
 CREATE INDEX "threads_with_work" ON "threads" USING btree ("position") WHERE "threads"."is_due" or "threads"."open_turn" is not null;--> statement-breakpoint
 CREATE INDEX "usage_day_project_id_user_id_index" ON "usage" USING btree ("day","project_id","user_id");--> statement-breakpoint
+CREATE INDEX "usage_project_id_day_index" ON "usage" USING btree ("project_id","day");--> statement-breakpoint
+CREATE INDEX "usage_user_id_day_index" ON "usage" USING btree ("user_id","day");--> statement-breakpoint
 CREATE INDEX "background_commands_followed_until_index" ON "background_commands" USING btree ("followed_until");--> statement-breakpoint
 CREATE INDEX "background_commands_thread_id_index" ON "background_commands" USING btree ("thread_id");--> statement-breakpoint
 CREATE INDEX "timers_due_at_index" ON "timers" USING btree ("due_at");--> statement-breakpoint

@@ -32,9 +32,9 @@ export const threadDescription = z.object({
 });
 
 /** `needsPerson`, as a condition on the threads table. */
-export const needsPerson = sql`${threads.id} in (
-  select id from ${threads} where is_asking or is_paused or failure is not null
-  union select thread_id from ${messages} where state = 'held'
+export const needsPerson = sql`(
+  ${threads.isAsking} or ${threads.isPaused} or ${threads.failure} is not null
+  or ${threads.id} = any(array(select thread_id from ${messages} where state = 'held'))
 )`;
 
 export type ThreadDescription = z.infer<typeof threadDescription>;

@@ -114,6 +114,10 @@ export const threads = pgTable(
       .where(sql`${table.isAsking} or ${table.isPaused} or ${table.failure} is not null`),
     index("threads_queued").on(table.projectId).where(sql`${table.queueReason} is not null`),
     index().on(table.machineId),
+    // These three are for merging users. A step changes none of their columns, so it writes to none of them.
+    index().on(table.askerId).where(sql`${table.askerId} is not null`),
+    index().on(table.turnAskerId).where(sql`${table.turnAskerId} is not null`),
+    index().using("gin", table.participants).where(sql`${table.participants} is not null`),
     index().on(table.parentId).where(sql`${table.parentId} is not null`),
     index("threads_title_words").using("gin", sql`to_tsvector('english', ${table.title})`),
     index("threads_with_work").on(table.position).where(sql`${table.isDue} or ${table.openTurn} is not null`),
@@ -154,6 +158,7 @@ export const messages = pgTable(
     uniqueIndex().on(table.threadId, table.key),
     index("messages_unread").on(table.threadId).where(sql`${table.state} = 'unread'`),
     index().on(table.position),
+    index().on(table.userId).where(sql`${table.userId} is not null`),
     index("messages_held").on(table.threadId).where(sql`${table.state} = 'held'`),
     index("messages_words").using("gin", sql`to_tsvector('english', left(${table.text}, 10000))`),
   ],

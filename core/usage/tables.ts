@@ -15,7 +15,11 @@ export const usage = pgTable(
     dollars: doublePrecision().notNull(),
     tokens: bigint({ mode: "number" }).notNull(),
   },
-  (table) => [index().on(table.day, table.projectId, table.userId)],
+  (table) => [
+    index().on(table.day, table.projectId, table.userId),
+    index().on(table.projectId, table.day),
+    index().on(table.userId, table.day),
+  ],
 );
 
 export const CAP_SCOPES = ["org", "project", "user"] as const;

@@ -31,9 +31,10 @@ const delivery = z.object({
 
 /** Those of the threads that a user may see and, for an admin, those that reached no thread. */
 function isVisibleTo(hub: Hub, user: User): SQL | undefined {
-  // The offset keeps PostgreSQL from listing every visible thread first.
-  const ofVisible = sql`exists (${selectVisibleThreads(hub.db, user, eq(threads.id, deliveries.threadId)).getSQL()} offset 0)`;
-  return or(ofVisible, user.role === "admin" ? isNull(deliveries.threadId) : undefined);
+  const visible = selectVisibleThreads(hub.db, user, eq(threads.id, deliveries.threadId)).getSQL();
+  if (user.role !== "admin") return sql`exists (${visible})`;
+  // Under an `or`, the offset keeps PostgreSQL from listing every visible thread first.
+  return or(sql`exists (${visible} offset 0)`, isNull(deliveries.threadId));
 }
 
 export const deliveryOperations = {
