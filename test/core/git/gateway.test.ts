@@ -5,7 +5,8 @@ import { refusePush } from "../../../core/git/push-rules.ts";
 import { puppet } from "../../support/spine.ts";
 import { useWorld } from "../../support/world.ts";
 
-const world = useWorld({ env: { ROUSE_ALLOWED_RANGES: "127.0.0.0/8" } });
+// The lease outlasts the 65 minutes that one turn skips, or a sweep could take that turn over.
+const world = useWorld({ env: { ROUSE_ALLOWED_RANGES: "127.0.0.0/8", ROUSE_LEASE_SECONDS: "7200" } });
 let [agent, repository, project] = [];
 beforeAll(async () => {
   project = await world.project({ defaultBranch: "trunk" });
