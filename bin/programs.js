@@ -34,13 +34,14 @@ export function condaPrograms(spec) {
  */
 export function installFromConda(conda, spec) {
   const prefix = prefixOf(spec);
-  const options = ["--yes", "--quiet", "--prefix", prefix, "--override-channels", "-c", "conda-forge"];
+  const options = ["--yes", "--prefix", prefix, "--override-channels", "-c", "conda-forge"];
   const isInstalled = () => condaPrograms(spec).length > 0;
   mkdirSync(join(prefix, ".."), { recursive: true });
   installOnce(`${prefix}.installing`, isInstalled, () => {
     console.error(`Installing ${spec} from conda-forge into ${prefix}`);
     rmSync(prefix, { recursive: true, force: true });
-    execFileSync(conda, ["create", ...options, spec], { stdio: ["ignore", 2, 2] });
+    // Progress goes to standard output. With --quiet, micromamba would not say why it failed.
+    execFileSync(conda, ["create", ...options, spec], { stdio: ["ignore", "ignore", 2] });
     writeFileSync(join(prefix, ".complete"), "");
   });
   return join(prefix, "bin");
