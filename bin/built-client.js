@@ -3,7 +3,7 @@ const { existsSync, readFileSync, statSync } = process.getBuiltinModule("node:fs
 const { createRequire } = process.getBuiltinModule("node:module");
 
 /** The commands that only call a hub. They are bundled, so that they start at once, also on an older Node. */
-export const CLIENT_COMMANDS = ["run", "threads", "env", "invoke", "sign-in"];
+export const CLIENT_COMMANDS = ["run", "threads", "env", "invoke", "sign-in", "help", "--help", "-h"];
 
 /** @param {string} path */
 const inPackage = (path) => new URL(`../${path}`, import.meta.url);

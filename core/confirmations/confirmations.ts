@@ -33,7 +33,7 @@ export function askConfirmation(
     await beginWait(change.tx, thread.id, {
       kind: WAIT_KIND,
       key: asked.id,
-      label: `A person's confirmation: ${call.summary}`,
+      label: `Waiting on a person's confirmation: ${call.summary}`,
     });
     await showOnTimeline(change, thread, asked);
     const markdown = `${thread.code} needs a person's confirmation for this: ${call.summary}. Review it in the app, or with \`rouse env confirm ${thread.code}\`.`;

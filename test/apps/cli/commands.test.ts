@@ -83,15 +83,19 @@ describe("rouse invoke", () => {
     expect(stdout + stderr).toMatch(expected);
   });
 
-  test("passes over a .env that came with a repository", async () => {
-    const cwd = mkdtempSync(join(world.folder, "clone-"));
-    writeFileSync(join(cwd, ".env"), "ROUSE_URL=elsewhere");
-    const invoke = () =>
-      runRouse(["invoke", "users.me"], { ...client(), ROUSE_URL: "", PORT: new URL(world.url).port }, { cwd });
-    expect(await invoke()).toEqual(failed(/ROUSE_URL must begin/));
-    execSync("git init --quiet && git add .env", { cwd });
-    expect((await invoke()).stdout).toContain('"admin"');
-  });
+  test.each(["invoke users.me", "sign-in", "doctor"])(
+    "%s passes over a .env that came with a repository",
+    async (command) => {
+      const cwd = mkdtempSync(join(world.folder, "clone-"));
+      writeFileSync(join(cwd, ".env"), "ROUSE_URL=elsewhere");
+      const env = { ...client(), ROUSE_CACHE: world.env.ROUSE_CACHE, ROUSE_URL: "", PORT: new URL(world.url).port };
+      const typed = () => runRouse(command.split(" "), env, { cwd });
+      const { code, stdout, stderr } = await typed();
+      expect([code, stdout + stderr]).toEqual([1, expect.stringContaining("ROUSE_URL")]);
+      execSync("git init --quiet && git add .env", { cwd });
+      expect((await typed()).code).toBe(0);
+    },
+  );
 
   test("passes over a folder named .env", async () => {
     const cwd = mkdtempSync(join(world.folder, "python-"));
