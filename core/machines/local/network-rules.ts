@@ -2,13 +2,15 @@ import { closedRanges, type Endpoint } from "../closed-addresses.ts";
 
 // slirp4netns's stand-in for the host's DNS servers.
 const RESOLVER = "10.0.2.3";
+// By number: the names need /etc/protocols, which a minimal host lacks.
+const [TCP, UDP] = [6, 17];
 
 /** Input for `ip -batch`. The machine's own addresses match the kernel's local rule before any of these. */
 export function networkRules(allowedRanges: string[], mirrors: Endpoint[]): string {
   const open = new Set([
-    `${RESOLVER} ipproto udp dport 53`,
-    `${RESOLVER} ipproto tcp dport 53`,
-    ...mirrors.map(({ address, port }) => `${address} ipproto tcp dport ${port}`),
+    `${RESOLVER} ipproto ${UDP} dport 53`,
+    `${RESOLVER} ipproto ${TCP} dport 53`,
+    ...mirrors.map(({ address, port }) => `${address} ipproto ${TCP} dport ${port}`),
     ...allowedRanges,
   ]);
   return [

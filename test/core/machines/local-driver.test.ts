@@ -9,6 +9,7 @@ import { waitFor } from "../../../apps/demo/wait-for.ts";
 import { cacheDirectory } from "../../../bin/places.js";
 import { isRootless, removeOwnedTree } from "../../../core/machines/local/identity.ts";
 import { createLocalDriver } from "../../../core/machines/local/local-driver.ts";
+import { networkRules } from "../../../core/machines/local/network-rules.ts";
 import { programEnvironment, runProgram } from "../../../core/run-program.ts";
 import { peek } from "../../support/spine.ts";
 import { describeDriver } from "./conformance.ts";
@@ -89,4 +90,9 @@ describe.skipIf(isRootless)("in a network of the test's own, a machine", () => {
     "a private address, from a socket bound to the device",
     "a private address, written as IPv6",
   ])("does not reach %s", (what) => expect(reached[what]).toEqual({ fromHost: true, fromMachine: false }));
+});
+
+test("the network's rules name no protocol, since a host may lack /etc/protocols", () => {
+  const rules = networkRules([], [{ address: "192.0.2.1", port: 443 }]);
+  expect(rules.match(/(?<=ipproto )\S+/g)).toEqual(["17", "6", "6"]);
 });
