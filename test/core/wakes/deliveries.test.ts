@@ -105,6 +105,17 @@ describe("intake", () => {
     expect((await messagesByTurn(world, thread)).flat()).toHaveLength(21);
   });
 
+  test("a delivery is acknowledged while other work holds every connection", async () => {
+    const thread = await written();
+    const pool = world.hub.db.$client;
+    // Not awaited: a job may hold one connection until it gets a second.
+    const reservations = Array.from({ length: pool.options.max }, () => pool.reserve());
+    const { status } = await world.slack.deliver(eventsFor(thread.mention)[0]);
+    await Promise.all(reservations.map(async (reservation) => (await reservation).release()));
+    expect(status).toBe(200);
+    expect(await waitFor("the reply", () => thread.replies()[0])).toBe("Done.");
+  });
+
   test("a delivery that cannot be stored gets 503", async () => {
     const { mention } = await written();
     await sql`alter table deliveries add constraint full_disk check (false) not valid`;
