@@ -14,14 +14,15 @@ services:
         required: false
     environment:
       HOST: 0.0.0.0
-      PORT: 3000
+      # The same inside as outside, so that the links that the hub prints work.
+      PORT: ${PORT:-3000}
       DATABASE_URL: postgres://rouse:${POSTGRES_PASSWORD:?set it in deploy/.env, to the output of openssl rand -hex 16}@postgres/rouse
       REDIS_URL: redis://redis
       ROUSE_MACHINES: docker
       # Hubs that share an engine tell their machines apart by this folder's name.
       ROUSE_DATA: /data/${COMPOSE_PROJECT_NAME}
     ports:
-      - ${HOST:-127.0.0.1}:${PORT:-3000}:3000
+      - ${HOST:-127.0.0.1}:${PORT:-3000}:${PORT:-3000}
     volumes:
       - data:/data
       - /var/run/docker.sock:/var/run/docker.sock
