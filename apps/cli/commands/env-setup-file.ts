@@ -5,7 +5,11 @@ import { readTextFile, USUAL_FILE } from "./env-files.ts";
 import { usualProject } from "./run.ts";
 
 export async function readSetupFile(file: string): Promise<Document> {
-  const document = parseDocument(await readTextFile(file), { merge: true });
+  const text = await readTextFile(file);
+  // They come with text that is copied from a web page, and look like spaces. A script may mean one, so it stays.
+  const line = text.split("\n").findIndex((written) => written.includes("\u00a0")) + 1;
+  if (line) console.error(`Line ${line} has a no-break space, which neither YAML nor the shell takes for a space.`);
+  const document = parseDocument(text, { merge: true });
   const fault = document.errors[0]?.message ?? (isMap(document.contents) ? undefined : "it holds no setup");
   if (fault) throw new Error(`${file} cannot be read: ${fault}`);
   return document;

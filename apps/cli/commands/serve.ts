@@ -3,8 +3,10 @@ import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { dataDirectory } from "../../../bin/places.js";
 import { readConfig } from "../../../core/config.ts";
+import { describeError } from "../../../core/errors.ts";
 import type { Hub } from "../../../core/hub.ts";
 import { THREAD_PLATFORM } from "../../../core/outbox/outgoing.ts";
+import { checkSecretKey } from "../services/check-key.ts";
 import { setUp } from "../setup/set-up.ts";
 import { type Role, startHub } from "../start-hub.ts";
 import { stopRequested } from "../stop-requested.ts";
@@ -35,6 +37,8 @@ export async function serve({ role }: { role: Role }): Promise<void> {
   const invitation = role === "worker" ? "" : await inviteFirstAdmin(hub, url);
   const connected = [...hub.frontEnds.keys()].filter((name) => name !== THREAD_PLATFORM).join(", ") || "none yet";
   console.log(`Rouse is ready at ${url} (role: ${role}; platforms: ${connected}; data: ${data})${invitation}`);
+  // No refusal to start: whoever has lost the key needs the hub, to save the secrets again.
+  await checkSecretKey(hub).catch((error) => hub.log.error(describeError(error)));
   await stopping;
   await stop();
 }

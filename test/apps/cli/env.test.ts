@@ -2,8 +2,10 @@ import { execFile } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { checkSecretKey } from "../../../apps/cli/services/check-key.ts";
 import { packageRoot } from "../../../bin/places.js";
 import { environmentSteps } from "../../support/environment.ts";
+import { startHubProcess } from "../../support/hub-process.ts";
 import { useWorld } from "../../support/world.ts";
 
 const world = useWorld();
@@ -68,4 +70,19 @@ test("with several projects, commands keep to the one that was pulled, and a pus
   writeFileSync(file, size);
   expect((await env(["push", "--project", other.key])).text).toBe(`Saved version 1 of ${other.key}.\n`);
   expect(readFileSync(file, "utf8")).toBe(size);
+});
+
+test("a no-break space in a setup is pointed out, whether or not the file can be read", async () => {
+  const { key, repository } = await world.project();
+  const push = (line) => env(["push", "-"], `projectId: ${key}\nrepositories:\n  ${repository.name}:\n    ${line}\n`);
+  const text = expect.stringContaining("Line 4 has a no-break space");
+  expect(await push("commands: { test: npm\u00a0test }")).toEqual({ code: 0, text });
+  expect(await push("commands:\u00a0{ test: make }")).toEqual({ code: 1, text });
+});
+
+test("a process whose key does not open the stored secrets says so as it starts", async () => {
+  await env(["set", "SEALED", "--project", (await world.project()).key], "hunter2hunter2\n");
+  await expect(checkSecretKey(world.hub)).resolves.toBeUndefined();
+  const stranger = await startHubProcess({ ...world.env, ROUSE_SECRET_KEY: "ab".repeat(32) }, "web");
+  expect((await stranger.stop()).stderr).toContain("ROUSE_SECRET_KEY is not the key");
 });
