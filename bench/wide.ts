@@ -12,13 +12,13 @@ const LARGE: Population = { projects: 200, threads: 100_000, entriesPerThread: 5
 async function* timeEverything(report: Report, population: Population): Timings {
   await using browser = await launchBrowser();
   await using hub = await startWideHub(population);
-  const [few, many] = [report.size(5, 1), report.size(15, 1)];
+  const [few, many] = [report.size(3, 1), report.size(15, 1)];
   yield* timePages(hub, browser, few);
   yield* timeOperations(hub, few, many);
   yield* timeCommands(hub, ON_RUNNING_HUB, few);
   await hub.sql.end();
   await hub.hub.stop();
-  yield* timeCommands(hub, ON_STOPPED_HUB, report.size(3, 1));
+  yield* timeCommands(hub, ON_STOPPED_HUB, few);
 }
 
 /** Every page, operation and command on a large hub, each beside itself on a small one. */
