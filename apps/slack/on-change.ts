@@ -20,10 +20,14 @@ export async function onChange(slack: SlackConnection, change: SlackChangeEvent)
   const after = change.message?.subtype === "tombstone" ? undefined : change.message;
   const bot = await directory.bot();
   if (isOwn(before, bot)) return { decision: "ignore", reason: "The hub's own message" };
-  // Slack reports each link preview and each new reply as a change too.
-  if (after?.text === before.text) return { decision: "ignore", reason: "Its words are the same" };
-
   const conversation = slackConversation({ channel, ...before });
+  // Slack reports each link preview and each new reply as a change too.
+  if (after?.text === before.text) {
+    // While "Which project?" is open, it is not yet known whose secrets to take out of the stored copy.
+    const isUndecided = (await findConversation(hub.db, conversation))?.threadId === null;
+    return { decision: isUndecided ? "park" : "ignore", reason: "Its words are the same" };
+  }
+
   const read = after && readMessage(after, bot);
   let outcome: WakeOutcome = { decision: "ignore", reason: "Not addressed to the agent" };
   if (before.thread_ts || (await findConversation(hub.db, conversation))) {
