@@ -9,11 +9,11 @@ import { selectVisibleThreads } from "../threads/find-thread.ts";
 import { type Thread, threads } from "../threads/tables.ts";
 import { lockThread } from "../threads/update-thread.ts";
 import { addContext } from "./add-context.ts";
-import { chooseProject } from "./choose-project.ts";
+import { chooseProject, type ProjectChoice } from "./choose-project.ts";
 import { claimAnswer, claimConversation, settleConversation } from "./conversations.ts";
 import type { Conversation } from "./tables.ts";
 import { conversations } from "./tables.ts";
-import type { MessageEvent, Verdict } from "./wake-event.ts";
+import type { MessageEvent, ThreadStart, Verdict } from "./wake-event.ts";
 
 const PROJECT_ANSWER = /^`?(?:project\s*=\s*)?([a-z][a-z0-9]*)`?[.!]?$/i;
 
@@ -27,8 +27,26 @@ async function takeAnswer(
   const key = PROJECT_ANSWER.exec(event.text)?.[1];
   const project = key && (await findProject(change.tx, user, key));
   if (!project) return undefined;
-  if (!asked.projectId) await settleConversation(change, asked.key, { projectId: project.id });
+  await settleConversation(change, asked.key, { projectId: project.id });
   return { decision: "ignore", reason: `It chose project ${project.key} for the message before it` };
+}
+
+/** An answer counts unless the message names a project itself. Anyone may give it, so it may be closed to the asker. */
+async function chooseWithAnswer(
+  { tx }: Change,
+  user: User,
+  platform: string,
+  start: ThreadStart,
+  answerId: string | null,
+): Promise<ProjectChoice> {
+  if (!answerId || (start.projectKey && (await findProject(tx, user, start.projectKey))))
+    return chooseProject(tx, user, platform, start);
+  if (await findProject(tx, user, answerId))
+    return chooseProject(tx, user, platform, { ...start, projectKey: answerId });
+  const choice = await chooseProject(tx, user, platform, start);
+  return "question" in choice
+    ? { question: `The project that was chosen is not open to you. ${choice.question}` }
+    : choice;
 }
 
 /** Makes the conversation one more way to an existing thread. A private one stays out of public places. */
@@ -71,12 +89,11 @@ export async function startConversation(
 
   if (start.threadCode) return joinThread(change, conversation, event, user, start.threadCode);
 
-  const projectKey = conversation.projectId ?? start.projectKey;
-  const choice = await chooseProject(tx, user, address.platform, { ...start, projectKey });
+  const choice = await chooseWithAnswer(change, user, address.platform, start, conversation.projectId);
   if (!("project" in choice)) {
     const markdown = "question" in choice ? choice.question : choice.refusal;
-    // Each message gets one answer, however many copies of it arrive.
-    if (replyTo && (await claimAnswer(tx, conversation, event.key)))
+    // Each message gets one answer, however many copies of it arrive, and one more for each project chosen in vain.
+    if (replyTo && (await claimAnswer(tx, conversation, event.key + (conversation.projectId ?? ""))))
       await post(change, replyTo, { type: "notice", markdown, isQuestion: "question" in choice });
     return { decision: "question" in choice ? "park" : "ignore", reason: markdown };
   }

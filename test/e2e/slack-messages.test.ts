@@ -80,6 +80,24 @@ describe("deliveries", () => {
     expect(burst.takenAlong).toBeGreaterThanOrEqual(4);
   });
 
+  test("a project's secret is kept in no edit, link preview or bot's reply, before or after the thread starts", async () => {
+    const { slack } = world;
+    const [{ key }, secret] = [await world.project({ repositories: [] }), "pasted-by-mistake-1234"];
+    await world.call("variables.set", { projectId: key, name: "KEY", value: secret });
+    const { mention } = await ask([], { channel: "C0LOBBY", text: `project=NOPE ${secret}` });
+    await slack.edit(mention, mention.text);
+    await drained();
+    await slack.say({ thread: mention, text: key });
+    await quiet();
+    await slack.edit(mention, mention.text);
+    await slack.edit(mention, `${MENTION} never mind`);
+    await slack.say({ thread: mention, user: "U0OTHERBOT", text: secret });
+    await drained();
+    expect(await sql`select reason from deliveries where body like ${`%${secret}%`}`).toEqual([]);
+    const masked = await sql`select from deliveries where lane like ${`%${mention.ts}`} and body like '%[secret]%'`;
+    expect(masked.length).toBeGreaterThanOrEqual(5);
+  });
+
   test("forged, stale, malformed and oversized bodies are refused, and a challenge is answered", async () => {
     const { deliver, sign } = world.slack;
     const cue = world.cue([]);
@@ -183,6 +201,30 @@ describe("where a thread starts", () => {
     await quiet();
     expect(await threadOf(mention)).toMatchObject({ code: `${key}-1`, title: cue, participants: null });
     expect(world.slack.replies(mention).at(-1)).toBe("On it.");
+  });
+
+  test.each([
+    ["her own answer", (key) => key],
+    ["a new mention", (key) => `${MENTION} project=${key} please`],
+  ])("someone's answer with a project that is closed to the asker is put right by %s", async (_, correction) => {
+    const { slack } = world;
+    await ask([], { user: "U0SECOND" });
+    await quiet();
+    const [{ user_id }] = await sql`select user_id from accounts where external_id = 'U0SECOND'`;
+    const open = await world.project({ repositories: [] });
+    const closed = await world.project({ repositories: [], members: [user_id] });
+    const { cue, mention } = await ask([], { channel: "C0LOBBY" });
+    await drained();
+    await slack.say({ thread: mention, user: "U0SECOND", text: closed.key });
+    await drained();
+    expect(slack.replies(mention)).toEqual([
+      expect.stringMatching(/^Which project/),
+      expect.stringMatching(/not open to you.*Which project/),
+    ]);
+    await slack.say({ thread: mention, text: correction(open.key) });
+    await quiet();
+    expect(await threadOf(mention)).toMatchObject({ project_id: open.id });
+    expect(lastSeen(cue)).toContain(cue);
   });
 
   test.each([
