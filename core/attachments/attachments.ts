@@ -2,14 +2,16 @@ import { isUtf8 } from "node:buffer";
 import { randomUUID } from "node:crypto";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
-import { and, eq, inArray } from "drizzle-orm";
+import { and, eq, inArray, isNull, lt, or } from "drizzle-orm";
 import { fileTypeFromBuffer } from "file-type";
 import type { User } from "../access/tables.ts";
 import type { ToolContent } from "../agent/models.ts";
+import { DAY_MS, fromNow } from "../clock.ts";
 import { Refusal } from "../errors.ts";
 import type { Hub } from "../hub.ts";
 import type { Masker } from "../secrets/masker.ts";
 import { storableText } from "../secrets/storable.ts";
+import type { Change } from "../store/change.ts";
 import { type Attachment, attachments } from "./tables.ts";
 
 export const MAX_ATTACHMENT_BYTES = 25 * 2 ** 20;
@@ -17,6 +19,8 @@ export const MAX_ATTACHMENTS = 20;
 export const IMAGE_TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 /** Providers take 5 MB of base64. */
 export const MAX_IMAGE_BYTES = 3_700_000;
+const UNSENT_KEEP_MS = 7 * DAY_MS;
+const DELETED_AT_ONCE = 100;
 
 const objectKey = (id: string): string => `attachments/${id}`;
 
@@ -46,6 +50,45 @@ export async function readAttachment(hub: Hub, { id, name }: Attachment): Promis
   const content = await hub.objects.get(objectKey(id));
   if (!content) throw new Refusal("NOT_FOUND", `${name} is no longer stored.`);
   return buffer(content);
+}
+
+/** Makes files a thread's. One that is already another's stays there, and is copied: this gives the copies, by its id. */
+export async function giveToThread(
+  { hub, tx }: Change,
+  threadId: string,
+  files: Attachment[],
+): Promise<Map<string, Attachment>> {
+  const copies = new Map<string, Attachment>();
+  if (files.length === 0) return copies;
+  const ids = files.map(({ id }) => id);
+  const isFree = or(isNull(attachments.threadId), eq(attachments.threadId, threadId));
+  const given = await tx
+    .update(attachments)
+    .set({ threadId })
+    .where(and(inArray(attachments.id, ids), isFree))
+    .returning({ id: attachments.id });
+  for (const file of files) {
+    if (copies.has(file.id) || given.some(({ id }) => id === file.id)) continue;
+    const copy = { ...file, id: randomUUID() };
+    await hub.objects.put(objectKey(copy.id), Readable.from([await readAttachment(hub, file)]));
+    await tx.insert(attachments).values({ ...copy, threadId, createdAt: hub.clock.now() });
+    copies.set(file.id, copy);
+  }
+  return copies;
+}
+
+/** Deletes some of the old files that reached no thread, and says how many. A row goes only once its content has. */
+export function deleteUnsentAttachments(hub: Hub): Promise<number> {
+  const isOver = and(isNull(attachments.threadId), lt(attachments.createdAt, fromNow(hub.clock, -UNSENT_KEEP_MS)));
+  return hub.db.transaction(async (tx) => {
+    const some = tx.select({ id: attachments.id }).from(attachments).where(isOver).limit(DELETED_AT_ONCE);
+    const deleted = await tx
+      .delete(attachments)
+      .where(and(inArray(attachments.id, some), isOver))
+      .returning();
+    await Promise.all(deleted.map(({ id }) => hub.objects.remove(objectKey(id))));
+    return deleted.length;
+  });
 }
 
 /** Hides further secrets in a stored text, once it is known which thread it is for. */

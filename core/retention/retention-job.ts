@@ -1,4 +1,5 @@
 import { and, eq, inArray, lt, ne, notExists, notInArray } from "drizzle-orm";
+import { deleteUnsentAttachments } from "../attachments/attachments.ts";
 import { checkpoints } from "../checkpoints/tables.ts";
 import { DAY_MS, fromNow, HOUR_MS, MINUTE_MS } from "../clock.ts";
 import { hosts, placements } from "../hosts/tables.ts";
@@ -61,6 +62,7 @@ export function retentionJob(hostId: string): Job {
       await deleteFinished(hub, outbox, shutdown);
       await forgetLostHosts(hub, hostId);
       await deleteOrphanedCheckpoints(hub);
+      while (!shutdown.aborted && (await deleteUnsentAttachments(hub)) > 0);
     },
     findDue: seldom(10 * MINUTE_MS, async () => [{ id: "all", version: 0 }]),
   };

@@ -1,7 +1,7 @@
-import { and, eq, inArray } from "drizzle-orm";
+import { and, eq, type SQL } from "drizzle-orm";
 import type { User } from "../access/tables.ts";
-import { maskAttachment } from "../attachments/attachments.ts";
-import { attachments } from "../attachments/tables.ts";
+import { giveToThread, maskAttachment } from "../attachments/attachments.ts";
+import type { Attachment } from "../attachments/tables.ts";
 import { post, postAll } from "../outbox/post.ts";
 import { grantMerge } from "../pull-requests/grant-merge.ts";
 import type { Masker } from "../secrets/masker.ts";
@@ -69,22 +69,22 @@ function toRow(change: Change, { thread, event, user, isHeld, verdict }: Admissi
   };
 }
 
+const isMessage = (thread: Thread, { key }: InboxEvent): SQL | undefined =>
+  and(eq(messages.threadId, thread.id), eq(messages.key, key));
+
 /** Deals with what came along with a person's message. */
 async function unpack(change: Change, { thread, isHeld, masker }: Admission, event: MessageEvent): Promise<void> {
   const files = [...(event.start?.earlier ?? []), ...(event.context ?? []), event].flatMap(
     (message) => message.attachments ?? [],
   );
-  if (files.length > 0)
+  const copies = await giveToThread(change, thread.id, files);
+  const own = (file: Attachment) => copies.get(file.id) ?? file;
+  if (copies.size > 0)
     await change.tx
-      .update(attachments)
-      .set({ threadId: thread.id })
-      .where(
-        inArray(
-          attachments.id,
-          files.map(({ id }) => id),
-        ),
-      );
-  if (masker !== change.hub.masker) for (const file of files) await maskAttachment(change.hub, masker, file);
+      .update(messages)
+      .set({ attachments: event.attachments?.map(own) })
+      .where(isMessage(thread, event));
+  if (masker !== change.hub.masker) for (const file of files) await maskAttachment(change.hub, masker, own(file));
   if (event.hint) await postHint(change, event, event.hint);
   if (!isHeld) return addContext(change, thread, event.source, event.context ?? []);
   const markdown = `${thread.code} works with its owner's own credentials or computer, so your message waits until they allow it.`;
@@ -102,12 +102,7 @@ async function act(change: Change, admission: Admission): Promise<Verdict> {
 }
 
 async function findFirstCopy({ tx }: Change, { thread, event }: Admission): Promise<WakeOutcome> {
-  const first = only(
-    await tx
-      .select()
-      .from(messages)
-      .where(and(eq(messages.threadId, thread.id), eq(messages.key, event.key))),
-  );
+  const first = only(await tx.select().from(messages).where(isMessage(thread, event)));
   return { decision: "ignore", reason: "The thread already has this message", thread, messageId: first.id };
 }
 
