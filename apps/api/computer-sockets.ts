@@ -18,6 +18,7 @@ import {
 import { computers } from "../../core/computers/tables.ts";
 import type { Hub } from "../../core/hub.ts";
 import { only } from "../../core/store/database.ts";
+import { bearerToken } from "./route.ts";
 
 /** Room for both ends of a command's output, with every byte escaped twice. */
 const MAX_FRAME_BYTES = 4 * 2 ** 20;
@@ -80,7 +81,7 @@ function relay(hub: Hub, socket: WebSocket, id: string, token: string): void {
 
 async function accept(hub: Hub, request: IncomingMessage, connection: Duplex, head: Buffer): Promise<void> {
   const url = new URL(request.url ?? "", "http://hub");
-  const token = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? "")?.[1] ?? "";
+  const token = bearerToken(request) ?? "";
   const user = url.pathname === CONNECT_PATH ? await findTokenUser(hub, token) : undefined;
   const offered = offer.safeParse(Object.fromEntries(url.searchParams)).data;
   if (!user || user.suspended || !offered)

@@ -1,4 +1,4 @@
-import type { ServerResponse } from "node:http";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { ORPCError, ValidationError } from "@orpc/server";
 import { z } from "zod";
 import { Refusal } from "../../core/errors.ts";
@@ -17,6 +17,10 @@ export function toApiError(hub: Hub, error: unknown): ORPCError<string, unknown>
   if (isDatabaseFailure(error))
     return new ORPCError("SERVICE_UNAVAILABLE", { message: "The hub cannot reach its database. Try again." });
   return new ORPCError("INTERNAL_SERVER_ERROR", { message: "The hub failed; its log has the cause." });
+}
+
+export function bearerToken({ headers }: IncomingMessage): string | undefined {
+  return /^Bearer +(.+)$/i.exec(headers.authorization ?? "")?.[1];
 }
 
 export const nothingHere = (): Refusal => new Refusal("NOT_FOUND", "There is nothing at this path.");

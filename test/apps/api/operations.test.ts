@@ -1,4 +1,7 @@
+import { randomUUID } from "node:crypto";
 import { beforeAll, describe, expect, test } from "vitest";
+import { DAY_MS } from "../../../core/clock.ts";
+import { retentionJob } from "../../../core/retention/retention-job.ts";
 import { messagesByTurn, tell } from "../../support/spine.ts";
 import { useWorld } from "../../support/world.ts";
 
@@ -131,6 +134,74 @@ test("configuring a project keeps what is left out", async () => {
     ...before,
     name: "New",
   });
+});
+
+describe("attachments", () => {
+  const upload = async () => (await world.call("attachments.upload", { name: "a.txt", base64: btoa("hi") })).id;
+
+  test("one upload can be read in each thread that it is sent to, by that thread's readers alone", async () => {
+    const [members, id] = [[await newMember(), await newMember()], await upload()];
+    const sent = await Promise.all(
+      members.map(async (member) => {
+        const theirs = await world.project({ repositories: [], members: [member.id] });
+        const [message] = await world.events(await world.run(theirs, [], { attachmentIds: [id] }), "message");
+        return { attachmentId: message.attachments[0].id };
+      }),
+    );
+    const read = (member) =>
+      Promise.all(sent.map(async (file) => (await member.post("attachments.download", file)).base64));
+    expect(await Promise.all(members.map(read))).toEqual([
+      [btoa("hi"), undefined],
+      [undefined, btoa("hi")],
+    ]);
+  });
+
+  test("one that reached no thread is deleted after a week, with its content", async () => {
+    const [sent, unsent, recent] = [await upload(), await upload(), await upload()];
+    await world.run(project, [], { attachmentIds: [sent] });
+    const { hub } = world;
+    const sql = hub.db.$client;
+    const age = (id, days) =>
+      sql`update attachments set created_at = ${new Date(Date.now() - days * DAY_MS).toISOString()} where id = ${id}`;
+    await Promise.all([age(sent, 8), age(unsent, 8), age(recent, 6)]);
+    await retentionJob(randomUUID()).run(hub, "all", new AbortController().signal);
+    const download = async (attachmentId) => (await post("attachments.download", { attachmentId })).status;
+    expect(await Promise.all([sent, unsent, recent].map(download))).toEqual([200, 404, 200]);
+    expect(await sql`select from attachments where id = ${unsent}`).toHaveLength(0);
+    expect(await hub.objects.get(`attachments/${unsent}`)).toBeUndefined();
+  });
+});
+
+test("an open stream ends when its token is revoked, its user suspended or its thread closed, and no other", async () => {
+  const [staying, revoked, suspended, removed] = await Promise.all(Array.from({ length: 4 }, newMember));
+  const { key: projectId } = await world.project({ repositories: [] });
+  const { code: threadId } = await world.run({ key: projectId }, []);
+  async function open({ token }, name, input = {}) {
+    const request = { method: "POST", headers: { authorization: `Bearer ${token}` }, body: JSON.stringify(input) };
+    const response = await fetch(`${world.url}/api/v1/${name}`, request);
+    expect(response.status).toBe(200);
+    return response;
+  }
+  const kept = await open(staying, "threads.follow", { threadId });
+  const cut = await Promise.all([
+    open(revoked, "threads.follow", { threadId }),
+    open(revoked, "threads.feed"),
+    open(suspended, "threads.feed"),
+    open(removed, "threads.follow", { threadId }),
+  ]);
+  await world.call("tokens.revoke", { tokenId: revoked.tokenId });
+  await world.call("users.configure", { userId: suspended.id, suspended: true });
+  await world.call("projects.configure", { projectId, members: [staying.id, revoked.id, suspended.id] });
+  await Promise.allSettled(cut.map((response) => response.text()));
+
+  await world.call("threads.continue", { threadId, text: "still-heard" });
+  let heard = "";
+  for await (const text of kept.body.pipeThrough(new TextDecoderStream())) {
+    heard += text;
+    if (heard.includes("still-heard")) break;
+  }
+  expect(heard).toContain("still-heard");
+  await world.settled({ code: threadId });
 });
 
 describe("tokens", () => {
