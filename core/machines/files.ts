@@ -8,8 +8,11 @@ export function resolvePath(directory: string, path: string): string {
   return posix.resolve(directory, path.replace(/^~(?=\/|$)/, MACHINE_USER.home));
 }
 
+/** Quotes a path, leaving a leading `~/` to the shell. */
+const quotePath = (path: string): string => (path.startsWith("~/") ? `~/${quote(path.slice(2))}` : quote(path));
+
 export async function readMachineFile(openShell: OpenShell, path: string, signal?: AbortSignal): Promise<Buffer> {
-  const script = `path=${quote(path)}
+  const script = `path=${quotePath(path)}
 [[ -d $path ]] && echo "$path is a directory" && exit 1
 [[ -f $path ]] || { echo "There is no file $path"; exit 1; }
 exec head -c ${MAX_FILE_BYTES + 1} "$path"`;
@@ -22,7 +25,7 @@ exec head -c ${MAX_FILE_BYTES + 1} "$path"`;
 /** The file is touched only once all of `content` has arrived, and keeps its mode and links. This runs on Macs too. */
 export async function writeMachineFile(openShell: OpenShell, path: string, content: Buffer): Promise<void> {
   const script = `set -e
-path=${quote(path)} arriving=/tmp/.rouse-$$-$RANDOM
+path=${quotePath(path)} arriving=/tmp/.rouse-$$-$RANDOM
 trap 'rm -f $arriving' EXIT
 (set -C; umask 077; exec cat >$arriving) || exit
 (($(wc -c <$arriving) == ${content.length})) || exit

@@ -17,5 +17,7 @@ export const pathFields = {
 };
 
 export function toolPath(context: ToolContext, input: { path: string; repository?: string }): string {
+  // Only a person's computer knows where their home is.
+  if (context.folder && /^~(\/|$)/.test(input.path)) return `~/${input.path.slice(2)}`;
   return resolvePath(startDirectory(context, input.repository), input.path);
 }
