@@ -1,12 +1,12 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { SocketModeClient } from "@slack/socket-mode";
 import { SECOND_MS } from "../../core/clock.ts";
+import { retryDelayMs } from "../../core/store/retry-delay.ts";
 import { clientOptions, silentLogger } from "./client.ts";
 import type { SlackConnection } from "./connection.ts";
 import { toSlackReceipt } from "./receive.ts";
 
-const FIRST_RETRY_MS = 250;
-const LONGEST_RETRY_MS = 30 * SECOND_MS;
+const BACKOFF = { firstMs: 250, longestMs: 30 * SECOND_MS };
 
 interface Envelope {
   body: unknown;
@@ -51,14 +51,14 @@ export async function holdSocket(
       report(true);
       await closed;
       // A connection that Slack closes at once, as when the app has too many, is a failure too.
-      if (performance.now() - openedAt > LONGEST_RETRY_MS) failures = 0;
+      if (performance.now() - openedAt > BACKOFF.longestMs) failures = 0;
       report(false);
     } catch (err) {
       if (!shutdown.aborted)
         slack.hub.log.error({ err }, "Slack's Socket Mode is not connected; check SLACK_APP_TOKEN");
     }
     shutdown.removeEventListener("abort", close);
-    const waitMs = Math.min(FIRST_RETRY_MS * 2 ** failures, LONGEST_RETRY_MS);
+    const waitMs = retryDelayMs(BACKOFF, failures + 1);
     await delay(waitMs, undefined, { signal: shutdown }).catch(() => {});
   }
 }

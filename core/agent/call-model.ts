@@ -1,12 +1,12 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { MINUTE_MS, SECOND_MS } from "../clock.ts";
 import { Refusal } from "../errors.ts";
+import { retryDelayMs } from "../store/retry-delay.ts";
 import { recordEntry } from "../threads/record-entry.ts";
 import type { AssistantMessage, Model, Prompt } from "./models.ts";
 import type { TurnSetting } from "./turn-setting.ts";
 
-const FIRST_RETRY_MS = 500;
-const LONGEST_RETRY_MS = MINUTE_MS;
+const BACKOFF = { firstMs: 500, longestMs: MINUTE_MS };
 /** About a quarter of an hour of trying. */
 const MAX_ATTEMPTS = 22;
 const SILENCE_LIMIT_MS = 5 * MINUTE_MS;
@@ -66,7 +66,7 @@ export async function callModel(
         type: "warning",
         text: `${model.name} failed, and is being tried again: ${cause}`,
       });
-    const pauseMs = Math.min(FIRST_RETRY_MS * 2 ** (attempt - 1), LONGEST_RETRY_MS) * (0.75 + Math.random() / 2);
+    const pauseMs = retryDelayMs(BACKOFF, attempt) * (0.75 + Math.random() / 2);
     await delay(Math.max(pauseMs, askedMs), undefined, { signal }).catch(() => {});
   }
   return undefined;

@@ -16,7 +16,7 @@ import { loadThreadVariables, type MachineVariables } from "../variables/thread-
 /** What stays the same for the length of a turn. */
 export interface TurnSetting {
   hub: Hub;
-  /** As it was when the lease was taken. */
+  /** Brought up to date in place between steps. */
   thread: Thread;
   project: Project;
   owner: User;

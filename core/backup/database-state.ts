@@ -19,7 +19,7 @@ export async function readSchemaVersion(sql: Sql): Promise<number | undefined> {
   return row?.version ? Number(row.version) : undefined;
 }
 
-/** A running worker always has a connection open, since it sweeps every second. `sql` must have only one of its own. */
+/** A running worker always has a connection open, since it sweeps every few seconds. `sql` must have only one of its own. */
 export async function requireStoppedHub(sql: Sql, what: string): Promise<void> {
   const others = await sql`select from pg_stat_activity
     where datname = current_database() and application_name = 'postgres.js' and pid <> pg_backend_pid()`;

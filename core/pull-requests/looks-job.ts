@@ -1,11 +1,12 @@
 import { and, eq, sql } from "drizzle-orm";
 import { fromNow, HOUR_MS, MINUTE_MS, SECOND_MS } from "../clock.ts";
-import { describeError, Refusal, RetryLater } from "../errors.ts";
+import { describeError, Refusal } from "../errors.ts";
 import type { PullSnapshot } from "../git/code-host.ts";
 import { type OwnedPull, pullRequests } from "../git/tables.ts";
 import type { Hub } from "../hub.ts";
 import { type Change, inChange } from "../store/change.ts";
 import { type Job, SWEEP_LIMIT } from "../store/jobs.ts";
+import { retryDelayMs } from "../store/retry-delay.ts";
 import type { WakeOutcome } from "../wakes/wake-event.ts";
 import { answerCauses, findPendingCauses, NOTHING_NEW } from "./answer-causes.ts";
 import { changedChecks, isRunning, withCheck } from "./checks.ts";
@@ -18,6 +19,7 @@ import { earliest, LOOKS_QUEUE, ringForLook } from "./schedule-looks.ts";
 import { tellNews, tellOwner } from "./tell-owner.ts";
 
 const HOLD_MS = 90 * SECOND_MS;
+const BACKOFF = { firstMs: SECOND_MS, longestMs: 5 * MINUTE_MS };
 
 /** How the hub finds out about a pull request. */
 export interface Observer {
@@ -99,9 +101,9 @@ async function afterFailure(change: Change, claimed: OwnedPull, error: unknown):
   const { pull } = (await lockPull(change, claimed)) ?? {};
   if (pull?.looks !== claimed.looks) return;
   if (!(error instanceof Refusal)) {
-    const backoffMs = Math.min(2 ** pull.unclearLooks * SECOND_MS, 5 * MINUTE_MS);
-    const heldUntil = fromNow(clock, error instanceof RetryLater ? error.delayMs : backoffMs);
-    return savePull(change, { ...pull, heldUntil, unclearLooks: pull.unclearLooks + 1 });
+    const unclearLooks = pull.unclearLooks + 1;
+    const heldUntil = fromNow(clock, retryDelayMs(BACKOFF, unclearLooks, error));
+    return savePull(change, { ...pull, heldUntil, unclearLooks });
   }
   const fault = describeError(error);
   const lookAt = earliest(pull.lookAt, pull.state === "open" ? fromNow(clock, HOUR_MS) : null);

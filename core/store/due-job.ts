@@ -1,13 +1,13 @@
 import { and, eq, lte, sql } from "drizzle-orm";
 import { type AnyPgColumn, type PgTable, text } from "drizzle-orm/pg-core";
-import { fromNow, MINUTE_MS, SECOND_MS } from "../clock.ts";
-import { RetryLater } from "../errors.ts";
+import { fromNow, MINUTE_MS } from "../clock.ts";
 import type { Hub } from "../hub.ts";
 import { counter, instant } from "./columns.ts";
 import { type Job, SWEEP_LIMIT } from "./jobs.ts";
+import { retryDelayMs } from "./retry-delay.ts";
 
 const HOLD_MS = 2 * MINUTE_MS;
-const LONGEST_RETRY_MS = 5 * MINUTE_MS;
+const BACKOFF = { firstMs: 500, longestMs: 5 * MINUTE_MS };
 
 export const dueColumns = () => ({ key: text().primaryKey(), dueAt: instant(), attempts: counter() });
 
@@ -32,8 +32,7 @@ export function dueJob<Table extends DueTable>(
       if (!row) return;
       await work(hub, row).catch(async (err) => {
         hub.log.warn({ err, queue, key }, "An attempt failed");
-        const backoffMs = Math.min((2 ** Number(row.attempts) * SECOND_MS) / 4, LONGEST_RETRY_MS);
-        const dueAt = fromNow(hub.clock, err instanceof RetryLater ? err.delayMs : backoffMs);
+        const dueAt = fromNow(hub.clock, retryDelayMs(BACKOFF, Number(row.attempts), err));
         await hub.db.update(table).set({ dueAt }).where(eq(table.key, key));
       });
     },

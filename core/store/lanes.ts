@@ -4,12 +4,13 @@ import { describeError, Refusal, RetryLater } from "../errors.ts";
 import type { Hub } from "../hub.ts";
 import type { outbox } from "../outbox/tables.ts";
 import { storable } from "../secrets/storable.ts";
+import { leaseMs } from "../threads/lease.ts";
 import type { deliveries } from "../wakes/tables.ts";
 import { builtOnce } from "./built-once.ts";
 import { type Job, SWEEP_LIMIT } from "./jobs.ts";
+import { retryDelayMs } from "./retry-delay.ts";
 
-const FIRST_RETRY_MS = 250;
-const LONGEST_RETRY_MS = 5 * MINUTE_MS;
+const BACKOFF = { firstMs: 250, longestMs: 5 * MINUTE_MS };
 /** About a day of trying. */
 const MAX_ATTEMPTS = 300;
 const CONCURRENT_LANES = 32;
@@ -23,9 +24,9 @@ export type LaneResult = Partial<
 
 function afterFailure(hub: Hub, attempts: number, error: unknown): LaneResult {
   const reason = describeError(error);
-  if (error instanceof RetryLater) return { reason, availableAt: fromNow(hub.clock, error.delayMs) };
-  if (error instanceof Refusal || attempts >= MAX_ATTEMPTS) return { reason, state: "failed" };
-  return { reason, availableAt: fromNow(hub.clock, Math.min(FIRST_RETRY_MS * 2 ** (attempts - 1), LONGEST_RETRY_MS)) };
+  const isSpent = attempts >= MAX_ATTEMPTS && !(error instanceof RetryLater);
+  if (error instanceof Refusal || isSpent) return { reason, state: "failed" };
+  return { reason, availableAt: fromNow(hub.clock, retryDelayMs(BACKOFF, attempts, error)) };
 }
 
 /**
@@ -54,8 +55,7 @@ export function laneJob<Table extends LaneTable>(
   });
 
   async function workOnFirst(hub: Hub, lane: string): Promise<boolean> {
-    const leaseMs = hub.config.ROUSE_LEASE_SECONDS * SECOND_MS;
-    const [now, until] = [0, leaseMs].map((offsetMs) => fromNow(hub.clock, offsetMs).toISOString());
+    const [now, until] = [0, leaseMs(hub)].map((offsetMs) => fromNow(hub.clock, offsetMs).toISOString());
     const [row] = await claimFirst(hub.db, { lane, now, until });
     if (!row) return false;
 
@@ -63,7 +63,7 @@ export function laneJob<Table extends LaneTable>(
     const update = (values: LaneResult) => hub.db.update(table).set(values).where(isStillMine);
     let heldUntil = row.availableAt;
     async function renew(): Promise<boolean> {
-      const availableAt = fromNow(hub.clock, leaseMs);
+      const availableAt = fromNow(hub.clock, leaseMs(hub));
       const isRenewed = await update({ availableAt }).then(
         ({ count }) => count > 0,
         () => false,
@@ -72,7 +72,7 @@ export function laneJob<Table extends LaneTable>(
       return isRenewed;
     }
     const isHeld = async () => hub.clock.now() < heldUntil || renew();
-    const renewal = setInterval(renew, leaseMs / 3);
+    const renewal = setInterval(renew, leaseMs(hub) / 3);
     const result = await work(hub, row as Table["$inferSelect"], isHeld).catch((err) => {
       hub.log.warn({ err, queue, id: row.id, attempts: row.attempts }, "An attempt failed");
       return afterFailure(hub, row.attempts, err);

@@ -1,6 +1,7 @@
 import { and, eq } from "drizzle-orm";
 import { z } from "zod";
-import { apiTokens, users } from "../../../core/access/tables.ts";
+import { requireUser } from "../../../core/access/require-user.ts";
+import { apiTokens } from "../../../core/access/tables.ts";
 import { createToken } from "../../../core/access/tokens.ts";
 import { Refusal } from "../../../core/errors.ts";
 import { type Caller, done, operation } from "../operation.ts";
@@ -8,9 +9,7 @@ import { type Caller, done, operation } from "../operation.ts";
 export async function requireTokenHolder({ hub, user: caller }: Caller, userId = caller.id): Promise<string> {
   if (userId !== caller.id && caller.role !== "admin")
     throw new Refusal("FORBIDDEN", "Only an admin may manage another user's tokens.");
-  if ((await hub.db.$count(users, eq(users.id, userId))) === 0)
-    throw new Refusal("NOT_FOUND", `There is no user ${userId}.`);
-  return userId;
+  return (await requireUser(hub.db, userId)).id;
 }
 
 export const tokenOperations = {

@@ -1,5 +1,6 @@
 import { and, desc, eq, gte, inArray, lte, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
+import { requireUser } from "../../../core/access/require-user.ts";
 import { users } from "../../../core/access/tables.ts";
 import { DAY_MS, fromNow } from "../../../core/clock.ts";
 import { Refusal } from "../../../core/errors.ts";
@@ -63,9 +64,7 @@ async function findSubject(
   if (scope === "project" && projectId && !userId) return (await requireProject(hub.db, user, projectId)).id;
   if (scope !== "user" || !userId || projectId)
     throw new Refusal("BAD_REQUEST", "A project's cap takes a projectId, a user's a userId, and the org's neither.");
-  if ((await hub.db.$count(users, eq(users.id, userId))) === 0)
-    throw new Refusal("NOT_FOUND", `There is no user ${userId}.`);
-  return userId.toLowerCase();
+  return (await requireUser(hub.db, userId)).id;
 }
 
 export const usageOperations = {
