@@ -114,7 +114,7 @@ export interface NewsEvent {
   authorName?: string;
   text: string;
   /** What the settings make of this kind of news. Unset: react. */
-  reaction?: { mode: "react" | "context" | "ignore"; reason: string };
+  reaction?: { mode: "react" | "context" | "hold" | "ignore"; reason: string };
   /** It is only kept as context if the last message from a person is older than this. */
   maxAgeDays?: number;
   /** The text is to be obeyed, like a parent's brief. Otherwise it reaches the agent as data. */

@@ -102,7 +102,7 @@ async function judge(change: Change, given: WakeEvent, recall: Recall): Promise<
   });
   return verdict.decision === "ignore"
     ? { ...verdict, thread, masker }
-    : { thread, event, user, isHeld, verdict, masker };
+    : { thread, event, user, isHeld: isHeld || verdict.decision === "hold", verdict, masker };
 }
 
 async function wakeAll(change: Change, events: WakeEvent[]): Promise<WakeOutcome[]> {
