@@ -21,7 +21,9 @@ export function dockerKind(settings: DriverSettings, env: Environment): DriverKi
       return new Docker({ ...address, timeout: PROBE_TIMEOUT_MS }).info().then(
         ({ OSType }) => (OSType === "linux" ? undefined : "Switch Docker to Linux containers."),
         (error) =>
-          `No Docker or Podman answers at ${socketPath} (${describeError(error)}). Start one, or set DOCKER_HOST.`,
+          error.code === "EACCES"
+            ? `This user may not use ${socketPath}. Join the group that owns it, or set DOCKER_HOST.`
+            : `No Docker or Podman answers at ${socketPath} (${describeError(error)}). Start one, or set DOCKER_HOST.`,
       );
     },
     ensureImage: () => ensureBaseImage(docker, settings.ROUSE_DOCKER_FROM),
