@@ -1,9 +1,10 @@
 import type { ToolContext } from "../agent/tool.ts";
 import { Refusal } from "../errors.ts";
-import { saveClaim } from "../git/branch-claims.ts";
+import { dropClaim, saveClaim } from "../git/branch-claims.ts";
 import type { Mirror } from "../git/mirrors.ts";
 import { refusePush } from "../git/push-rules.ts";
 import { BRANCH_PREFIX, findRefFacts } from "../git/ref-facts.ts";
+import { findRemote } from "../git/remote.ts";
 import { quote, scriptOutput } from "../machines/shell.ts";
 import type { Repository } from "../projects/tables.ts";
 
@@ -11,15 +12,16 @@ const MAX_CHECKED_BYTES = 15 * 2 ** 20;
 
 /**
  * A person's folder pushes with their own credentials, past the gateway. So this holds the push to the gateway's rules
- * beforehand, and gives the command for it, which never forces.
+ * beforehand, and has `run` carry out the command for it, which never forces.
  */
-export async function preparePush(
+export async function pushFromComputer<Result extends { exitCode?: number | null }>(
   context: ToolContext,
   folder: string,
   repository: Repository,
   mirror: Mirror,
   branch: string,
-): Promise<string> {
+  run: (command: string) => Promise<Result>,
+): Promise<Result> {
   const { hub, thread, masker, interrupted: signal } = context;
   const { openShell } = await context.machine();
   const inFolder = (script: string) => scriptOutput(openShell, `cd ${quote(folder)} && ${script}`, { signal });
@@ -47,13 +49,29 @@ export async function preparePush(
         });
   if (refusal) throw new Refusal("BAD_REQUEST", `${branch} was not pushed: ${refusal}.`);
 
-  if (!claim)
-    await saveClaim(hub.db, {
-      threadId: thread.id,
-      repository: repository.name,
-      name: branch,
-      isCreator: true,
-      commits: [],
-    });
-  return `git push --quiet --set-upstream --no-follow-tags -- ${quote(remote)} ${quote(`HEAD:${ref}`)}`;
+  const command = `git push --quiet --set-upstream --no-follow-tags -- ${quote(remote)} ${quote(`HEAD:${ref}`)}`;
+  if (claim) return run(command);
+
+  const head = (await inFolder("git rev-parse HEAD")).toString().trim();
+  async function hasArrived(): Promise<boolean> {
+    const { branches } = await hub.mirrors.refresh(await findRemote(hub, repository, "read"));
+    return branches.get(branch) === head;
+  }
+  // Recorded first: after a crash, a branch that reached the remote must still be this thread's.
+  await saveClaim(hub.db, {
+    threadId: thread.id,
+    repository: repository.name,
+    name: branch,
+    isCreator: true,
+    commits: [],
+  });
+  let result: Result | undefined;
+  try {
+    result = await run(command);
+    return result;
+  } finally {
+    // A claim that outlived its push would cover a branch that someone else then gave that name.
+    if (result?.exitCode !== 0 && !(await hasArrived().catch(() => false)))
+      await dropClaim(hub.db, thread.id, repository.name, branch);
+  }
 }

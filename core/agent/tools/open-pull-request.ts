@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { preparePush } from "../../computers/push-from-computer.ts";
+import { pushFromComputer } from "../../computers/push-from-computer.ts";
 import { Refusal } from "../../errors.ts";
 import { findClaim } from "../../git/branch-claims.ts";
 import { findRemote, requireCodeHost } from "../../git/remote.ts";
@@ -45,10 +45,10 @@ async function open(given: z.infer<typeof input>, context: ToolContext): Promise
   if (!head || head === base)
     throw new Refusal("BAD_REQUEST", "Check out a new branch first, and commit your changes to it.");
 
-  const command = context.folder
-    ? await preparePush(context, directory, repository, mirror, head)
-    : "git push --quiet --set-upstream origin HEAD";
-  const push = await runForTool(context, command, directory, PUSH_TIMEOUT_SECONDS);
+  const run = (command: string) => runForTool(context, command, directory, PUSH_TIMEOUT_SECONDS);
+  const push = context.folder
+    ? await pushFromComputer(context, directory, repository, mirror, head, run)
+    : await run("git push --quiet --set-upstream origin HEAD");
   if (push.exitCode !== 0) return commandToolOutput(context, push);
   // Pushing a branch that is already up to date passes no rule, so it proves nothing about whose the branch is.
   if (!(await findClaim(hub.db, thread, repository.name, head)))
