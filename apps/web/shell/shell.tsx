@@ -7,7 +7,7 @@ import { OVERLAY } from "../ui/dialog.tsx";
 import { Fallible, Loading, NotFound } from "../ui/placeholders.tsx";
 import { OpenSidebar } from "../ui/top-bar.tsx";
 import { Palette } from "./palette.tsx";
-import { SETTINGS_PATH } from "./places.ts";
+import { SETTINGS_PATH, threadPath } from "./places.ts";
 import { useShortcut } from "./shortcuts.ts";
 import { Sidebar } from "./sidebar.tsx";
 import { useMatchesMedia } from "./use-matches-media.ts";
@@ -20,7 +20,8 @@ export function Shell() {
   const [path, navigate] = useLocation();
   // The last page stays until the next has its data, which is sooner than a spinner would be gone.
   // The first page too: once Suspense has shown its fallback, React keeps that up for 300 ms.
-  const shownPath = useDeferredValue(path, "");
+  // A thread has been prefetched, and deferred it would be drawn afresh for each answer that the sidebar gets.
+  const shownPath = useDeferredValue(path, path.startsWith(threadPath("")) ? path : "");
   const feed = useThreadFeed();
   const hasRoom = useMatchesMedia("(min-width: 48rem)");
   // Going anywhere closes the drawer.

@@ -1,91 +1,20 @@
-import { ArrowDown, CircleAlert, CirclePause, CircleStop, History } from "lucide-react";
-import { memo, useCallback, useDeferredValue, useMemo, useRef, useState } from "react";
+import { ArrowDown } from "lucide-react";
+import { startTransition, useCallback, useDeferredValue, useEffect, useMemo, useRef, useState } from "react";
 import type { Thread } from "../api/threads.ts";
-import { dollars, duration } from "../text/format.ts";
 import { Markdown } from "../text/markdown.tsx";
 import { attempt, Button, IconButton } from "../ui/button.tsx";
-import { Fold } from "../ui/fold.tsx";
 import { Loading } from "../ui/placeholders.tsx";
 import { Confirmations } from "./confirmations.tsx";
-import { EntryLine, Line, ShownThread } from "./entry-line.tsx";
+import { ShownThread } from "./entry-line.tsx";
 import { LastLine } from "./last-line.tsx";
 import { PendingMessages } from "./pending-messages.tsx";
-import { SetupLine, Steps } from "./steps.tsx";
-import { type Row, toRows } from "./to-rows.ts";
+import { RowList } from "./row-list.tsx";
+import { toRows } from "./to-rows.ts";
 import { useTranscript } from "./use-transcript.ts";
 
 const AWAY_FROM_END_PX = 300;
-
-function Ending({ entry: { outcome, text, at }, turn }: Extract<Row, { kind: "ending" }>) {
-  return (
-    <>
-      {outcome === "failed" && (
-        <Line icon={CircleAlert} className="text-bad">
-          {text}
-        </Line>
-      )}
-      {outcome === "paused" && (
-        <Line icon={CirclePause} className="text-warn">
-          {text}
-        </Line>
-      )}
-      {outcome === "stopped" && <Line icon={CircleStop}>Stopped</Line>}
-      {turn && (
-        <p className="pb-2 text-xs text-muted">
-          Worked for {duration(Date.parse(at) - Date.parse(turn.startedAt))}
-          {turn.dollars > 0 && ` · ${dollars(turn.dollars)}`}
-        </p>
-      )}
-    </>
-  );
-}
-
-const StillEntry = memo(EntryLine);
-
-function RowView({ row, isLive, isReplaced }: { row: Row; isLive: boolean; isReplaced?: boolean }) {
-  switch (row.kind) {
-    case "entry":
-      return <StillEntry entry={row.entry} isReplaced={isReplaced} />;
-    case "answer":
-      return (
-        <div className="py-1.5">
-          <Markdown text={row.text} />
-        </div>
-      );
-    case "steps":
-      return <Steps steps={row.steps} isLive={isLive} />;
-    case "setup":
-      return <SetupLine setup={row.setup} isLive={isLive} />;
-    case "ending":
-      return <Ending {...row} />;
-    case "earlier":
-      return (
-        <Fold
-          summary={
-            <>
-              <History /> Earlier version
-            </>
-          }
-        >
-          <div className="ml-1.5 border-l pl-3.5">
-            <RowList rows={row.rows} isWorking={false} isReplaced />
-          </div>
-        </Fold>
-      );
-  }
-}
-
-const RowList = memo(({ rows, isWorking, isReplaced }: { rows: Row[]; isWorking: boolean; isReplaced?: boolean }) => {
-  const lastEnding = rows.findLastIndex(({ kind }) => kind === "ending");
-  return rows.map((row, index) => (
-    <RowView
-      key={`${row.seq} ${row.kind}`}
-      row={row}
-      isLive={isWorking && index > lastEnding}
-      isReplaced={isReplaced}
-    />
-  ));
-});
+/** About a screenful. These are drawn first, and the rows above them when the browser has time. */
+const FIRST_ROWS = 16;
 
 /** Loads what came before as soon as it is scrolled into view. */
 function Earlier({ load }: { load(): Promise<void> }) {
@@ -112,6 +41,8 @@ export function Timeline({ thread }: { thread: Thread }) {
   const streamed = useDeferredValue(liveText);
   const scroller = useRef<HTMLElement>(null);
   const [isAway, setAway] = useState(false);
+  const [isWhole, setWhole] = useState(false);
+  useEffect(() => entries && startTransition(() => setWhole(true)), [entries]);
   if (!entries) return <Loading />;
   const mayAwaitConfirmation = loadEarlier !== undefined || entries.some(({ type }) => type === "confirmation");
   return (
@@ -125,9 +56,9 @@ export function Timeline({ thread }: { thread: Thread }) {
         className="flex flex-1 flex-col-reverse overflow-y-auto px-4 outline-none"
       >
         <div data-quotable className="mx-auto mb-auto w-full max-w-3xl py-4">
-          {loadEarlier && <Earlier load={loadEarlier} />}
+          {isWhole && loadEarlier && <Earlier load={loadEarlier} />}
           <ShownThread value={thread.code}>
-            <RowList rows={rows} isWorking={thread.status === "working"} />
+            <RowList rows={isWhole ? rows : rows.slice(-FIRST_ROWS)} isWorking={thread.status === "working"} />
           </ShownThread>
           {liveText && (
             <div className="py-1.5">
