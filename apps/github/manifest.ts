@@ -1,3 +1,5 @@
+import { GITHUB_EVENTS } from "../../core/watches/github-events.ts";
+
 /** All that the hub ever asks for. Each token is narrowed to one repository and one purpose. */
 export const APP_PERMISSIONS = {
   metadata: "read",
@@ -9,20 +11,6 @@ export const APP_PERMISSIONS = {
   checks: "read",
   statuses: "read",
 } as const;
-
-/** Events about the installation itself come without being asked for. */
-export const APP_EVENTS = [
-  "check_run",
-  "check_suite",
-  "issue_comment",
-  "issues",
-  "pull_request",
-  "pull_request_review",
-  "pull_request_review_comment",
-  "push",
-  "repository",
-  "status",
-] as const;
 
 export interface ManifestOptions {
   /** The hub's address. */
@@ -53,7 +41,8 @@ export function githubManifest({ url, name, redirectUrl, setupUrl, callbackUrls 
     default_permissions: { ...APP_PERMISSIONS, ...(callbackUrls && { members: "read", emails: "read" }) },
     ...(isReachable && {
       hook_attributes: { url: `${url.replace(/\/+$/, "")}/webhooks/github`, active: true },
-      default_events: APP_EVENTS,
+      // Events about the installation itself come without being asked for.
+      default_events: GITHUB_EVENTS,
     }),
   };
 }

@@ -1,18 +1,49 @@
 import { inArray } from "drizzle-orm";
+import { z } from "zod";
 import type { Hub } from "../../core/hub.ts";
-import { pullKey } from "../../core/pull-requests/names.ts";
+import { type PullName, pullKey } from "../../core/pull-requests/names.ts";
+import { findPull } from "../../core/pull-requests/records.ts";
+import { findConversation } from "../../core/wakes/conversations.ts";
 import type { Delivery } from "../../core/wakes/tables.ts";
 import type { WakeOutcome } from "../../core/wakes/wake-event.ts";
 import { offerToWatches } from "../../core/watches/offer.ts";
 import { watches } from "../../core/watches/tables.ts";
+import { findMention } from "../../handlers/find-mention.ts";
+import { githubAddress } from "../../handlers/github/address.ts";
 import { isBot } from "../../handlers/github/objects.ts";
-import { envelope } from "../../handlers/github/read-event.ts";
+import { type Envelope, envelope } from "../../handlers/github/read-event.ts";
 import { describeSighting } from "../../handlers/github/sighting.ts";
 import type { GitHub } from "./connection.ts";
 import { findKnownRepository } from "./renames.ts";
 
 /** The sender of these is whoever pushed, which may be the hub, but it is CI that speaks. */
 const FROM_CI = ["check_run", "check_suite", "status", "workflow_run"];
+const REMARKS = ["issue_comment.created", "pull_request_review.submitted", "pull_request_review_comment.created"];
+
+const ciRun = z.object({
+  pull_requests: z.array(z.object({ number: z.number(), base: z.object({ repo: z.object({ id: z.number() }) }) })),
+});
+const issueOfPull = z.object({ pull_request: z.object({}) });
+
+/** The issues and pull requests that a delivery is about. CI also lists those from its branch into other repositories. */
+function numbersIn(name: string, payload: Envelope): number[] {
+  const subject = payload.issue ?? payload.pull_request;
+  if (subject) return [subject.number];
+  const listed = ciRun.safeParse(payload[name]).data?.pull_requests ?? [];
+  return listed.filter(({ base }) => base.repo.id === payload.repository?.id).map(({ number }) => number);
+}
+
+/**
+ * The thread that hears a remark without any watch, or that has been muted to it. A plain comment on an issue wakes no
+ * thread, so there a watch is the way to wait for one.
+ */
+async function findListener(hub: Hub, name: PullName, isPullOrMention: boolean): Promise<string | null | undefined> {
+  const [owned, conversation] = await Promise.all([
+    findPull(hub.db, name),
+    findConversation(hub.db, githubAddress(name)),
+  ]);
+  return isPullOrMention || conversation?.isMuted ? (owned?.threadId ?? conversation?.threadId) : undefined;
+}
 
 /** Asked first, so that a repository which nobody watches costs no call to GitHub. */
 const isWatched = async (hub: Hub, targets: string[]): Promise<boolean> =>
@@ -46,14 +77,18 @@ export async function showToWatches(
     hub.config.ROUSE_HANDLE,
   );
   if (isAside) return outcome;
-  const number = (common.issue ?? common.pull_request)?.number;
-  const targets = [known.name, ...(number ? [pullKey({ repository: known.name, number })] : [])];
+  const subjects = numbersIn(name, common).map((number) => ({ repository: known.name, number }));
+  const targets = [known.name, ...subjects.map(pullKey)];
   const sighting = { kind: "github", targets, event, key: identity ?? delivery.key } as const;
   if (!(await isWatched(hub, targets))) return outcome;
   const isShown = words && (isFromCi || (!isBot(author) && (await github.couldWrite(known.name, author.login))));
+  const isPull = Boolean(common.pull_request) || issueOfPull.safeParse(payload.issue).success;
+  const isPullOrMention = isPull || findMention(words, hub.config.ROUSE_HANDLE).isMentioned;
+  const [remarkedOn] = REMARKS.includes(event) ? subjects : [];
   const count = await offerToWatches(hub, {
     ...sighting,
-    text: `${targets.at(-1)}: ${facts}${isShown ? `\n${words}` : ""}`,
+    ownThreadId: remarkedOn && (await findListener(hub, remarkedOn, isPullOrMention)),
+    text: `${subjects.map(pullKey).join(", ") || known.name}: ${facts}${isShown ? `\n${words}` : ""}`,
   });
   return count > 0 && outcome.decision === "ignore"
     ? { ...outcome, decision: "control", reason: `Shown to ${count} watches. ${outcome.reason}` }

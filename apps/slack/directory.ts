@@ -11,12 +11,18 @@ import { slackErrorCode, unlessRefused } from "./client.ts";
 const REMEMBERED = { max: 10_000, ttl: 5 * MINUTE_MS };
 const MAX_NAMES_PER_TEXT = 30;
 
+interface SlackChannel {
+  name?: string;
+  isPrivate: boolean;
+  hasBot: boolean;
+}
+
 /** Who is who in the workspace. */
 export interface SlackDirectory {
   bot(): Promise<SlackBot>;
   person(id: string): Promise<PlatformPerson>;
   /** One that Slack will not describe counts as private. */
-  channel(id: string): Promise<{ name?: string; isPrivate: boolean }>;
+  channel(id: string, options?: { forceRefresh: boolean }): Promise<SlackChannel>;
   /** A person's or a channel's. A name is not worth holding a message up for, so any failure gives the id. */
   name(id: string): Promise<string>;
   /** The text with names for its `<@ID>` and `<#ID>`. */
@@ -44,12 +50,18 @@ export function createDirectory(client: WebClient, handle: string): SlackDirecto
     },
   });
 
-  const channels = new LRUCache<string, { name?: string; isPrivate: boolean }>({
+  const channels = new LRUCache<string, SlackChannel>({
     ...REMEMBERED,
     async fetchMethod(id) {
-      if (isDirectMessage(id)) return { isPrivate: true };
+      if (isDirectMessage(id)) return { isPrivate: true, hasBot: true };
       const { channel } = (await client.conversations.info({ channel: id }).catch(unlessRefused)) ?? {};
-      return { name: channel?.name, isPrivate: channel?.is_private !== false || Boolean(channel.is_mpim) };
+      const isPrivate = channel?.is_private !== false || Boolean(channel.is_mpim);
+      // Slack describes a private channel only to those who are in it.
+      return {
+        name: channel?.name,
+        isPrivate,
+        hasBot: channel !== undefined && (isPrivate || channel.is_member === true),
+      };
     },
   });
 
@@ -62,7 +74,7 @@ export function createDirectory(client: WebClient, handle: string): SlackDirecto
   return {
     bot,
     person: (id) => people.forceFetch(id),
-    channel: (id) => channels.forceFetch(id),
+    channel: (id, options) => channels.forceFetch(id, options),
     name,
     async named(text) {
       const ids = [...new Set(referencedIds(text))].slice(0, MAX_NAMES_PER_TEXT);

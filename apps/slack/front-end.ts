@@ -42,6 +42,7 @@ export function connectSlack(hub: Hub, settings: SlackSettings): Connection {
     send: (sending) => sendToSlack(slack, sending).catch(translated),
     removeCopies: (sending) => removeCopies(slack, sending),
     canRead: (userId, channel) => canRead(slack, userId, channel).catch(translated),
+    describePlace: (channel) => directory.channel(channel, { forceRefresh: true }).catch(translated),
   };
   return {
     frontEnd,

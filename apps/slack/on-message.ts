@@ -75,6 +75,8 @@ async function route(slack: SlackConnection, heard: HeardMessage): Promise<WakeO
 export async function onMessage(slack: SlackConnection, event: SlackMessageEvent): Promise<WakeOutcome> {
   const heard = hearMessage(event, await slack.directory.bot());
   if ("decision" in heard) return heard;
-  const [outcome, watchers] = await Promise.all([route(slack, heard), showToWatches(slack, heard)]);
+  // In this order, since the message may be the one that gives its conversation to a watching thread.
+  const outcome = await route(slack, heard);
+  const watchers = await showToWatches(slack, heard);
   return outcome === NOT_ADDRESSED && watchers > 0 ? { decision: "batch", reason: "Its channel is watched" } : outcome;
 }

@@ -6,7 +6,7 @@ import { type HeardMessage, hearMessage, isPlainReply, toAct } from "../../handl
 import { type SlackBot, slackConversation, slackMessageEvent } from "../../handlers/slack/slack-message.ts";
 import type { SlackConnection } from "./connection.ts";
 import { gather } from "./on-message.ts";
-import { isWatched, showToWatches } from "./watch.ts";
+import { isWatched, offerMessage } from "./watch.ts";
 
 /** The backlog up to its first delivery that is neither a plain reply nor a message to be ignored. */
 function hearLeading(backlog: Delivery[], bot: SlackBot): (HeardMessage | Verdict)[] {
@@ -33,7 +33,7 @@ export async function onReplies(slack: SlackConnection, backlog: Delivery[]): Pr
     isWatched(slack, first.channel),
   ]);
   if (!conversation?.threadId) return [];
-  if (hasWatches) for (const heard of replies) await showToWatches(slack, heard);
+  if (hasWatches) for (const heard of replies) await offerMessage(slack, heard, conversation.threadId);
 
   const gathered = replies.map(async (heard) =>
     gather(slack, heard, toAct(heard.event, await directory.person(heard.authorId)), conversation),

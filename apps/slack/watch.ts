@@ -1,9 +1,10 @@
 import { and, eq } from "drizzle-orm";
+import { findConversation } from "../../core/wakes/conversations.ts";
 import { offerToWatches } from "../../core/watches/offer.ts";
 import { watches } from "../../core/watches/tables.ts";
 import type { HeardMessage } from "../../handlers/slack/handle-message.ts";
 import { wholeText } from "../../handlers/slack/read-message.ts";
-import { isDirectMessage, slackMessageKey } from "../../handlers/slack/slack-message.ts";
+import { isDirectMessage, slackConversation, slackMessageKey } from "../../handlers/slack/slack-message.ts";
 import { unlessRefused } from "./client.ts";
 import type { SlackConnection } from "./connection.ts";
 import { authorNameOf } from "./earlier.ts";
@@ -13,15 +14,24 @@ export async function isWatched({ hub }: SlackConnection, channel: string): Prom
   return (await hub.db.$count(watches, and(eq(watches.kind, "slack"), eq(watches.target, channel)))) > 0;
 }
 
-/** Shows a message to the watches on its channel, and says how many there were. */
-export async function showToWatches(slack: SlackConnection, heard: HeardMessage): Promise<number> {
+/** Shows a message to the watches on its channel, less those of its conversation's thread, and says how many. */
+export async function offerMessage(
+  slack: SlackConnection,
+  heard: HeardMessage,
+  ownThreadId: string | null | undefined,
+): Promise<number> {
   const { channel, ts } = heard.event;
-  // Most channels have no watch, and naming everyone who speaks there would use up Slack's rate limit.
-  if (!(await isWatched(slack, channel))) return 0;
   const files = heard.files.map(({ name, id }) => `[file: ${name ?? id}]`);
   const text = [`${await authorNameOf(slack, heard)}: ${await slack.directory.named(wholeText(heard))}`, ...files];
   const key = slackMessageKey(channel, ts);
-  return offerToWatches(slack.hub, { kind: "slack", targets: [channel], key, text: text.join("\n") });
+  return offerToWatches(slack.hub, { kind: "slack", targets: [channel], key, text: text.join("\n"), ownThreadId });
+}
+
+export async function showToWatches(slack: SlackConnection, heard: HeardMessage): Promise<number> {
+  // Most channels have no watch, and naming everyone who speaks there would use up Slack's rate limit.
+  if (!(await isWatched(slack, heard.event.channel))) return 0;
+  const conversation = await findConversation(slack.hub.db, slackConversation(heard.event));
+  return offerMessage(slack, heard, conversation?.threadId);
 }
 
 /** A full member may read any public channel. Anything else, only those who are in it. */

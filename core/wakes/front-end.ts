@@ -33,8 +33,10 @@ export interface FrontEnd {
   removeCopies?(sending: Sending): Promise<void>;
   /** False while a lasting connection, such as a socket, is down. */
   isConnected?(): boolean;
-  /** Whether the account with this id may read a place, such as a channel. Asked before a watch is set on it. */
+  /** Whether the account with this id may read a place, such as a channel. Asked before a watch is set or reports. */
   canRead?(externalId: string, place: string): Promise<boolean>;
+  /** How such a place stands now, never as remembered. */
+  describePlace?(place: string): Promise<{ isPrivate: boolean; hasBot: boolean }>;
 }
 
 export function requireFrontEnd(hub: Hub, platform: string): FrontEnd {

@@ -22,6 +22,8 @@ export interface Sighting {
   /** The same for every copy. */
   key: string;
   text: string;
+  /** The thread in whose own conversation it was said. What that thread hears of it is not for its watches to decide. */
+  ownThreadId?: string | null;
 }
 
 async function store(hub: Hub, watchId: string, key: string, text: string): Promise<void> {
@@ -45,16 +47,16 @@ async function store(hub: Hub, watchId: string, key: string, text: string): Prom
 
 /** Shows something to the watches and automations that are looking for it, and says how many there were. */
 export async function offerToWatches(hub: Hub, sighting: Sighting): Promise<number> {
-  const { kind, targets, event = "" } = sighting;
+  const { kind, targets, event = "", ownThreadId } = sighting;
   const names = kind === "github" ? targets.map((target) => target.toLowerCase()) : targets;
   const candidates = await hub.db
     .select({ watch: watches, thread: threads })
     .from(watches)
     .leftJoin(threads, eq(threads.id, watches.threadId))
     .where(and(eq(watches.kind, kind), inArray(watches.target, names), eq(watches.isEnabled, true)));
-  const wanting = candidates.filter(
-    ({ watch }) => watch.events?.some((wanted) => `${event}.`.startsWith(`${wanted}.`)) ?? true,
-  );
+  const wanting = candidates
+    .filter(({ watch }) => watch.prompt !== null || watch.threadId !== ownThreadId)
+    .filter(({ watch }) => watch.events?.some((wanted) => `${event}.`.startsWith(`${wanted}.`)) ?? true);
   for (const { watch, thread } of wanting) {
     // Before it is cut, since half a secret is not recognized.
     const masked = storableText(await threadMasker(hub, hub.db, thread ?? watch), sighting.text);

@@ -18,7 +18,7 @@ export async function reportWatch(
   change: Change,
   watch: Watch,
   threadId: string,
-  { key, seen, isOver }: { key: string; seen: string; isOver: boolean },
+  { key, seen, ending }: { key: string; seen: string; ending: string | undefined },
 ): Promise<void> {
   const { tx } = change;
   const thread = await lockThread(tx, threadId);
@@ -31,11 +31,7 @@ export async function reportWatch(
     await updateThread(tx, thread, { wakesSincePerson: Math.max(0, thread.wakesSincePerson - 1) });
 
   const what = `Your watch on ${watch.kind === "webhook" ? "a webhook" : watch.target} (your note: ${watch.note})`;
-  const parts = [
-    earlier?.text,
-    seen && `${earlier ? "---" : `${what} saw:`}\n${seen}`,
-    isOver && `${what} has expired.`,
-  ];
+  const parts = [earlier?.text, seen && `${earlier ? "---" : `${what} saw:`}\n${seen}`, ending && `${what} ${ending}`];
   const text = cutMiddle(parts.filter(Boolean).join("\n"), REPORT_CHARACTERS);
   await wakeWithin(change, { type: "news", key, target: { threadId }, source: `${watch.kind} watch`, text });
 }

@@ -8,6 +8,7 @@ import { createThread } from "../threads/create-thread.ts";
 import { GUARD_RESET } from "../threads/guard.ts";
 import { lockThread, updateThread } from "../threads/update-thread.ts";
 import { wakeWithin } from "../wakes/wake.ts";
+import type { ChannelAccess } from "./channel-access.ts";
 import type { Watch } from "./tables.ts";
 
 /** The day in an automation's time zone, and its runs so far on that day. */
@@ -22,6 +23,7 @@ export async function runAutomation(
   automation: Watch,
   key: string,
   seen: string,
+  { isPrivate, suitsThread }: ChannelAccess = { isPrivate: false, suitsThread: true },
 ): Promise<Partial<Watch>> {
   const { hub, tx } = change;
   const { projectId, ownerId, note: title, prompt } = automation;
@@ -31,10 +33,11 @@ export async function runAutomation(
   if (owner.suspended || !(await findProject(tx, owner, projectId))) return { isEnabled: false };
 
   const standing = automation.threadId ? await lockThread(tx, automation.threadId) : undefined;
-  const kept = standing?.archived ? undefined : standing;
+  const kept = standing?.archived || !suitsThread ? undefined : standing;
   // Its prompts would pile up unread, to be obeyed all at once.
   if (kept?.isPaused) return {};
-  const thread = kept ?? (await createThread(change, { projectId, ownerId, title, kind: "automation" }));
+  const participants = isPrivate ? [ownerId] : null;
+  const thread = kept ?? (await createThread(change, { projectId, ownerId, title, participants, kind: "automation" }));
   // The daily cap bounds its wakes, so the guard counts each run by itself. A run has the rights of the prompt's
   // author, whoever wrote to the thread last.
   await updateThread(tx, thread, { ...GUARD_RESET, askerId: ownerId });

@@ -1,11 +1,12 @@
 import { hash, randomBytes } from "node:crypto";
 import { CronExpressionParser } from "cron-parser";
-import { and, eq } from "drizzle-orm";
-import { accounts } from "../access/tables.ts";
 import { describeError, Refusal } from "../errors.ts";
 import type { Hub } from "../hub.ts";
 import { pickRepository } from "../projects/repositories.ts";
 import type { Project } from "../projects/tables.ts";
+import type { Thread } from "../threads/tables.ts";
+import { requireChannelFor } from "./channel-access.ts";
+import { requireReceivedEvent } from "./github-events.ts";
 import type { WatchKind } from "./tables.ts";
 
 const WEBHOOK_PREFIX = "/webhooks/watch/";
@@ -23,23 +24,6 @@ export function nextRun(cron: string, timeZone: string, after: Date): Date {
   }
 }
 
-async function requireReadableChannel(hub: Hub, userId: string, given: string): Promise<string> {
-  const channel = /\b[CGD][A-Z0-9_]{2,}\b/.exec(given)?.[0];
-  if (!channel) throw new Refusal("BAD_REQUEST", "Give the Slack channel's id, such as C0123ABCD.");
-  const own = await hub.db
-    .select()
-    .from(accounts)
-    .where(and(eq(accounts.userId, userId), eq(accounts.platform, "slack")));
-  const answers = await Promise.all(
-    own.map(({ externalId }) => hub.frontEnds.get("slack")?.canRead?.(externalId, channel)),
-  );
-  if (answers.includes(true)) return channel;
-  throw new Refusal(
-    "FORBIDDEN",
-    `${channel} is not a channel that both the bot and the person asking can read in Slack.`,
-  );
-}
-
 export interface Trigger {
   kind: WatchKind;
   target: string;
@@ -47,23 +31,28 @@ export interface Trigger {
   url?: string;
 }
 
-/** Checks that this user may watch `given`, and puts it in the form that is stored. */
+/** Checks that this user may watch something, from `thread` if it is no automation, and puts it in the form that is stored. */
 export async function resolveTrigger(
   hub: Hub,
   project: Project,
   userId: string,
-  kind: WatchKind,
-  given = "",
+  { kind, target: given = "", events = [] }: { kind: WatchKind; target?: string; events?: string[] },
+  thread?: Thread,
 ): Promise<Trigger> {
   switch (kind) {
     case "webhook": {
       const token = randomBytes(24).toString("base64url");
       return { kind, target: webhookTarget(token), url: `${hub.config.ROUSE_URL ?? hub.url}${WEBHOOK_PREFIX}${token}` };
     }
-    case "slack":
-      return { kind, target: await requireReadableChannel(hub, userId, given) };
+    case "slack": {
+      const channel = /\b[CGD][A-Z0-9_]{2,}\b/.exec(given)?.[0];
+      if (!channel) throw new Refusal("BAD_REQUEST", "Give the Slack channel's id, such as C0123ABCD.");
+      await requireChannelFor(hub, userId, channel, thread);
+      return { kind, target: channel };
+    }
     case "github": {
       const [, name, number = ""] = /^(.*?)(#\d+)?$/s.exec(given.trim()) ?? [];
+      for (const event of events) requireReceivedEvent(event, number !== "");
       return { kind, target: `${pickRepository(project, name || undefined).name}${number}`.toLowerCase() };
     }
     case "schedule":

@@ -10,17 +10,11 @@ import { only, type Queryable } from "../store/database.ts";
 import { findPersonOf } from "../threads/active-user.ts";
 import { underLease } from "../threads/lease.ts";
 import { announceChange } from "../threads/update-thread.ts";
+import { gitHubEvents } from "./github-events.ts";
 import { watches } from "./tables.ts";
 import { resolveTrigger } from "./triggers.ts";
 
 const MAX_WATCHES = 20;
-
-export const gitHubEvents = z
-  .array(z.string().regex(/^[a-z_]+(\.[a-z_]+)?$/))
-  .min(1)
-  .max(50)
-  .optional()
-  .describe("For GitHub: events such as issues or release.published. Unset: all");
 
 export async function stopWatch(db: Queryable, threadId: string, watchId: string): Promise<void> {
   const { count } = await db
@@ -43,7 +37,7 @@ export const watch = defineTool({
   isOffered: ({ thread }) => thread.trust === "ordinary",
   async run({ kind, target: given, events, days, note }, { hub, thread, project, masker }) {
     const ownerId = (await findPersonOf(hub.db, thread)).id;
-    const { target, url } = await resolveTrigger(hub, project, ownerId, kind, given);
+    const { target, url } = await resolveTrigger(hub, project, ownerId, { kind, target: given, events }, thread);
     const [name, number] = kind === "github" && !events ? target.split("#") : [];
     if (number && (await watchPullRequest(hub, thread, pickRepository(project, name).name, Number(number)))) {
       return {

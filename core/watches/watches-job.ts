@@ -1,9 +1,13 @@
 import { randomUUID } from "node:crypto";
-import { and, eq, isNotNull, lt, lte } from "drizzle-orm";
+import { and, eq, isNotNull, lt, lte, max } from "drizzle-orm";
 import { DAY_MS, fromNow } from "../clock.ts";
 import { cutMiddle } from "../cut-middle.ts";
+import { Refusal } from "../errors.ts";
+import type { Hub } from "../hub.ts";
 import { type Change, inChange } from "../store/change.ts";
 import { type Job, SWEEP_LIMIT } from "../store/jobs.ts";
+import { type Thread, threads } from "../threads/tables.ts";
+import { type ChannelAccess, requireChannelAccess, requireChannelFor } from "./channel-access.ts";
 import { reportKeyPrefix, reportWatch } from "./report-watch.ts";
 import { runAutomation } from "./run-automation.ts";
 import { sightings, type Watch, watches } from "./tables.ts";
@@ -11,8 +15,10 @@ import { nextRun } from "./triggers.ts";
 
 const BURST_CHARACTERS = 40_000;
 
-async function takeSightings({ hub, tx }: Change, watch: Watch): Promise<string> {
-  const isUnreported = and(eq(sightings.watchId, watch.id), isNotNull(sightings.text));
+const unreportedOf = (id: string) => and(eq(sightings.watchId, id), isNotNull(sightings.text));
+
+async function takeSightings({ hub, tx }: Change, watch: Watch, upTo: number): Promise<string> {
+  const isUnreported = and(unreportedOf(watch.id), lte(sightings.id, upTo));
   const seen = await tx.select().from(sightings).where(isUnreported).orderBy(sightings.id);
   await tx.update(sightings).set({ text: null }).where(isUnreported);
   // An automation never expires. No delivery is replayed once it has itself been forgotten.
@@ -22,7 +28,19 @@ async function takeSightings({ hub, tx }: Change, watch: Watch): Promise<string>
   return cutMiddle(seen.map(({ text }) => cutMiddle(text ?? "", share)).join("\n---\n"), BURST_CHARACTERS * 2);
 }
 
-async function fire(change: Change, id: string): Promise<void> {
+/** People leave channels, and channels turn private, so Slack is asked again before each report. */
+function askSlack(hub: Hub, { prompt, ownerId, target }: Watch, thread?: Thread): Promise<ChannelAccess | Refusal> {
+  const ask = prompt === null ? requireChannelFor : requireChannelAccess;
+  return ask(hub, ownerId, target, thread).catch((error) => (error instanceof Refusal ? error : Promise.reject(error)));
+}
+
+/** `access` was asked after the sighting `upTo`, and does not vouch for later ones, which get a round of their own. */
+async function fire(
+  change: Change,
+  id: string,
+  upTo: number,
+  access: ChannelAccess | Refusal | undefined,
+): Promise<void> {
   const { hub, tx } = change;
   const now = hub.clock.now();
   const [watch] = await tx
@@ -32,27 +50,56 @@ async function fire(change: Change, id: string): Promise<void> {
     .for("update");
   if (!watch) return;
   const { kind, threadId, expiresAt } = watch;
-  const seen = await takeSightings(change, watch);
+  const seen = await takeSightings(change, watch, upTo);
+  const againAt = (await tx.$count(sightings, unreportedOf(id))) > 0 ? now : null;
   const key = `${reportKeyPrefix(watch)}${randomUUID()}`;
   const isThis = eq(watches.id, id);
 
+  if (access instanceof Refusal) {
+    if (watch.prompt !== null)
+      return void (await tx.update(watches).set({ isEnabled: false, dueAt: null }).where(isThis));
+    await tx.delete(watches).where(isThis);
+    if (threadId) await reportWatch(change, watch, threadId, { key, seen: "", ending: `has ended. ${access.message}` });
+    return;
+  }
   if (watch.prompt !== null) {
-    const ran = watch.isEnabled && (seen || kind === "schedule") ? await runAutomation(change, watch, key, seen) : {};
+    const isToRun = watch.isEnabled && (seen || kind === "schedule");
+    const ran = isToRun ? await runAutomation(change, watch, key, seen, access) : {};
     await tx
       .update(watches)
-      .set({ ...ran, dueAt: kind === "schedule" ? nextRun(watch.target, watch.timeZone, now) : null })
+      .set({ ...ran, dueAt: kind === "schedule" ? nextRun(watch.target, watch.timeZone, now) : againAt })
       .where(isThis);
     return;
   }
   const isOver = expiresAt !== null && expiresAt <= now;
-  await (isOver ? tx.delete(watches).where(isThis) : tx.update(watches).set({ dueAt: expiresAt }).where(isThis));
-  if (threadId && (seen || isOver)) await reportWatch(change, watch, threadId, { key, seen, isOver });
+  await (isOver
+    ? tx.delete(watches).where(isThis)
+    : tx
+        .update(watches)
+        .set({ dueAt: againAt ?? expiresAt })
+        .where(isThis));
+  const ending = isOver ? "has expired." : undefined;
+  if (threadId && (seen || ending)) await reportWatch(change, watch, threadId, { key, seen, ending });
 }
 
 export const watchesJob: Job = {
   queue: "watches",
   concurrency: 8,
-  run: (hub, id) => inChange(hub, (change) => fire(change, id)),
+  async run(hub, id) {
+    const [due] = await hub.db
+      .select({ watch: watches, thread: threads })
+      .from(watches)
+      .leftJoin(threads, eq(threads.id, watches.threadId))
+      .where(and(eq(watches.id, id), lte(watches.dueAt, hub.clock.now())));
+    if (!due) return;
+    const [last] = await hub.db
+      .select({ id: max(sightings.id) })
+      .from(sightings)
+      .where(unreportedOf(id));
+    // Before the row is locked, or a slow answer would hold up the channel's messages.
+    const access = due.watch.kind === "slack" ? await askSlack(hub, due.watch, due.thread ?? undefined) : undefined;
+    await inChange(hub, (change) => fire(change, id, last?.id ?? 0, access));
+  },
   async findDue(hub) {
     const due = await hub.db
       .select({ id: watches.id })

@@ -4,9 +4,14 @@ import { MENTION } from "../../apps/demo/simulators/slack/simulator.ts";
 import { waitFor } from "../../apps/demo/wait-for.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
 import { runScript } from "../../core/machines/shell.ts";
+import { sleepJob } from "../../core/machines/sleep-job.ts";
+import { githubHelpers } from "../support/github.ts";
+import { useSlack } from "../support/slack.ts";
 import { gate, useWorld } from "../support/world.ts";
 
 const world = useWorld({ env: { ROUSE_GUARD_WAKES: "3" } });
+const { ask, drained, sql, threadOf } = useSlack(world);
+const github = githubHelpers(world);
 
 const timer = (seconds, note = "look again") => callTool("set_timer", { seconds, note });
 const inBackground = (command, more = {}) => callTool("bash", { command, background: true, ...more });
@@ -17,7 +22,8 @@ const heard = (thread, text) =>
 const turns = async (thread) => (await world.events(thread, "turn_started")).length;
 const settleBurst = () => world.clock.advance(3 * SECOND_MS);
 // The hub's port changes when it restarts.
-const post = (url, body) => fetch(`${world.url}${new URL(url).pathname}`, { method: "POST", body });
+const post = (url, body, headers = {}) =>
+  fetch(`${world.url}${new URL(url).pathname}`, { method: "POST", body, headers });
 const reported = () =>
   waitFor("the sightings to be reported", async () => {
     // Moving the clock on would also run an open turn's lease out.
@@ -27,6 +33,17 @@ const reported = () =>
     return due.length === 0;
   });
 const urlIn = (text) => /http\S+/.exec(text)[0];
+const setWatch = (input) => callTool("watch", { note: "n", ...input });
+const threadsOf = async ({ key }, token = undefined) =>
+  (await world.call("threads.list", { projectId: key }, token)).threads;
+/** The text of every report that a thread's watches have made, once all that was delivered is in one. */
+async function reportsTo({ code }) {
+  await drained();
+  await reported();
+  const rows = await sql`select text from messages m join threads t on t.id = m.thread_id
+    where code = ${code} and source like '% watch' order by sent_at_micros`;
+  return rows.map(({ text }) => text).join("\n");
+}
 
 test("a timer, a background command, a watch, a subagent and a crew thread all survive a restart", async () => {
   const project = await world.project();
@@ -119,6 +136,20 @@ test("a background command with wake off is activity, and its end is context", a
   expect(await turns(thread)).toBe(1);
   await world.call("threads.continue", { threadId: thread.code, text: "and now?" });
   expect((await heard(thread, "and now?")).latest).toMatch(/ran out of time.*serving/s);
+});
+
+test("a background command keeps its machine awake until it ends", async () => {
+  const thread = await world.run(await world.project({ repositories: [] }), [inBackground("sleep 999"), "Waiting."]);
+  const [{ id }] = await sql`select machine_id as id from threads where code = ${thread.code}`;
+  async function sleepsWhenLongUnused() {
+    await sql`update machines set used_at = used_at - interval '1 hour' where id = ${id} and is_awake`;
+    await sleepJob.run(world.hub, id);
+    return !(await sql`select is_awake from machines where id = ${id}`)[0].is_awake;
+  }
+  await waitFor("it to wake", async () => (await sql`select from machines where id = ${id} and is_awake`).length > 0);
+  expect(await sleepsWhenLongUnused()).toBe(false);
+  await world.call("threads.stop", { threadId: thread.code });
+  await waitFor("it to sleep", sleepsWhenLongUnused);
 });
 
 test("stopping clears timers and background commands, and spares a subagent", async () => {
@@ -241,8 +272,6 @@ describe("watches", () => {
 });
 
 describe("automations", () => {
-  const threadsOf = async ({ key }) => (await world.call("threads.list", { projectId: key })).threads;
-
   test("a schedule starts a thread at the hour of its time zone", async () => {
     const project = await world.project();
     const cue = world.cue(["Nothing is stale."]);
@@ -291,7 +320,32 @@ describe("automations", () => {
     expect(await world.hub.db.$client`select from sightings where watch_id = ${id}`).toHaveLength(1);
   });
 
+  test("one that is changed runs as changed, and one that is off or deleted does not run", async () => {
+    const { key } = await world.project({ repositories: [] });
+    const input = { projectId: key, name: "Old", prompt: "old", trigger: { kind: "webhook" } };
+    const { id: automationId, url } = await world.call("automations.create", input);
+    await world.call("automations.configure", { automationId, enabled: false });
+    expect((await post(url, "while off")).status).toBe(404);
+
+    const cue = world.cue([]);
+    await world.call("automations.configure", { automationId, name: "New", prompt: cue, dailyCap: 1, enabled: true });
+    for (const body of ["within the cap", "past the cap"]) {
+      await post(url, body);
+      await reported();
+    }
+    await heard({ cue }, "within the cap");
+    await world.call("automations.delete", { automationId });
+    expect((await post(url, "once deleted")).status).toBe(404);
+    expect(await world.call("automations.list", { projectId: key })).toEqual({ automations: [] });
+    expect(await threadsOf({ key })).toMatchObject([{ title: "New" }]);
+  });
+
   test.each([
+    [{ kind: "github", events: ["isues"] }, /isues would never come.*issues, .*release, .*workflow_run/],
+    [{ kind: "github", events: ["pull_request.merged"] }, /actions of pull_request are .*closed/],
+    [{ kind: "github", events: ["push.created"] }, /push has no actions/],
+    [{ kind: "github", target: "#1", events: ["push"] }, /watch the whole repository/],
+    [{ kind: "slack", target: "D0MEMBER" }, /direct message. Invite the bot/],
     [{ kind: "schedule", target: "61 * * * *" }, /not a cron schedule/],
     [{ kind: "schedule" }, /five fields/],
     [{ kind: "schedule", target: "9 * * *" }, /five fields/],
@@ -302,5 +356,196 @@ describe("automations", () => {
     await expect(world.call("automations.create", { projectId: key, name: "x", prompt: "x", trigger })).rejects.toThrow(
       cause,
     );
+  });
+});
+
+test("calls with one Idempotency-Key count once, and stop_watching closes the webhook", async () => {
+  const thread = await world.run(await world.project({ repositories: [] }), [
+    setWatch({ kind: "webhook" }),
+    "Watching.",
+  ]);
+  const { text } = thread.results[0];
+  for (const [body, key] of [
+    ["first", "a"],
+    ["copy", "a"],
+    ["second", "b"],
+  ])
+    expect((await post(urlIn(text), `${body} call`, { "idempotency-key": key })).status).toBe(200);
+  expect((await reportsTo(thread)).match(/\w+ call/g)).toEqual(["first call", "second call"]);
+
+  const stopped = await world.run(await world.project({ repositories: [] }), [
+    setWatch({ kind: "webhook" }),
+    ({ latest }) => callTool("stop_watching", { watchId: /watch is ([\w-]+)/.exec(latest)[1] }),
+    callTool("stop_watching", { watchId: thread.activity[0].id }),
+  ]);
+  expect(stopped.results.slice(1).map(({ text }) => text)).toEqual(["Stopped.", expect.stringContaining("no watch")]);
+  expect((await post(urlIn(stopped.results[0].text), "x")).status).toBe(404);
+});
+
+describe("watches on GitHub", () => {
+  const deliver = ({ id, name }, event, payload) =>
+    world.github.deliver(event, {
+      repository: { id, full_name: name },
+      sender: world.github.person("maintainer"),
+      ...payload,
+    });
+
+  test("a number may be an issue's, a pull request's to adopt, or one that CI lists", async () => {
+    const { project, repository, pull } = await github.othersPull();
+    const issue = await repository.openIssue("Slow", "Very.");
+    const other = await repository.openIssue("Other", "Too.");
+    await drained();
+    const on = ({ number }, events = undefined) =>
+      setWatch({ kind: "github", target: `${repository.name}#${number}`, events });
+    const thread = await world.run(project, [
+      on(issue),
+      on(pull, ["check_run", "check_suite", "workflow_run.completed"]),
+      setWatch({ kind: "github", events: ["release.published", "push"] }),
+    ]);
+    await repository.comment(issue, "on the issue");
+    await repository.comment(other, "on another");
+    const listing = (id) => [{ number: pull.number, base: { repo: { id } } }];
+    for (const event of ["check_run", "check_suite", "workflow_run"]) {
+      const run = { id: 1, head_sha: "0", status: "completed", conclusion: "success" };
+      for (const [name, id] of [
+        [`our ${event}`, repository.id],
+        ["upstream's", 1],
+      ])
+        await deliver(repository, event, {
+          action: "completed",
+          [event]: { ...run, name, pull_requests: listing(id) },
+        });
+    }
+    await deliver(repository, "release", { action: "published", release: { id: 1, name: "Version two" } });
+    await repository.commit({ "b.txt": "b" }, "topic");
+    const reports = await reportsTo(thread);
+    for (const words of [
+      "on the issue",
+      "our check_run",
+      "our check_suite",
+      "our workflow_run",
+      "Version two",
+      "refs/heads/topic",
+    ])
+      expect(reports).toContain(words);
+    expect(reports).not.toMatch(/on another|upstream's/);
+
+    const owner = await world.run(project, [on(pull), setWatch({ kind: "github", events: ["issue_comment"] })]);
+    expect(owner.results[0].text).toContain("now looks after");
+    expect(await github.pullOf(owner)).toMatchObject({ number: pull.number });
+    await repository.comment(pull, "on its own");
+    await repository.comment(other, "elsewhere");
+    expect((await reportsTo(owner)).match(/on its own|elsewhere/g)).toEqual(["elsewhere"]);
+    await heard(owner, "on its own");
+  });
+
+  test("on a thread's own issue it reports plain comments, which would wake nobody, and no mention", async () => {
+    const { repository } = await world.project();
+    const issue = await repository.openIssue("Slow", "Very.");
+    await drained();
+    const cue = world.cue([setWatch({ kind: "github", target: `#${issue.number}` }), "Watching."]);
+    await repository.comment(issue, `@capy ${cue}`);
+    await heard({ cue }, "The watch is");
+    await repository.comment(issue, "@capy a mention");
+    await repository.comment(issue, "a plain one");
+    const [thread] = await sql`select code from threads t join conversations c on c.thread_id = t.id
+      where c.key = ${`github:${repository.name}#${issue.number}`}`;
+    expect((await reportsTo(thread)).match(/a mention|a plain one/g)).toEqual(["a plain one"]);
+  });
+});
+
+describe("watches on Slack", () => {
+  const setChannel = (id, members, more = {}) => world.slack.workspace.channels.set(id, { name: id, members, ...more });
+  const BOTH = ["U0MEMBER", "U0CAPY"];
+
+  /** Starts a thread in one channel that tries to watch another. */
+  async function watchFrom(channel, target) {
+    const { key } = await world.project({ repositories: [] });
+    const script = [setWatch({ kind: "slack", target }), "Tried."];
+    const { cue, mention } = await ask(script, { channel, text: `project=${key}` });
+    await waitFor("the reply", () => world.slack.replies(mention).includes("Tried."));
+    const { code, owner_id: userId } = await threadOf(mention);
+    return { key, cue, code, userId, mention, answer: world.model.requestsWith(cue).at(-1).latest };
+  }
+
+  test.each([
+    ["C0LOBBY", "C0UNJOINED", /Invite the bot/],
+    ["C0LOBBY", "G0HR", /G0HR is private/],
+    ["G0OTHER", "G0HR", /G0HR is private/],
+    ["G0HR", "G0HR", /Watching G0HR/],
+    ["D0MEMBER", "G0HR", /Watching G0HR/],
+  ])("from %s, a watch on %s is answered %s", async (channel, target, expected) => {
+    setChannel("C0UNJOINED", ["U0MEMBER"]);
+    setChannel("G0HR", BOTH);
+    expect((await watchFrom(channel, target)).answer).toMatch(expected);
+  });
+
+  test.each([
+    ["turns private", "C0TURNS", BOTH, /has ended.*is private/],
+    ["is left by the person", "G0LEFT", ["U0CAPY"], /has ended.*can read/],
+  ])("it ends, and reports no more, when the channel %s", async (_, channel, members, cause) => {
+    setChannel(channel, BOTH);
+    const thread = await watchFrom(channel === "G0LEFT" ? "D0MEMBER" : "C0LOBBY", channel);
+    setChannel(channel, members, { isPrivate: true });
+    await world.slack.say({ channel, text: "the salaries" });
+    const reports = await reportsTo(thread);
+    expect(reports).toMatch(cause);
+    expect(reports).not.toContain("salaries");
+    expect(await sql`select from watches where target = ${channel}`).toHaveLength(0);
+  });
+
+  test("what is said while Slack is being asked waits for a fresh answer", async () => {
+    const channel = "C0RACE";
+    const thread = await watchFrom("C0LOBBY", channel);
+    const asked = gate();
+    world.slack.faults.inject({ call: /conversations\.info/, isApplied: true, hold: asked.step });
+    await world.slack.say({ channel, text: "the weather" });
+    await drained();
+    const [{ id }] = await sql`update watches set due_at = created_at where target = ${channel} returning id`;
+    world.hub.doorbell.ring("watches", id);
+    await asked.reached;
+    setChannel(channel, BOTH, { isPrivate: true });
+    await world.slack.say({ channel, text: "the salaries" });
+    await drained();
+    asked.open();
+    const reports = await reportsTo(thread);
+    expect(reports).toContain("has ended");
+    expect(reports).not.toContain("salaries");
+  });
+
+  test("it passes over the thread's own conversation, muted or not", async () => {
+    const thread = await watchFrom("C0OWN", "C0OWN");
+    const replies = ["said once", `${MENTION} said aloud`, "!mute", "said while muted"];
+    for (const text of replies) await world.slack.say({ thread: thread.mention, text });
+    await world.slack.say({ channel: "C0OWN", text: "said beside it" });
+    expect((await reportsTo(thread)).match(/said \w+/g)).toEqual(["said beside"]);
+  });
+
+  test("an automation's runs are its owner's alone once the channel is private, and stop when they leave", async () => {
+    const channel = "C0BOARD";
+    const { key, userId } = await watchFrom("C0LOBBY", "nothing");
+    const { token } = await world.call("tokens.create", { name: "t", userId });
+    const input = { projectId: key, name: "Board", prompt: world.cue([]), trigger: { kind: "slack", target: channel } };
+    const { id: automationId } = await world.call("automations.create", { ...input, standing: true }, token);
+    async function say(text, members, isPrivate) {
+      setChannel(channel, members, { isPrivate });
+      await world.slack.say({ channel, text });
+      await drained();
+      await reported();
+    }
+    await say("in the open", BOTH, false);
+    await say("in private", BOTH, true);
+    await say("in private again", BOTH, true);
+    await say("in their absence", ["U0CAPY"], true);
+
+    const runs =
+      await sql`select t.participants, array_agg(substring(text from ': (in [a-z ]+)') order by sent_at_micros) as said
+      from threads t join messages m on m.thread_id = t.id where title = 'Board' group by t.id order by t.position`;
+    expect([...runs]).toEqual([
+      { participants: null, said: ["in the open"] },
+      { participants: [userId], said: ["in private", "in private again"] },
+    ]);
+    expect((await world.call("automations.list", { projectId: key })).automations).toMatchObject([{ enabled: false }]);
+    await expect(world.call("automations.configure", { automationId, enabled: true })).rejects.toThrow(/can read/);
   });
 });

@@ -5,10 +5,11 @@ import { requireProject } from "../../../core/projects/find-project.ts";
 import { storable } from "../../../core/secrets/storable.ts";
 import { only } from "../../../core/store/database.ts";
 import { threadMasker } from "../../../core/variables/thread-masker.ts";
+import { requireChannelAccess } from "../../../core/watches/channel-access.ts";
+import { gitHubEvents } from "../../../core/watches/github-events.ts";
 import { countRuns } from "../../../core/watches/run-automation.ts";
 import { type Watch, watches } from "../../../core/watches/tables.ts";
 import { nextRun, resolveTrigger } from "../../../core/watches/triggers.ts";
-import { gitHubEvents } from "../../../core/watches/watch-tools.ts";
 import { type Caller, done, operation, projectId } from "../operation.ts";
 
 const MAX_AUTOMATIONS = 200;
@@ -96,7 +97,7 @@ export const automationOperations = {
       const project = await requireProject(hub.db, user, input.projectId);
       if ((await hub.db.$count(watches, ofProject(project.id))) >= MAX_AUTOMATIONS)
         throw new Refusal("CONFLICT", `A project may have ${MAX_AUTOMATIONS} automations at most.`);
-      const { kind, target, url } = await resolveTrigger(hub, project, user.id, trigger.kind, trigger.target);
+      const { kind, target, url } = await resolveTrigger(hub, project, user.id, trigger);
       const createdAt = hub.clock.now();
       const values = {
         ...storable(await threadMasker(hub, hub.db, { projectId: project.id, ownerId: user.id }), {
@@ -140,6 +141,7 @@ export const automationOperations = {
     .handler(async ({ input: { automationId: id, name: note, prompt, dailyCap, enabled: isEnabled }, context }) => {
       const { hub } = context;
       const before = await requireOwn(context, id, prompt === undefined && note === undefined);
+      if (isEnabled && before.kind === "slack") await requireChannelAccess(hub, before.ownerId, before.target);
       const changes = storable(await threadMasker(hub, hub.db, before), { id, note, prompt, dailyCap, isEnabled });
       return describe(
         only(await hub.db.update(watches).set(changes).where(eq(watches.id, id)).returning()),

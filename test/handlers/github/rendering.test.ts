@@ -42,10 +42,11 @@ test.each([
   expect(isInDiff(files, { path, line })).toBe(expected);
 });
 
-test("the manifest subscribes to every event that is read, unless GitHub cannot reach the hub", () => {
+test("the manifest subscribes to every event that is read or only watched, unless GitHub cannot reach the hub", () => {
   const manifestAt = (url) => githubManifest({ url, name: "Rouse", redirectUrl: `${url}/back` });
   const { default_events, hook_attributes } = manifestAt("https://rouse.example.com/");
-  expect(default_events.toSorted()).toEqual(EVENT_NAMES.filter((name) => !name.startsWith("installation")).sort());
+  const read = EVENT_NAMES.filter((name) => !name.startsWith("installation"));
+  expect(default_events.toSorted()).toEqual([...read, "release", "workflow_run"].sort());
   expect(hook_attributes.url).toBe("https://rouse.example.com/webhooks/github");
   expect(manifestAt("http://127.0.0.1:3000")).not.toHaveProperty("hook_attributes");
 });

@@ -35,10 +35,10 @@ export function readingMethods(workspace: Workspace): Methods {
       const type = channelType(id);
       // The app has no scope for describing direct messages.
       if (type === "im") return { error: "missing_scope" };
-      const { name = id.toLowerCase(), members } = workspace.channels.get(id) ?? {};
+      const { name = id.toLowerCase(), members, isPrivate = type === "group" } = workspace.channels.get(id) ?? {};
       const isMember = members?.includes(BOT.userId) ?? true;
-      if (type === "group" && !isMember) return { error: "channel_not_found" };
-      return { channel: { id, name, is_private: type === "group", is_member: isMember } };
+      if (isPrivate && !isMember) return { error: "channel_not_found" };
+      return { channel: { id, name, is_private: isPrivate, is_member: isMember } };
     },
 
     "conversations.members": (args) => {

@@ -46,7 +46,7 @@ export class Workspace {
   readonly ephemerals: { channel: string; thread_ts?: string; user: string; text: string }[] = [];
   readonly files = new Map<string, { info: FileInfo; bytes: Uint8Array }>();
   /** A channel that is not here is named after its id, and has everyone in it. */
-  readonly channels = new Map<string, { name: string; members?: string[] }>();
+  readonly channels = new Map<string, { name: string; members?: string[]; isPrivate?: boolean }>();
   /** Slack's own agent status: each one set, by "channel:ts". */
   readonly agentStatuses = new Map<string, string[]>();
   hasAgentSessions = true;

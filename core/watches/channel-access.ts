@@ -1,0 +1,72 @@
+import { and, eq, like, notLike } from "drizzle-orm";
+import { accounts } from "../access/tables.ts";
+import { Refusal } from "../errors.ts";
+import type { Hub } from "../hub.ts";
+import type { Thread } from "../threads/tables.ts";
+import { conversations } from "../wakes/tables.ts";
+
+const DIRECT_MESSAGE = "D";
+
+async function canRead(hub: Hub, userId: string, channel: string): Promise<boolean> {
+  const own = await hub.db
+    .select()
+    .from(accounts)
+    .where(and(eq(accounts.userId, userId), eq(accounts.platform, "slack")));
+  const answers = await Promise.all(
+    own.map(({ externalId }) => hub.frontEnds.get("slack")?.canRead?.(externalId, channel)),
+  );
+  return answers.includes(true);
+}
+
+/** Whether everyone who can read a thread, in the hub or where it talks in Slack, can read a private channel too. */
+async function keepsSecret(hub: Hub, { id, participants }: Thread, channel: string, readerId: string) {
+  const isInOtherChannel = and(
+    eq(conversations.threadId, id),
+    like(conversations.key, "slack:%"),
+    notLike(conversations.key, `slack:${channel}:%`),
+    notLike(conversations.key, `slack:${DIRECT_MESSAGE}%`),
+  );
+  if (!participants || (await hub.db.$count(conversations, isInOtherChannel)) > 0) return false;
+  const others = participants.filter((userId) => userId !== readerId);
+  return !(await Promise.all(others.map((userId) => canRead(hub, userId, channel)))).includes(false);
+}
+
+export interface ChannelAccess {
+  isPrivate: boolean;
+  /** Whether the thread that was asked about may be told what is said there. */
+  suitsThread: boolean;
+}
+
+/** Asks Slack whether a user may watch a channel as things stand now, and refuses if not. */
+export async function requireChannelAccess(
+  hub: Hub,
+  userId: string,
+  channel: string,
+  thread?: Thread,
+): Promise<ChannelAccess> {
+  if (channel.startsWith(DIRECT_MESSAGE))
+    throw new Refusal("BAD_REQUEST", `${channel} is a direct message. Invite the bot to a channel, and watch that.`);
+  const place = await hub.frontEnds.get("slack")?.describePlace?.(channel);
+  if (!place) throw new Refusal("CONFLICT", "Slack is not connected.");
+  if (!place.hasBot)
+    throw new Refusal("FORBIDDEN", `The bot is not in ${channel}, and hears nothing there. Invite the bot first.`);
+  if (!(await canRead(hub, userId, channel)))
+    throw new Refusal("FORBIDDEN", `${channel} is not a channel that the person asking can read in Slack.`);
+  const { isPrivate } = place;
+  return { isPrivate, suitsThread: !thread || !isPrivate || (await keepsSecret(hub, thread, channel, userId)) };
+}
+
+/** The same for a thread's own watch which, unlike an automation, has no other thread to turn to. */
+export async function requireChannelFor(
+  hub: Hub,
+  userId: string,
+  channel: string,
+  thread?: Thread,
+): Promise<ChannelAccess> {
+  const access = await requireChannelAccess(hub, userId, channel, thread);
+  if (access.suitsThread) return access;
+  throw new Refusal(
+    "FORBIDDEN",
+    `${channel} is private, and people outside it can read this thread. Ask in that channel, or in a direct message.`,
+  );
+}
