@@ -37,6 +37,22 @@ function found<Value>(value: Value | undefined): Value {
   return value;
 }
 
+const EMOJI: Record<string, string> = {
+  hourglass: "⌛",
+  hourglass_flowing_sand: "⏳",
+  white_check_mark: "✅",
+  octagonal_sign: "🛑",
+  x: "❌",
+  double_vertical_bar: "⏸",
+};
+
+/** Slack's own syntax, as Markdown. */
+const fromSlack = (text: string): string =>
+  text
+    .replaceAll(MENTION, HANDLE)
+    .replace(/<(https?:[^|>]+)\|([^>]+)>/g, "[$2]($1)")
+    .replace(/:(\w+):/g, (code, name: string) => EMOJI[name] ?? code);
+
 export function slackPlayground({ slack }: Stage): PlaygroundPlatform {
   const { workspace } = slack;
   return {
@@ -49,7 +65,7 @@ export function slackPlayground({ slack }: Stage): PlaygroundPlatform {
           lines: workspace.thread(CHANNEL, root.ts).map(({ ts, bot_id, blocks, text }) => ({
             key: ts,
             author: bot_id ? undefined : "Demo Member",
-            text: String(blocks?.find(({ type }) => type === "markdown")?.text ?? text).replaceAll(MENTION, HANDLE),
+            text: fromSlack(String(blocks?.find(({ type }) => type === "markdown")?.text ?? text)),
           })),
         })),
     perform: ({ id, text = "" }) =>

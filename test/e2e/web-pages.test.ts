@@ -182,6 +182,7 @@ test("in the playground a Slack mention opens a pull request, red CI wakes its t
   await page.getByLabel("Write in the channel").fill("@capy we don't ship on Fridays");
   await page.keyboard.press("Enter");
   await page.getByText("in a pull request.").waitFor();
+  expect(await page.getByRole("tabpanel").textContent()).not.toMatch(/:[a-z_]+:|\|/);
   await click("GitHub", page, "tab");
   await click("Turn CI red");
   await waitFor("the second push", async () => {
