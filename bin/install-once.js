@@ -17,7 +17,10 @@ function tryToTake(lock) {
     if (codeOf(error) !== "EEXIST") throw error;
   }
   try {
-    process.kill(Number(readlinkSync(lock)), 0);
+    const holder = Number(readlinkSync(lock));
+    // A container's process has the same id after each restart.
+    if (holder === process.pid) rmSync(lock);
+    else process.kill(holder, 0);
   } catch (error) {
     if (codeOf(error) === "ESRCH") rmSync(lock, { force: true });
   }

@@ -1,4 +1,4 @@
-import { mkdirSync, renameSync, rmSync } from "node:fs";
+import { accessSync, constants, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 
 /**
  * Builds beside `folder` and then takes its place, so that processes that build at once never use half of a build.
@@ -8,6 +8,8 @@ import { mkdirSync, renameSync, rmSync } from "node:fs";
  */
 export async function replaceBuild(folder, isFresh, build) {
   if (isFresh()) return;
+  // Before the work, since the folder may be another user's.
+  if (existsSync(folder)) accessSync(folder, constants.W_OK);
   const draft = `${folder}-${process.pid}`;
   mkdirSync(draft, { recursive: true });
   try {

@@ -9,10 +9,11 @@ const [, , command = ""] = process.argv;
 process.on("disconnect", () => process.kill(process.pid, "SIGKILL"));
 process.channel?.unref();
 
+/** An older Node misreads some .env files. */
+const needsRecentNode = async () => existsSync(".env") && (await import("./env-file.js")).readsEnvFile(command);
+
 try {
-  // An older Node misreads some .env files.
-  const canRunClient = CLIENT_COMMANDS.includes(command) && (isRecentNode || !existsSync(".env"));
-  if (canRunClient && isClientFresh()) runClient();
+  if (CLIENT_COMMANDS.includes(command) && isClientFresh() && (isRecentNode || !(await needsRecentNode()))) runClient();
   else await (await import("./launch.js")).launch(command);
 } catch (error) {
   console.error(`rouse: ${error instanceof Error ? error.message : error}`);

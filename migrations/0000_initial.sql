@@ -544,6 +544,7 @@ CREATE TABLE "waits" (
 	"kind" text NOT NULL,
 	"key" text NOT NULL,
 	"label" text NOT NULL,
+	"places" jsonb DEFAULT '[]'::jsonb NOT NULL,
 	CONSTRAINT "waits_thread_id_kind_key_pk" PRIMARY KEY("thread_id","kind","key")
 );
 --> statement-breakpoint
@@ -761,6 +762,7 @@ CREATE INDEX "threads_participants_index" ON "threads" USING gin ("participants"
 CREATE INDEX "threads_parent_id_index" ON "threads" USING btree ("parent_id") WHERE "threads"."parent_id" is not null;--> statement-breakpoint
 CREATE INDEX "threads_title_words" ON "threads" USING gin (to_tsvector('english', "title"));--> statement-breakpoint
 CREATE INDEX "threads_with_work" ON "threads" USING btree ("position") WHERE "threads"."is_due" or "threads"."open_turn" is not null;--> statement-breakpoint
+CREATE INDEX "waits_on_a_person" ON "waits" USING btree ("thread_id") WHERE "waits"."kind" = 'confirmation';--> statement-breakpoint
 CREATE INDEX "usage_day_project_id_user_id_index" ON "usage" USING btree ("day","project_id","user_id");--> statement-breakpoint
 CREATE INDEX "usage_project_id_day_index" ON "usage" USING btree ("project_id","day");--> statement-breakpoint
 CREATE INDEX "usage_user_id_day_index" ON "usage" USING btree ("user_id","day");--> statement-breakpoint

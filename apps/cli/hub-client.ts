@@ -40,11 +40,16 @@ export function findHub(env: NodeJS.ProcessEnv): HubAddress {
   return { url: local, token };
 }
 
-async function send({ url, token }: HubAddress, name: string, json: string): Promise<IncomingMessage> {
+async function send(
+  { url, token }: HubAddress,
+  name: string,
+  json: string,
+  signal?: AbortSignal,
+): Promise<IncomingMessage> {
   // Calling fetch, or importing node:http, loads all of undici: as long as the rest of a command takes.
   const { request } = process.getBuiltinModule(url.startsWith("https:") ? "node:https" : "node:http");
   const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
-  const sent = request(`${url}/api/v1/${encodeURIComponent(name)}`, { method: "POST", headers }).end(json);
+  const sent = request(`${url}/api/v1/${encodeURIComponent(name)}`, { method: "POST", headers, signal }).end(json);
   const [response]: IncomingMessage[] = await once(sent, "response").catch((cause) => {
     throw new Error(`No hub answers at ${url}. Start it with "rouse serve", or set ROUSE_URL`, { cause });
   });
@@ -75,16 +80,14 @@ export async function* stream<Name extends keyof Operations>(
   hub: HubAddress,
   name: Name,
   input: Inputs[Name],
+  signal?: AbortSignal,
 ): AsyncGenerator<StreamItem<Name>> {
-  const { createInterface } = await import("node:readline");
-  const response = await send(hub, name, JSON.stringify(input));
-  try {
-    let event = "";
-    for await (const line of createInterface(response)) {
-      if (line.startsWith("event: ")) event = line.slice("event: ".length);
-      else if (line.startsWith("data: ") && event === "message") yield JSON.parse(line.slice("data: ".length));
-    }
-  } finally {
-    response.destroy();
+  const { createParser } = await import("eventsource-parser");
+  const response = await send(hub, name, JSON.stringify(input), signal);
+  const items: StreamItem<Name>[] = [];
+  const parser = createParser({ onEvent: ({ event, data }) => event === "message" && items.push(JSON.parse(data)) });
+  for await (const piece of response.setEncoding("utf8")) {
+    parser.feed(piece);
+    yield* items.splice(0);
   }
 }

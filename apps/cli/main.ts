@@ -59,7 +59,9 @@ program
   .description("install what the hub needs and this host lacks")
   .action(async () => {
     await (await import("./setup/set-up.ts")).setUp(process.env, true);
-    await (await import("../../bin/client-build.js")).buildClient();
+    await (await import("../../bin/client-build.js"))
+      .buildClient()
+      .catch((error) => console.error(`Commands will start more slowly, from their sources: ${describeError(error)}`));
     await (await import("../../bin/web-build.js")).buildWebApp();
   });
 
@@ -87,11 +89,15 @@ program
   .description("check every dependency and credential")
   .action(async () => (await import("./commands/doctor.ts")).doctor());
 
+/** Idle connections of the platforms' SDKs would otherwise keep a stopped hub alive. A slow reader is waited for. */
+function exitSoon(): void {
+  setInterval(() => process.stdout.writableLength === 0 && process.exit(), 1000).unref();
+}
+
 program
   .parseAsync()
   .catch((error) => {
     console.error(`rouse: ${describeError(error)}`);
     process.exitCode = 1;
   })
-  // Idle connections of the platforms' SDKs would otherwise keep a stopped hub alive.
-  .finally(() => setTimeout(() => process.exit(), 1000).unref());
+  .finally(exitSoon);

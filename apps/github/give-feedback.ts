@@ -1,4 +1,5 @@
 import { and, eq, inArray, isNotNull } from "drizzle-orm";
+import { findAccount } from "../../core/access/people.ts";
 import { projects } from "../../core/projects/tables.ts";
 import { fullLabel, type PullName } from "../../core/pull-requests/names.ts";
 import { lockPull, savePull } from "../../core/pull-requests/records.ts";
@@ -8,7 +9,7 @@ import type { Change } from "../../core/store/change.ts";
 import { GUARD_RESET } from "../../core/threads/guard.ts";
 import { messages } from "../../core/threads/tables.ts";
 import { lockThread, updateThread } from "../../core/threads/update-thread.ts";
-import { holdsOthersMessages } from "../../core/wakes/holding.ts";
+import { holdsOthersMessages, reachesComputer } from "../../core/wakes/holding.ts";
 import { wakeWithin } from "../../core/wakes/wake.ts";
 import type { NewsEvent, WakeOutcome } from "../../core/wakes/wake-event.ts";
 import { githubAddress, PLATFORM } from "../../handlers/github/address.ts";
@@ -68,12 +69,16 @@ export async function giveFeedback(
   const isGuarded =
     asks.length > 0 &&
     ((await holdsOthersMessages(change.tx, thread)) || (await change.tx.$count(projects, hasMembers)) > 0);
+  const needsOwnersLeave =
+    (await reachesComputer(change.tx, thread)) &&
+    (await findAccount(change.tx, { platform: PLATFORM, externalId: String(author.id) }))?.user.id !== thread.ownerId;
   const table: [applies: boolean, reaction: NewsEvent["reaction"]][] = [
     [isGuarded, { mode: "context", reason: "The thread is closed to the author, and takes no orders from outside" }],
     [asks.length > 0, { mode: "react", reason: "A mention from outside a private thread" }],
     [setting.mode !== "react", setting],
     [conversation?.isMuted === true, { mode: "context", reason: "The conversation is muted" }],
     [!subject.isPull, { mode: "context", reason: "A comment on an issue that does not mention the agent" }],
+    [needsOwnersLeave, { mode: "hold", reason: "The thread works on its owner's computer, who must allow this" }],
   ];
   const reaction = table.find(([applies]) => applies)?.[1] ?? setting;
   const replyTo = isGuarded ? undefined : asks[0] && githubAddress(name, asks[0].remark.place?.topId);

@@ -1,5 +1,6 @@
 import { eq } from "drizzle-orm";
 import { findExternalId } from "../access/people.ts";
+import { putOffAnswers } from "../helpers/put-off-answers.ts";
 import { machines } from "../machines/tables.ts";
 import { type Address, type Outgoing, THREAD_PLATFORM } from "../outbox/outgoing.ts";
 import { post } from "../outbox/post.ts";
@@ -46,7 +47,7 @@ async function announcement(
   const links = opened.flatMap((entry) =>
     entry.type === "pull_request" ? [{ label: `${entry.repository}#${entry.number}`, url: entry.url }] : [],
   );
-  if (text.trim() || links.length > 0) return { type: "reply", markdown: text, links, isQuestion: thread.isAsking };
+  if (text.trim() || links.length > 0) return { type: "reply", markdown: text, links, isQuestion: isQuestion(text) };
   const isAwaited = thread.turnPlaces.length > 0 || to.platform === THREAD_PLATFORM;
   return isAwaited ? { type: "notice", outcome, markdown: "The agent ended its turn without a reply." } : undefined;
 }
@@ -66,13 +67,16 @@ export async function endTurn(
     tx.update(machines).set({ usedAt: hub.clock.now() }).where(eq(machines.id, thread.machineId)).execute(),
   ]);
   const isPaused = ending.outcome === "paused";
+  const isFinished = ending.outcome === "finished";
+  const asks = isFinished && isQuestion(ending.text);
   await appendEntries(change, thread, [...last, { type: "turn_ended", ...ending }], {
     ...alsoSet,
     openTurn: null,
     leaseUntil: null,
     isStopping: false,
     isPaused,
-    isAsking: ending.outcome === "finished" && isQuestion(ending.text),
+    // After a turn with nothing to say, an earlier question still stands.
+    isAsking: asks || (isFinished && thread.isAsking && !ending.text.trim()),
     activeAt: hub.clock.now(),
     isDue: thread.isDue && unread.some((message) => wakesThread(message) && (!isPaused || message.userId)),
     failure: ending.outcome === "failed" ? storableText(hub.masker, ending.text) : null,
@@ -83,8 +87,12 @@ export async function endTurn(
   change.afterCommit(() =>
     hub.log.info({ threadId: thread.id, code: thread.code, outcome: ending.outcome }, "A turn ended"),
   );
-  for (const to of turnDestinations(thread)) {
-    const item = await announcement(change, thread, opened, ending, to);
+  const answering = {
+    ...thread,
+    turnPlaces: isFinished && !asks ? await putOffAnswers(change, thread) : thread.turnPlaces,
+  };
+  for (const to of turnDestinations(answering)) {
+    const item = await announcement(change, answering, opened, ending, to);
     if (item) await post(change, to, item, thread.id);
   }
   if (thread.isDue) change.afterCommit(() => hub.doorbell.ring(TURNS_QUEUE, thread.id));

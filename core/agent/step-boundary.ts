@@ -45,9 +45,9 @@ export async function passStepBoundary(
       openTurn: thread.lastSeq + 1,
       lastTurn: thread.lastSeq + 1,
       failure: null,
-      isAsking: false,
       activeAt: change.hub.clock.now(),
     }),
+    ...(picked.some(({ userId, isInstruction }) => userId || isInstruction) && { isAsking: false }),
     ...askers(isStart ? { turnPlaces: [], turnAskerId: null } : thread, picked),
   });
   if (isStart || picked.length > 0) announceChange(change, thread.id);

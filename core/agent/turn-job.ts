@@ -17,7 +17,7 @@ import {
   takeLease,
   underLease,
 } from "../threads/lease.ts";
-import { postProgress } from "../threads/progress.ts";
+import { postQueuedProgress } from "../threads/progress.ts";
 import type { Message, Thread } from "../threads/tables.ts";
 import { announceChange, updateThread } from "../threads/update-thread.ts";
 import { threadMasker } from "../variables/thread-masker.ts";
@@ -50,11 +50,7 @@ async function takeTurn(change: Change, threadId: string): Promise<TakenTurn | u
   const queueReason = await findQueueReason(change, thread);
   if (queueReason) {
     await updateThread(tx, thread, { queueReason, leaseUntil: null });
-    await postProgress(
-      change,
-      { ...thread, lastTurn: thread.lastSeq + 1, turnPlaces: unread.flatMap(({ replyTo }) => replyTo ?? []).slice(-1) },
-      "queued",
-    );
+    await postQueuedProgress(change, thread, "queued");
     announceChange(change, threadId);
     return undefined;
   }

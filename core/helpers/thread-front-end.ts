@@ -3,13 +3,10 @@ import type { Hub } from "../hub.ts";
 import { type Sending, THREAD_PLATFORM } from "../outbox/outgoing.ts";
 import { inChange } from "../store/change.ts";
 import { lockThread } from "../threads/update-thread.ts";
-import { endWait, findWaits } from "../threads/waits.ts";
+import { endsInTurn, endWait, findWaits } from "../threads/waits.ts";
 import type { FrontEnd } from "../wakes/front-end.ts";
 import { wakeWithin } from "../wakes/wake.ts";
 import { reportsTo } from "./send-to-thread.ts";
-
-/** Waits that are sure to end in another turn, and so in another report. */
-const SURE_WAITS = ["timer", "command", "subagent", "crew"];
 
 async function deliver(hub: Hub, { to, threadId, item, marker }: Sending): Promise<void> {
   const endsTurn = item.type === "reply" || (item.type === "notice" && item.outcome !== undefined);
@@ -18,19 +15,24 @@ async function deliver(hub: Hub, { to, threadId, item, marker }: Sending): Promi
     const { tx } = change;
     // Locked, so that a wait cannot turn into a wake between the two looks.
     const from = await lockThread(tx, threadId);
-    const waits = (await findWaits(tx, [from.id])).get(from.id) ?? [];
+    const found = await findWaits(tx, [from.id, to.id]);
+    const waits = found.get(from.id) ?? [];
+    const isAwaited = !reportsTo(from, to) || found.get(to.id)?.some(({ key }) => key === from.code);
+    // Such as a turn for green checks, after the helper has reported.
+    if (!isAwaited && item.type === "notice" && item.outcome === "finished") return;
     const isBlocked = item.type === "reply" ? item.isQuestion : item.outcome !== "finished";
-    const isAtWork = from.isDue || from.openTurn !== null || waits.some(({ kind }) => SURE_WAITS.includes(kind));
+    const isAtWork = from.isDue || from.openTurn !== null || waits.some(endsInTurn);
     const isInterim = reportsTo(from, to) && !isBlocked && isAtWork;
-    const links =
-      item.type === "reply" ? item.links.map(({ label, url }) => `\nPull request ${label}: ${url}`).join("") : "";
+    const state = isInterim ? "is still at work, and says" : isBlocked ? "cannot go on" : "has finished";
+    const links = item.type === "reply" ? item.links.map(({ label, url }) => `Pull request ${label}: ${url}`) : [];
+    const outstanding = waits.filter((wait) => !endsInTurn(wait)).map(({ label }) => label);
     await wakeWithin(change, {
       type: "news",
       key: `report:${marker}`,
       target: { threadId: to.id },
       source: reportsTo(from, to) ? from.kind : "thread",
       authorName: from.code,
-      text: `${from.code} ${isInterim ? "is still at work, and says" : isBlocked ? "cannot go on" : "has finished"}:\n${item.markdown}${links}`,
+      text: [`${from.code} ${state}:`, item.markdown, ...links, ...outstanding].join("\n"),
       reaction: isInterim ? { mode: "context", reason: "The helper has not finished" } : undefined,
     });
     if (!isInterim) await endWait(tx, to.id, from.kind, from.code);

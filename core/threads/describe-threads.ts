@@ -4,7 +4,7 @@ import { users } from "../access/tables.ts";
 import { pullRequests } from "../git/tables.ts";
 import type { Queryable } from "../store/database.ts";
 import { THREAD_STATUSES, threadStatus } from "./status.ts";
-import { messages, type Thread, threads } from "./tables.ts";
+import { messages, type Thread, threads, waits } from "./tables.ts";
 import { findWaits } from "./waits.ts";
 
 export const threadDescription = z.object({
@@ -34,14 +34,17 @@ export const threadDescription = z.object({
 /** `needsPerson`, as a condition on the threads table. */
 export const needsPerson = sql`(
   ${threads.isAsking} or ${threads.isPaused} or ${threads.failure} is not null
-  or ${threads.id} = any(array(select thread_id from ${messages} where state = 'held'))
+  or ${threads.id} = any(array(
+    select thread_id from ${messages} where state = 'held'
+    union all select thread_id from ${waits} where kind = 'confirmation'
+  ))
 )`;
 
 export type ThreadDescription = z.infer<typeof threadDescription>;
 
 export async function describeThreads(db: Queryable, rows: Thread[]): Promise<ThreadDescription[]> {
   const ids = rows.map(({ id }) => id);
-  const [holding, waits, pulls, owners] = await Promise.all([
+  const [holding, waitsByThread, pulls, owners] = await Promise.all([
     db
       .selectDistinct({ id: messages.threadId })
       .from(messages)
@@ -61,7 +64,7 @@ export async function describeThreads(db: Queryable, rows: Thread[]): Promise<Th
   const pullsByThread = Map.groupBy(pulls, ({ threadId }) => threadId);
   const names = new Map(owners.map(({ id, name }) => [id, name]));
   return rows.map((thread) => {
-    const waitingOn = waits.get(thread.id) ?? [];
+    const waitingOn = waitsByThread.get(thread.id) ?? [];
     const status = threadStatus(thread, waitingOn);
     return threadDescription.parse({
       ...thread,
@@ -70,7 +73,11 @@ export async function describeThreads(db: Queryable, rows: Thread[]): Promise<Th
       paused: thread.isPaused,
       queueReason: status === "queued" ? (thread.queueReason ?? "worker") : null,
       needsPerson:
-        thread.isAsking || thread.isPaused || thread.failure !== null || holding.some(({ id }) => id === thread.id),
+        thread.isAsking ||
+        thread.isPaused ||
+        thread.failure !== null ||
+        holding.some(({ id }) => id === thread.id) ||
+        waitingOn.some(({ kind }) => kind === "confirmation"),
       isPrivate: thread.participants !== null,
       waitingOn,
       pullRequests: pullsByThread.get(thread.id) ?? [],

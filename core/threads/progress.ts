@@ -2,6 +2,7 @@ import type { Hub } from "../hub.ts";
 import { type Address, addressKey, type Progress, THREAD_PLATFORM } from "../outbox/outgoing.ts";
 import { post } from "../outbox/post.ts";
 import type { Change } from "../store/change.ts";
+import { findUnread } from "./inbox.ts";
 import type { Thread } from "./tables.ts";
 import { findWaits } from "./waits.ts";
 
@@ -46,4 +47,10 @@ export async function postProgress(
     waitingOn,
   };
   for (const to of destinations) await post(change, to, item, thread.id);
+}
+
+/** The same for a turn that has not begun, in the place of the last message that waits for it. */
+export async function postQueuedProgress(change: Change, thread: Thread, state: "queued" | "stopped"): Promise<void> {
+  const places = (await findUnread(change.tx, thread.id)).flatMap(({ replyTo }) => replyTo ?? []);
+  await postProgress(change, { ...thread, lastTurn: thread.lastSeq + 1, turnPlaces: places.slice(-1) }, state);
 }

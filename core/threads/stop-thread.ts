@@ -2,6 +2,7 @@ import { THREAD_PLATFORM } from "../outbox/outgoing.ts";
 import { post } from "../outbox/post.ts";
 import type { Change } from "../store/change.ts";
 import { clearWaiting } from "../waiting/clear-waiting.ts";
+import { postProgress, postQueuedProgress } from "./progress.ts";
 import type { Thread } from "./tables.ts";
 import { announceChange, updateThread } from "./update-thread.ts";
 import { findWaits } from "./waits.ts";
@@ -9,7 +10,10 @@ import { findWaits } from "./waits.ts";
 /** `report` is what a waiting parent is told, since with no turn to end, nothing else would tell it. */
 async function halt(change: Change, thread: Thread, report: string, givesUpWaits: boolean): Promise<void> {
   const { id, openTurn, home } = thread;
-  const hadMoreToDo = (await clearWaiting(change.tx, id)) || thread.isDue || givesUpWaits;
+  const wasWaiting = await clearWaiting(change.tx, id);
+  const hadMoreToDo = wasWaiting || thread.isDue || givesUpWaits;
+  if (openTurn === null && thread.queueReason) await postQueuedProgress(change, thread, "stopped");
+  else if (openTurn === null && wasWaiting) await postProgress(change, thread, "stopped");
   if (hadMoreToDo && openTurn === null && home?.platform === THREAD_PLATFORM)
     await post(change, home, { type: "notice", outcome: "stopped", markdown: report }, id);
   await updateThread(change.tx, thread, { isDue: false, queueReason: null, isStopping: openTurn !== null });

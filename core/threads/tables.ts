@@ -69,9 +69,9 @@ export const threads = pgTable(
     checkout: jsonb().$type<Checkout>(),
     /** The next turn waits for the project's workspace image, if one is being built. */
     awaitsImage: boolean().notNull().default(false),
-    /** Why a due turn may not start. Whatever sets it clears it with `releaseQueuedThreads`. */
+    /** Why a due turn may not start. Whatever sets it calls `releaseQueuedThreads` when the cause has passed. */
     queueReason: text(),
-    /** The agent's last reply asked a question. */
+    /** The agent's last words were a question, which nobody has answered. */
     isAsking: boolean().notNull().default(false),
 
     /** A message is waiting for a turn. */
@@ -194,8 +194,13 @@ export const waits = pgTable(
     kind: text().notNull(),
     key: text().notNull(),
     label: text().notNull(),
+    /** Where the messages came from, of the turn that began it. */
+    places: jsonb().$type<Address[]>().notNull().default([]),
   },
-  (table) => [primaryKey({ columns: [table.threadId, table.kind, table.key] })],
+  (table) => [
+    primaryKey({ columns: [table.threadId, table.kind, table.key] }),
+    index("waits_on_a_person").on(table.threadId).where(sql`${table.kind} = 'confirmation'`),
+  ],
 );
 
 export type Thread = typeof threads.$inferSelect;

@@ -1,13 +1,17 @@
-import { and, eq, inArray } from "drizzle-orm";
+import { and, eq, inArray, sql } from "drizzle-orm";
 import type { Queryable } from "../store/database.ts";
 import type { Wait } from "./status.ts";
-import { waits } from "./tables.ts";
+import { threads, waits } from "./tables.ts";
+
+/** Whether a wait is sure to end in another turn. One on checks may end silently. */
+export const endsInTurn = ({ kind }: Wait): boolean => ["timer", "command", "subagent", "crew"].includes(kind);
 
 /** Notes something outstanding that will wake the thread. `key` tells one wait of a kind from another. */
 export async function beginWait(db: Queryable, threadId: string, wait: Wait & { key: string }): Promise<void> {
+  const places = sql`(select ${threads.turnPlaces} from ${threads} where ${threads.id} = ${threadId})`;
   await db
     .insert(waits)
-    .values({ threadId, ...wait })
+    .values({ threadId, places, ...wait })
     .onConflictDoUpdate({ target: [waits.threadId, waits.kind, waits.key], set: { label: wait.label } });
 }
 

@@ -6,13 +6,15 @@ import { announceChange } from "../threads/update-thread.ts";
 import { carriesPersonalVariables } from "../variables/thread-variables.ts";
 import { rouseThread } from "./rouse-thread.ts";
 
+/** A helper on a machine of its own can still instruct the threads above it. */
+export async function reachesComputer(db: Queryable, thread: Thread): Promise<boolean> {
+  const isOnComputerAbove = and(inArray(threads.id, thread.payers), isNotNull(threads.computerId));
+  return thread.computerId !== null || (thread.payers.length > 0 && (await db.$count(threads, isOnComputerAbove)) > 0);
+}
+
 /** Whether a thread works with something of its owner's own: their computer, or their personal variables. */
 export async function holdsOthersMessages(db: Queryable, thread: Thread): Promise<boolean> {
-  // A helper on a machine of its own can still instruct the threads above it.
-  const isOnComputerAbove = and(inArray(threads.id, thread.payers), isNotNull(threads.computerId));
-  const reachesComputer =
-    thread.computerId !== null || (thread.payers.length > 0 && (await db.$count(threads, isOnComputerAbove)) > 0);
-  return reachesComputer || carriesPersonalVariables(db, thread);
+  return (await reachesComputer(db, thread)) || carriesPersonalVariables(db, thread);
 }
 
 /** Lets a held message of a locked thread through, or drops it. False if it is not held. */

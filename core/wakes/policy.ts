@@ -21,6 +21,7 @@ function newsRules({ reaction, maxAgeDays, source }: NewsEvent, { thread, now }:
   return [
     [reaction?.mode === "ignore", "ignore", reaction?.reason ?? ""],
     [reaction?.mode === "context", "context", reaction?.reason ?? ""],
+    [reaction?.mode === "hold", "hold", reaction?.reason ?? ""],
     [thread.archived, "context", "The thread is archived"],
     [thread.isPaused, "context", "The runaway guard has paused the thread"],
     [isStale, "context", `No person has written to the thread for ${maxAgeDays} days`],

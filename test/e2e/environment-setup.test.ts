@@ -279,6 +279,8 @@ describe("the agent", () => {
     const thread = await unasked(project, [writeSetup(project)]);
     const versionNow = async () => (await world.call("environments.inspect", { projectId: project.key })).version;
     expect([thread.status, await versionNow()]).toEqual(["waiting", 0]);
+    const needing = await world.call("threads.list", { projectId: project.key, needsPerson: true });
+    expect(needing.threads).toMatchObject([{ code: thread.code, needsPerson: true }]);
 
     const [{ id: confirmationId }] = (await world.call("confirmations.list", { threadId: thread.code })).confirmations;
     await world.call(`confirmations.${answer}`, { confirmationId });

@@ -2,6 +2,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { callTool, runBash } from "../../apps/demo/simulators/model/simulator.ts";
 import { MENTION } from "../../apps/demo/simulators/slack/simulator.ts";
 import { waitFor } from "../../apps/demo/wait-for.ts";
+import { shownBy } from "../support/slack.ts";
 import { gate, useWorld } from "../support/world.ts";
 
 const world = useWorld({ env: { ROUSE_GUARD_DOLLARS: "5" } });
@@ -336,6 +337,42 @@ describe("other threads", () => {
     expect((await world.events(other, "message")).slice(1)).toMatchObject([{ mode: "steer", text: "Which port?" }]);
     expect((await world.inspect(other)).status).toBe("idle");
   });
+
+  test("an answer that has to be waited for comes once, and an earlier wait does not hold one up", async () => {
+    const project = await world.project();
+    const timer = (seconds) => callTool("set_timer", { seconds, note: "" });
+    const other = await world.run(project, [timer(9000), "Ready.", timer(600), "Testing.", "They pass."]);
+    const cue = world.cue([callTool("message_thread", { code: other.code, text: "Do the tests pass?" }), "Asked."]);
+    const thread = await world.call("threads.dispatch", { projectId: project.key, text: `${cue} ask ${other.code}` });
+    await waitFor("the wait", async () => (await world.events(other, "turn_ended")).length === 2);
+    await world.settled(thread);
+    world.clock.advance(600_000);
+    await waitFor("the answer", async () => (await said(thread)).join().includes("They pass."));
+    expect((await said(thread)).slice(1)).toEqual([`${other.code} has finished:\nThey pass.`]);
+    await world.settled(thread);
+    await world.call("threads.stop", { threadId: other.code });
+  });
+});
+
+test("a question still needs its person after a turn with nothing to say", async () => {
+  const timer = callTool("set_timer", { seconds: 600, note: "" });
+  const thread = await world.run(await world.project(), [timer, "Shall I go ahead?", "", ""]);
+  world.clock.advance(600_000);
+  await waitFor("the timer's turn", async () => (await world.events(thread, "turn_ended")).length === 2);
+  expect((await world.inspect(thread)).needsPerson).toBe(true);
+  await world.call("threads.continue", { threadId: thread.code, text: "yes" });
+  expect((await world.settled(thread)).needsPerson).toBe(false);
+});
+
+test("a Slack status stops saying Waiting when the thread is stopped", async () => {
+  const { key, channel } = await world.project();
+  const cue = world.cue([callTool("set_timer", { seconds: 6000, note: "look again" }), "Later."]);
+  const mention = await world.slack.say({ channel, text: `${MENTION} ${cue}` });
+  const status = () => shownBy(world.slack.posted(mention, "status")[0]);
+  const shows = (words) => waitFor(words, () => status().includes(words) && status());
+  await shows("Waiting on a timer");
+  await world.call("threads.stop", { threadId: `${key}-1` });
+  expect(await shows("Stopped")).not.toContain("Waiting");
 });
 
 describe("messages", () => {

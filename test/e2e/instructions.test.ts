@@ -75,7 +75,10 @@ describe("instructions", () => {
       runBash("ls api"),
       runBash("cd web && ls"),
     ];
-    const { results } = await world.run(await world.project({ files }), script);
+    const thread = await world.run(await world.project({ files }), script);
+    const { results } = thread;
+    const [mark] = /<instructions mark="\w+"/.exec(systemOf(thread));
+    expect(results.map(wholeText).join()).toContain(`${mark} from=`);
     expect(results.map((result) => /Run \w+/.exec(wholeText(result))?.[0])).toEqual([
       undefined,
       "Run make",

@@ -200,6 +200,30 @@ describe("checks", () => {
   });
 });
 
+test("a Captain hears of its crew's pull request once, and not of turns with nothing to say", async () => {
+  const project = await world.project();
+  const brief = queueOf([
+    runBash("git switch -qc work && echo changed >README.md && git commit -qam Change"),
+    callTool("open_pull_request", { title: "Change", body: "" }),
+    "Opened.",
+  ]);
+  const crew = follow({ code: `${project.key}-2` });
+  const script = [callTool("start_crew_thread", { brief }), "Waiting.", callTool("read_thread", { code: crew.code })];
+  const captain = await world.dispatch(project, script, { captain: true });
+  const read = await waitFor("the Captain's look", async () => (await world.results(captain))[1]);
+  expect(read.text).toContain(`${project.repository.name}/pull/1`);
+
+  await project.repository.runCheck(project.repository.pulls[0].sha, "test", "success");
+  await crew.reads("All checks passed");
+  await world.settled(crew);
+  const unsent = () => world.hub.db.$client`select from outbox where state = 'pending' and platform = 'thread'`;
+  await waitFor("the reports to be sent", async () => (await unsent()).length === 0);
+  await world.settled(captain);
+  expect((await world.events(captain, "message")).slice(1)).toMatchObject([
+    { text: expect.stringMatching(/has finished:\nOpened\.\nPull request .*\nWaiting on repo\d+#1 checks$/) },
+  ]);
+});
+
 describe("feedback", () => {
   test("a review with its inline comments is one wake; outsiders, bots, asides and the hub itself wake nothing", async () => {
     const { repository, pull, thread } = await opened();
@@ -335,9 +359,10 @@ describe("nothing missed", () => {
     const run = await repository.startCheck(pull.sha, "test");
     const finding = { severity: "high", path: "README.md", line: 1, title: "Vague word", body: "Say what changed." };
     const reviewer = gate(callTool("submit_review", { summary: "Looked at it.", findings: [finding] }));
-    world.model.script(`Review ${repository.name}#1,`, [reviewer.step]);
+    const slowCommand = callTool("bash", { command: "true", background: true });
+    world.model.script(`Review ${repository.name}#1,`, [slowCommand, reviewer.step]);
     await repository.comment(pull, "@capy review");
-    await reviewer.reached;
+    expect((await reviewer.reached).latest).toContain("run this in the foreground");
     await handled();
 
     await world.restart();

@@ -2,7 +2,6 @@ import { followTurn } from "../follow-turn.ts";
 import { call, findHub, type HubAddress } from "../hub-client.ts";
 import { createThreadPrinter } from "../print-thread.ts";
 
-const EXPLAIN_AFTER_MS = 2000;
 const EXAMPLE = '{"key": "WEB", "repositories": [{"name": "OWNER/REPO", "url": "GIT URL"}]}';
 
 export async function usualProject(hub: HubAddress): Promise<string> {
@@ -17,11 +16,6 @@ export async function usualProject(hub: HubAddress): Promise<string> {
   );
 }
 
-async function explainWait(hub: HubAddress, threadId: string): Promise<void> {
-  const { queueReason } = await call(hub, "threads.inspect", { threadId });
-  if (queueReason) console.error(`It is queued, and waits for a ${queueReason.replaceAll("_", " ")}.`);
-}
-
 export async function run(
   text: string,
   { project, model, computer }: { project?: string; model?: string; computer?: string },
@@ -34,6 +28,5 @@ export async function run(
     computerId: computer,
   });
   console.error(`Started ${code}. Ctrl-C leaves it working.`);
-  using _ = setTimeout(() => explainWait(hub, code).catch(() => {}), EXPLAIN_AFTER_MS);
   if ((await followTurn(hub, code, 0, createThreadPrinter())) !== "finished") process.exitCode = 1;
 }

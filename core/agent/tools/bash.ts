@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Refusal } from "../../errors.ts";
 import { recoverBackground, startInBackground } from "../../waiting/start-in-background.ts";
 import { defineTool, repositoryField } from "../tool.ts";
 import { startDirectory } from "./paths.ts";
@@ -34,6 +35,8 @@ export const bash = defineTool({
   }),
   async run({ command, timeoutSeconds, background, wake, repository }, context) {
     const directory = startDirectory(context, repository);
+    if (background && wake && context.thread.kind === "review")
+      throw new Refusal("BAD_REQUEST", "Not run: a review ends with its turn, so run this in the foreground.");
     if (background)
       return startInBackground(context, {
         command,

@@ -2,14 +2,14 @@ import { execFile, execSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { beforeAll, describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { callTool, runBash } from "../../../apps/demo/simulators/model/simulator.ts";
 import { waitFor } from "../../../apps/demo/wait-for.ts";
 import { HOST_PATH } from "../../support/host-node.ts";
 import { ROUSE, runRouse, spawnRouse } from "../../support/hub-process.ts";
 import { gate, useWorld } from "../../support/world.ts";
 
-const world = useWorld();
+const world = useWorld({ env: { ROUSE_MAX_TURNS: "1" } });
 const client = () => ({ ROUSE_URL: world.url, ROUSE_TOKEN: world.token, ROUSE_DATA: world.env.ROUSE_DATA });
 const rouse = (args, options) => runRouse(args, client(), options);
 const failed = (cause) => ({ code: 1, stdout: "", stderr: expect.stringMatching(cause) });
@@ -37,9 +37,31 @@ describe("rouse run", () => {
     expect((await ended).stdout).toContain("The token is [secret], so far.");
   });
 
+  test("prints line separators, and all of a long transcript to a slow reader", async () => {
+    const answer = `one\u2028two\n${"a long answer ".repeat(20_000)}The end.`;
+    const { stdout, stderr } = await rouse(["run", world.cue([answer])]);
+    expect(stdout).toContain("one\u2028two");
+    const show = `"$0" "$1" threads show ${/P1-\d+/.exec(stderr)[0]} | { read -r; sleep 1.5; tail -c 20; }`;
+    const env = { ...client(), PATH: process.env.PATH };
+    const shown = await promisify(execFile)("bash", ["-c", show, process.execPath, ROUSE], { env });
+    expect(shown.stdout).toContain("The end.");
+  });
+
   test("fails when the turn does", async () => {
     const result = await rouse(["run", "hello", "--model", "anthropic/no-such-model"]);
     expect(result).toMatchObject({ code: 1, stdout: expect.stringContaining("does not have the model") });
+  });
+
+  test("says why it is queued, and ends if it is stopped there", async () => {
+    const { key } = await world.project({ repositories: [] });
+    const held = gate();
+    onTestFinished(held.open);
+    await world.dispatch({ key }, [held.step]);
+    await held.reached;
+    const { printed, ended } = spawnRouse(["run", "second", "--project", key], client());
+    await waitFor("the reason", () => printed.stderr.includes("It is queued"));
+    await world.call("threads.stop", { threadId: `${key}-2` });
+    expect(await ended).toEqual(failed(/stopped before its turn began/));
   });
 
   test("names an unknown project", async () => {
@@ -96,6 +118,14 @@ describe("rouse invoke", () => {
       expect((await typed()).code).toBe(0);
     },
   );
+
+  test("passes over a .env in a checkout that git cannot read", async () => {
+    const cwd = mkdtempSync(join(world.folder, "broken-"));
+    writeFileSync(join(cwd, ".git"), "not a repository");
+    writeFileSync(join(cwd, ".env"), "ROUSE_URL=elsewhere");
+    const env = { ...client(), ROUSE_URL: "", PORT: new URL(world.url).port };
+    expect((await runRouse(["invoke", "users.me"], env, { cwd })).code).toBe(0);
+  });
 
   test("passes over a folder named .env", async () => {
     const cwd = mkdtempSync(join(world.folder, "python-"));
