@@ -18,7 +18,7 @@ let computer = null;
 
 async function connect() {
   const env = { ROUSE_URL: world.url, ROUSE_TOKEN: world.token, XDG_STATE_HOME: join(world.folder, "state") };
-  const running = spawnRouse(["connect"], env, { cwd: folder });
+  const running = spawnRouse(["connect"], { ...env, HOME: world.folder }, { cwd: folder });
   started.push(running.child);
   return { ...running, id: await waitFor("the connection", () => /as (\S+)\./.exec(running.printed.stdout)?.[1]) };
 }
@@ -57,6 +57,16 @@ test("files and commands work in the folder, without the hub's token or the fold
     expect.stringContaining("ran out of time"),
   ]);
   await gone(await pidIn("slow.pid"));
+});
+
+test("~ in a file tool's path is the owner's home", async () => {
+  const path = "~/their notes/a.txt";
+  const { results } = await run([
+    callTool("write_file", { path, content: "at home" }),
+    callTool("read_file", { path }),
+  ]);
+  expect(await readFile(join(world.folder, "their notes/a.txt"), "utf8")).toBe("at home");
+  expect(results[1].text).toContain("at home");
 });
 
 test("a stop ends a command, in the foreground or the background", async () => {
@@ -137,6 +147,26 @@ test("someone else's branch is pushed once a writer has named its pull request",
   ];
   await world.run(project, [], { computerId: computer.id, text: `Finish #${number}. ${world.cue(script)}` });
   expect(await repository.git("log", "-1", "--format=%s", "named")).toBe("Ours");
+});
+
+test("a push that failed gives no right to a branch that someone else then makes under its name", async () => {
+  const { repository } = project;
+  const open = callTool("open_pull_request", { title: "Late", body: "" });
+  const hook = ".git/hooks/pre-push";
+  const { results } = await run([
+    runBash(
+      `git switch -qc late main && mkdir -p .git/hooks && echo 'echo No entry; exit 1' >${hook} && chmod +x ${hook}`,
+    ),
+    open,
+    async () => {
+      await repository.commit({ "late.txt": "x" }, "late");
+      return runBash(`rm ${hook} && git pull -q --ff-only origin late && git commit -q --allow-empty -m Ours`);
+    },
+    open,
+  ]);
+  expect(results[1].text).toContain("No entry");
+  expect(results[3].text).toContain("did not create");
+  expect(await repository.git("log", "-1", "--format=%s", "late")).not.toBe("Ours");
 });
 
 test("it is for its owner's threads, which hold other people's messages, as do their helpers", async () => {
