@@ -1,4 +1,4 @@
-import { readlinkSync, rmSync, symlinkSync } from "node:fs";
+import { readlinkSync, symlinkSync, unlinkSync } from "node:fs";
 
 const LOOK_AGAIN_MS = 200;
 
@@ -9,6 +9,20 @@ const codeOf = (error) => /** @type {NodeJS.ErrnoException} */ (error).code;
  * The lock is a link to its holder's process id, so that one left by a killed process can be told from one in use.
  * @param {string} lock
  */
+function isStale(lock) {
+  try {
+    const holder = Number(readlinkSync(lock));
+    // A container's process has the same id after each restart.
+    return holder === process.pid || !process.kill(holder, 0);
+  } catch (error) {
+    return codeOf(error) === "ESRCH";
+  }
+}
+
+/**
+ * @param {string} lock
+ * @returns {boolean}
+ */
 function tryToTake(lock) {
   try {
     symlinkSync(String(process.pid), lock);
@@ -16,13 +30,10 @@ function tryToTake(lock) {
   } catch (error) {
     if (codeOf(error) !== "EEXIST") throw error;
   }
-  try {
-    const holder = Number(readlinkSync(lock));
-    // A container's process has the same id after each restart.
-    if (holder === process.pid) rmSync(lock);
-    else process.kill(holder, 0);
-  } catch (error) {
-    if (codeOf(error) === "ESRCH") rmSync(lock, { force: true });
+  // Under a second lock, or the slower of two processes would remove the one that a third has just taken.
+  if (isStale(lock) && tryToTake(`${lock}-stale`)) {
+    if (isStale(lock)) unlinkSync(lock);
+    unlinkSync(`${lock}-stale`);
   }
   return false;
 }
@@ -42,6 +53,6 @@ export function installOnce(lock, isInstalled, install) {
   try {
     if (!isInstalled()) install();
   } finally {
-    rmSync(lock, { force: true });
+    unlinkSync(lock);
   }
 }

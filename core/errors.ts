@@ -33,3 +33,6 @@ export function describeError(error: unknown): string {
   if ("params" in error && error.cause) return describeError(error.cause);
   return error.cause instanceof Error ? `${error.message}: ${describeError(error.cause)}` : error.message;
 }
+
+/** For a `catch`: says what to do about a failure, and keeps its cause. */
+export const failWith = (advice: string) => (cause: unknown) => Promise.reject(new Error(advice, { cause }));

@@ -6,6 +6,7 @@ import { ensureFirstAdmin, generateToken } from "../../core/access/tokens.ts";
 import { createModels } from "../../core/agent/models.ts";
 import type { Clock } from "../../core/clock.ts";
 import type { Config, Environment } from "../../core/config.ts";
+import { failWith } from "../../core/errors.ts";
 import { createMirrors } from "../../core/git/mirrors.ts";
 import type { Hub } from "../../core/hub.ts";
 import { createLog } from "../../core/log.ts";
@@ -39,10 +40,9 @@ export async function assembleHub(
   const [redis, subscriber] = [openRedis(), openRedis()];
   const openDatabase = (poolSize?: number) =>
     resources.adopt(connectDatabase(addresses.database, poolSize), (db) => db.$client.end({ timeout: 2 }));
-  const unreachable = (what: string) => (cause: unknown) => Promise.reject(new Error(what, { cause }));
   await Promise.all([
-    once(redis, "ready").catch(unreachable("Redis cannot be reached; check REDIS_URL")),
-    migrateDatabase(addresses.database).catch(unreachable("The database cannot be opened; check DATABASE_URL")),
+    once(redis, "ready").catch(failWith("Redis cannot be reached; check REDIS_URL")),
+    migrateDatabase(addresses.database).catch(failWith("The database cannot be opened; check DATABASE_URL")),
   ]);
 
   const objects = await openObjectStore(config, data);

@@ -16,7 +16,7 @@ function watchQueue(hub: HubAddress, threadId: string, seen: () => number, onDro
       console.error(`It is queued, and waits for a ${queueReason.replaceAll("_", " ")}.`);
     explained = queueReason;
     if (status === "working") clearInterval(looking);
-    else if (status !== "queued" && lastSeq <= seen()) onDropped();
+    else if ((status === "idle" || status === "failed") && lastSeq <= seen()) onDropped();
   }
   const looking = setInterval(() => look().catch(() => {}), QUEUE_LOOK_MS);
   return looking;

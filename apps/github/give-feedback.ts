@@ -70,15 +70,16 @@ export async function giveFeedback(
     asks.length > 0 &&
     ((await holdsOthersMessages(change.tx, thread)) || (await change.tx.$count(projects, hasMembers)) > 0);
   const needsOwnersLeave =
+    (setting.mode !== "ignore" || asks.length > 0) &&
     (await reachesComputer(change.tx, thread)) &&
     (await findAccount(change.tx, { platform: PLATFORM, externalId: String(author.id) }))?.user.id !== thread.ownerId;
   const table: [applies: boolean, reaction: NewsEvent["reaction"]][] = [
+    [needsOwnersLeave, { mode: "hold", reason: "The thread works on its owner's computer, who must allow this" }],
     [isGuarded, { mode: "context", reason: "The thread is closed to the author, and takes no orders from outside" }],
     [asks.length > 0, { mode: "react", reason: "A mention from outside a private thread" }],
     [setting.mode !== "react", setting],
     [conversation?.isMuted === true, { mode: "context", reason: "The conversation is muted" }],
     [!subject.isPull, { mode: "context", reason: "A comment on an issue that does not mention the agent" }],
-    [needsOwnersLeave, { mode: "hold", reason: "The thread works on its owner's computer, who must allow this" }],
   ];
   const reaction = table.find(([applies]) => applies)?.[1] ?? setting;
   const replyTo = isGuarded ? undefined : asks[0] && githubAddress(name, asks[0].remark.place?.topId);

@@ -1,4 +1,5 @@
 import { systemClock } from "../../core/clock.ts";
+import { failWith } from "../../core/errors.ts";
 import type { Platform } from "../../core/platform.ts";
 import { APP_PERMISSIONS } from "./manifest.ts";
 import { readGitHubSettings } from "./settings.ts";
@@ -17,7 +18,7 @@ export const github: Platform = {
     const { createGitHubClient } = await import("./client.ts");
     const { data: app } = await createGitHubClient(settings, systemClock)
       .apps.getAuthenticated()
-      .catch((cause) => Promise.reject(new Error("Check GITHUB_APP_ID and GITHUB_PRIVATE_KEY", { cause })));
+      .catch(failWith("Check GITHUB_APP_ID and GITHUB_PRIVATE_KEY"));
     const granted: Record<string, string | undefined> = app?.permissions ?? {};
     const missing = Object.entries(APP_PERMISSIONS)
       // Without this one, only a push that changes a workflow is refused.

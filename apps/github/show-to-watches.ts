@@ -84,7 +84,9 @@ export async function showToWatches(
   const isShown = words && (isFromCi || (!isBot(author) && (await github.couldWrite(known.name, author.login))));
   const isPull = Boolean(common.pull_request) || issueOfPull.safeParse(payload.issue).success;
   const isPullOrMention = isPull || findMention(words, hub.config.ROUSE_HANDLE).isMentioned;
-  const [remarkedOn] = REMARKS.includes(event) ? subjects : [];
+  // What outsiders and most bots say reaches no thread by itself.
+  const isHeard = isShown || outcome.decision !== "ignore";
+  const [remarkedOn] = REMARKS.includes(event) && isHeard ? subjects : [];
   const count = await offerToWatches(hub, {
     ...sighting,
     ownThreadId: remarkedOn && (await findListener(hub, remarkedOn, isPullOrMention)),

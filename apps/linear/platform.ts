@@ -1,4 +1,5 @@
 import { systemClock } from "../../core/clock.ts";
+import { failWith } from "../../core/errors.ts";
 import type { Platform } from "../../core/platform.ts";
 import type { FrontEnd } from "../../core/wakes/front-end.ts";
 import { beginInstall, callbackRoute } from "./install.ts";
@@ -31,9 +32,7 @@ export const linear: Platform = {
     }
     const [{ createLinearApi }, { readViewer }] = await Promise.all([import("./client.ts"), import("./directory.ts")]);
     const api = createLinearApi(settings.LINEAR_API_URL, async () => settings.LINEAR_ACCESS_TOKEN, systemClock);
-    const viewer = await readViewer(api).catch((cause) =>
-      Promise.reject(new Error("Check LINEAR_ACCESS_TOKEN", { cause })),
-    );
+    const viewer = await readViewer(api).catch(failWith("Check LINEAR_ACCESS_TOKEN"));
     return `@${viewer.displayName} in ${viewer.organization.name}`;
   },
 };

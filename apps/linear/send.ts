@@ -59,7 +59,6 @@ export async function sendToLinear(linear: LinearConnection, sending: Sending): 
       for (const link of item.links) await addLink(linear, to, link);
       return say(linear, sending, item);
     case "hint":
-      return item.isSecret ? undefined : say(linear, sending, item);
     case "notice":
     case "confirm_merge":
       return say(linear, sending, item);

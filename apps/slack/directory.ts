@@ -22,7 +22,9 @@ export interface SlackDirectory {
   bot(): Promise<SlackBot>;
   person(id: string): Promise<PlatformPerson>;
   /** One that Slack will not describe counts as private. */
-  channel(id: string, options?: { forceRefresh: boolean }): Promise<SlackChannel>;
+  channel(id: string): Promise<SlackChannel>;
+  /** The same from a call made now, and not from one that is remembered or under way. */
+  fetchChannel(id: string): Promise<SlackChannel>;
   /** A person's or a channel's. A name is not worth holding a message up for, so any failure gives the id. */
   name(id: string): Promise<string>;
   /** The text with names for its `<@ID>` and `<#ID>`. */
@@ -50,20 +52,18 @@ export function createDirectory(client: WebClient, handle: string): SlackDirecto
     },
   });
 
-  const channels = new LRUCache<string, SlackChannel>({
-    ...REMEMBERED,
-    async fetchMethod(id) {
-      if (isDirectMessage(id)) return { isPrivate: true, hasBot: true };
-      const { channel } = (await client.conversations.info({ channel: id }).catch(unlessRefused)) ?? {};
-      const isPrivate = channel?.is_private !== false || Boolean(channel.is_mpim);
-      // Slack describes a private channel only to those who are in it.
-      return {
-        name: channel?.name,
-        isPrivate,
-        hasBot: channel !== undefined && (isPrivate || channel.is_member === true),
-      };
-    },
-  });
+  async function fetchChannel(id: string): Promise<SlackChannel> {
+    if (isDirectMessage(id)) return { isPrivate: true, hasBot: true };
+    const { channel } = (await client.conversations.info({ channel: id }).catch(unlessRefused)) ?? {};
+    const isPrivate = channel?.is_private !== false || Boolean(channel.is_mpim);
+    // Slack describes a private channel only to those who are in it.
+    return {
+      name: channel?.name,
+      isPrivate,
+      hasBot: channel !== undefined && (isPrivate || channel.is_member === true),
+    };
+  }
+  const channels = new LRUCache<string, SlackChannel>({ ...REMEMBERED, fetchMethod: fetchChannel });
 
   async function name(id: string): Promise<string> {
     if (id === (await bot()).userId) return handle;
@@ -74,7 +74,8 @@ export function createDirectory(client: WebClient, handle: string): SlackDirecto
   return {
     bot,
     person: (id) => people.forceFetch(id),
-    channel: (id, options) => channels.forceFetch(id, options),
+    channel: (id) => channels.forceFetch(id),
+    fetchChannel,
     name,
     async named(text) {
       const ids = [...new Set(referencedIds(text))].slice(0, MAX_NAMES_PER_TEXT);

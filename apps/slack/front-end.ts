@@ -41,8 +41,14 @@ export function connectSlack(hub: Hub, settings: SlackSettings): Connection {
     handleReplies: (backlog) => onReplies(slack, backlog),
     send: (sending) => sendToSlack(slack, sending).catch(translated),
     removeCopies: (sending) => removeCopies(slack, sending),
-    canRead: (userId, channel) => canRead(slack, userId, channel).catch(translated),
-    describePlace: (channel) => directory.channel(channel, { forceRefresh: true }).catch(translated),
+    async describePlace(channel) {
+      const { isPrivate, hasBot } = await directory.fetchChannel(channel).catch(translated);
+      return {
+        isPrivate,
+        hasBot,
+        canBeReadBy: (userId) => canRead(slack, userId, channel, isPrivate).catch(translated),
+      };
+    },
   };
   return {
     frontEnd,

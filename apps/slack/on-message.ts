@@ -41,7 +41,7 @@ export async function gather(
     directory.named(shownAsData(heard)),
     downloadFiles(slack, willBeRead ? heard.files : []),
     isFirst ? fetchEarlier(slack, event) : [],
-    isFirst && event.channel_type !== "channel" ? directory.channel(event.channel) : undefined,
+    (isFirst || directives.isNew) && event.channel_type !== "channel" ? directory.channel(event.channel) : undefined,
   ]);
   const isTooLate = conversation?.threadId && !directives.isNew && (directives.model || directives.machineSize);
   const hint = [directives.hint, isTooLate && TOO_LATE, ...failures].filter(Boolean).join("\n") || undefined;

@@ -1,9 +1,9 @@
+import { failWith } from "../../core/errors.ts";
 import type { Platform } from "../../core/platform.ts";
 import { BOT_SCOPES } from "./manifest.ts";
 import { readSlackSettings } from "./settings.ts";
 
-const advise = (setting: string) => (cause: unknown) =>
-  Promise.reject(new Error(`Check ${setting} in the app's settings`, { cause }));
+const advise = (setting: string) => failWith(`Check ${setting} in the app's settings`);
 
 export const slack: Platform = {
   name: "Slack",

@@ -39,9 +39,9 @@ export async function canRead(
   { client, directory }: SlackConnection,
   userId: string,
   channel: string,
+  isPrivate: boolean,
 ): Promise<boolean> {
-  const [{ standing }, { isPrivate }] = await Promise.all([directory.person(userId), directory.channel(channel)]);
-  if (standing === "member" && !isPrivate) return true;
+  if (!isPrivate && (await directory.person(userId)).standing === "member") return true;
   let cursor: string | undefined;
   do {
     const page = await client.conversations.members({ channel, cursor, limit: 1000 }).catch(unlessRefused);

@@ -65,13 +65,10 @@ export async function pushFromComputer<Result extends { exitCode?: number | null
     isCreator: true,
     commits: [],
   });
-  let result: Result | undefined;
-  try {
-    result = await run(command);
-    return result;
-  } finally {
-    // A claim that outlived its push would cover a branch that someone else then gave that name.
-    if (result?.exitCode !== 0 && !(await hasArrived().catch(() => false)))
-      await dropClaim(hub.db, thread.id, repository.name, branch);
-  }
+  // If this throws, the push may still be under way, and keeps its claim.
+  const result = await run(command);
+  // A claim that outlived a failed push would cover a branch that someone else then gave that name.
+  if (result.exitCode !== 0 && !(await hasArrived().catch(() => false)))
+    await dropClaim(hub.db, thread.id, repository.name, branch);
+  return result;
 }

@@ -5,7 +5,7 @@ import { runScript, scriptOutput } from "../machines/shell.ts";
 import type { Repository } from "../projects/tables.ts";
 import type { Checkout } from "../threads/tables.ts";
 import { type CheckoutState, digest, type Survey, saveStateScript } from "./checkout-state.ts";
-import { cloneScript, describeScript, fetchScript, HEAD_MOVED, verifyScript } from "./checkouts.ts";
+import { cloneScript, describeScript, fetchScript, HEAD_MOVED, LACKS_SUBMODULES, verifyScript } from "./checkouts.ts";
 import { runPhase, runStep, type SetupSite, type StepResult } from "./run-step.ts";
 import { selectSteps } from "./select-steps.ts";
 import { PHASES, type Phase, type Setup } from "./setup.ts";
@@ -68,7 +68,8 @@ function planCheckout(context: SetupContext, repository: Repository): CheckoutSe
     const branches = mirror && digest([...mirror.branches], repository.baseBranch, mirror.defaultBranch);
     let hasMoved = false;
     if (steps.has("clone")) {
-      if (!succeeded(await git("clone", cloneScript(repository, target), `clone-${randomUUID()}`))) steps.clear();
+      const result = await git("clone", cloneScript(repository, target), `clone-${randomUUID()}`);
+      if (!succeeded(result) && !result.output.includes(LACKS_SUBMODULES)) steps.clear();
     } else if (target || !branches || branches !== state.branches) {
       const script = fetchScript(repository.baseBranch ?? mirror?.defaultBranch, target);
       const result = await git("fetch", script, target ? `fetch-${randomUUID()}` : idOf("fetch"));

@@ -35,6 +35,9 @@ export function configureGitScript(owner: Pick<User, "id" | "name" | "email">, r
 /** The last line of a `fetchScript` that changed HEAD starts with this. */
 export const HEAD_MOVED = "HEAD moved to";
 
+/** A `cloneScript` that fails with this has left a checkout to work in. */
+export const LACKS_SUBMODULES = "The checkout is there, but not all of its submodules.";
+
 const UPDATE_SUBMODULES = "[[ ! -e .gitmodules ]] || git submodule --quiet update --init --recursive";
 
 // Git itself refuses a switch or a fast-forward that would lose uncommitted work or commits.
@@ -65,7 +68,7 @@ fi
 exec 5>&-
 cd ${path}
 ${target ? moveToTargetScript(target) : ""}
-${UPDATE_SUBMODULES}`;
+${UPDATE_SUBMODULES} || { echo "${LACKS_SUBMODULES}"; exit 1; }`;
 }
 
 /** Brings a checkout up to date, at `target` or else on `baseBranch`, and discards nothing. */

@@ -1,8 +1,11 @@
+import { and, eq, like, sql } from "drizzle-orm";
 import { type Address, addressKey, THREAD_PLATFORM } from "../outbox/outgoing.ts";
 import type { Change } from "../store/change.ts";
 import { messages, type Thread } from "../threads/tables.ts";
 import { endsInTurn, findWaits } from "../threads/waits.ts";
 import { toMicros } from "../wakes/wake-event.ts";
+
+const NOTE_KEY = "owed:";
 
 /**
  * Another thread's question gets one answer, so a turn that ends only to wait for it must not give that yet. A note in
@@ -18,7 +21,7 @@ export async function putOffAnswers({ hub, tx }: Change, thread: Thread): Promis
   for (const asker of later) {
     await tx.insert(messages).values({
       threadId: id,
-      key: `owed:${asker.id}:${lastTurn}`,
+      key: `${NOTE_KEY}${asker.id}:${lastTurn}`,
       mode: "context",
       source: "thread",
       text: "The agent that wrote to you has had no answer yet. It gets your first reply after the waiting is over.",
@@ -27,4 +30,14 @@ export async function putOffAnswers({ hub, tx }: Change, thread: Thread): Promis
     });
   }
   return turnPlaces.filter((place) => !later.includes(place));
+}
+
+/** Drops the notes of a thread that waits no longer, and gives the askers that they were for. */
+export async function dropPutOffAnswers({ tx }: Change, threadId: string): Promise<Address[]> {
+  const notes = await tx
+    .update(messages)
+    .set({ state: "withdrawn" })
+    .where(and(eq(messages.threadId, threadId), sql`${messages.state} = 'unread'`, like(messages.key, `${NOTE_KEY}%`)))
+    .returning();
+  return notes.flatMap(({ replyTo }) => replyTo ?? []);
 }

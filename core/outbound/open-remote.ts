@@ -1,7 +1,7 @@
 import { Refusal } from "../errors.ts";
 import { type Guarded, requireOpenAddress } from "./open-address.ts";
 
-const LOCAL_PATH = /^(file:\/\/)?\//;
+export const LOCAL_PATH = /^(file:\/\/)?\//;
 
 /**
  * Checks a git remote. A local path is let through, since only an admin gives a remote.

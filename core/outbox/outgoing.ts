@@ -44,8 +44,8 @@ export type Outgoing =
   | { type: "reply"; markdown: string; links: { label: string; url: string }[]; isQuestion: boolean }
   /** The hub's own words. `notify` is the platform id of someone to ping; `outcome` is set if they end a turn. */
   | { type: "notice"; markdown: string; notify?: string; outcome?: TurnOutcome; isQuestion?: boolean }
-  /** For one person's eyes. A platform that cannot do that drops it if it `isSecret`, and otherwise shows it to all. */
-  | { type: "hint"; markdown: string; externalId: string; isSecret?: boolean }
+  /** For one person's eyes. A platform that cannot do that shows it to all. */
+  | { type: "hint"; markdown: string; externalId: string }
   | { type: "file"; attachment: Attachment; caption: string }
   /** Asks for a merge grant in one step: a button, or the directive to type. */
   | { type: "confirm_merge"; repository: string; number: number; url: string; headSha: string }

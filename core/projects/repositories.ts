@@ -1,13 +1,12 @@
 import { unescape as decodePercents } from "node:querystring";
 import { z } from "zod";
-import type { User } from "../access/tables.ts";
 import { Refusal } from "../errors.ts";
 import type { Hub } from "../hub.ts";
+import { LOCAL_PATH } from "../outbound/open-remote.ts";
 import type { Project, Repository } from "./tables.ts";
 
 const SEGMENT = String.raw`(?!\.{1,2}(?:/|$))[\w.][\w.-]{0,99}`;
 const REMOTE_URL = /^(https?:\/\/|ssh:\/\/\w|\w[\w.-]*@\w[\w.-]*:)\S+$/;
-const LOCAL_URL = /^(file:\/\/)?\//;
 
 export const repositoryInput = z.strictObject({
   name: z
@@ -30,16 +29,13 @@ export function checkoutPath(repository: Pick<Repository, "name">): string {
   return `/workspace/${shortName(repository)}`;
 }
 
-function toRepository(hub: Hub, user: User, input: z.infer<typeof repositoryInput>): Repository {
+function toRepository(hub: Hub, input: z.infer<typeof repositoryInput>): Repository {
   const { name, url } = input;
   if (!url) {
     if (hub.codeHost) return input;
     throw new Refusal("BAD_REQUEST", `${name} needs a url, because no GitHub App is connected.`);
   }
-  if (LOCAL_URL.test(url)) {
-    if (user.role === "admin") return input;
-    throw new Refusal("FORBIDDEN", `Only an admin may give a local path as the url of ${name}.`);
-  }
+  if (LOCAL_PATH.test(url)) return input;
   if (!REMOTE_URL.test(url)) {
     throw new Refusal("BAD_REQUEST", `The url of ${name} must be https, ssh or an absolute path.`);
   }
@@ -49,10 +45,9 @@ function toRepository(hub: Hub, user: User, input: z.infer<typeof repositoryInpu
   return { ...input, url: Object.assign(parsed, { username: "", password: "" }).href, sealedCredentials };
 }
 
-/** Checks what a person gave, and moves any credentials out of the URLs. One that is given again keeps those it had. */
+/** Checks what an admin gave, and moves any credentials out of the URLs. One that is given again keeps those it had. */
 export function toRepositories(
   hub: Hub,
-  user: User,
   inputs: z.infer<typeof repositoryInput>[],
   before: Repository[] = [],
 ): Repository[] {
@@ -61,7 +56,7 @@ export function toRepositories(
   if (twice) throw new Refusal("BAD_REQUEST", `Two repositories would both be checked out at /workspace/${twice}.`);
   return inputs.map((input) => ({
     sealedCredentials: before.find(({ url }) => url && url === input.url)?.sealedCredentials,
-    ...toRepository(hub, user, input),
+    ...toRepository(hub, input),
   }));
 }
 

@@ -3,6 +3,7 @@ import { DeleteObjectCommand, GetObjectCommand, NoSuchKey, S3Client } from "@aws
 import { Upload } from "@aws-sdk/lib-storage";
 import { SECOND_MS } from "../clock.ts";
 import type { Config } from "../config.ts";
+import { failWith } from "../errors.ts";
 import type { ObjectStore } from "./object-store.ts";
 
 /** S3 takes 10,000 parts, so an object may have 160 GB. */
@@ -23,7 +24,7 @@ export function createS3Store(location: string, config: Config): ObjectStore {
     requestHandler: { connectionTimeout: 5 * SECOND_MS, socketTimeout: 60 * SECOND_MS },
   });
   const place = (key: string) => ({ Bucket: bucket, Key: [...prefix, key].join("/") });
-  const fail = (cause: unknown) => Promise.reject(new Error(`The object store at ${location} failed`, { cause }));
+  const fail = failWith(`The object store at ${location} failed`);
   return {
     async put(key, content) {
       await new Upload({ client, params: { ...place(key), Body: content }, partSize: PART_BYTES }).done().catch(fail);

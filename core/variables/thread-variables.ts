@@ -19,7 +19,8 @@ export interface MachineVariables {
   secrets: string[];
 }
 
-function toMachineVariables(hub: Hub, rows: Variable[]): MachineVariables {
+/** `neighbours` are the variables of other threads on the same machine. */
+function toMachineVariables(hub: Hub, rows: Variable[], neighbours: Variable[] = []): MachineVariables {
   const all = rows
     .toSorted((left, right) => SCOPES.indexOf(left.scope) - SCOPES.indexOf(right.scope))
     .map((row) => ({ ...row, value: decrypt(hub, row) }));
@@ -28,7 +29,7 @@ function toMachineVariables(hub: Hub, rows: Variable[]): MachineVariables {
   return {
     shell: toRecord(winners.filter(({ isSetupOnly }) => !isSetupOnly)),
     setup: toRecord(winners),
-    secrets: all.filter(({ isSensitive }) => isSensitive).map(({ value }) => value),
+    secrets: [...rows, ...neighbours].filter(({ isSensitive }) => isSensitive).map((row) => decrypt(hub, row)),
   };
 }
 
@@ -40,7 +41,8 @@ export async function loadThreadVariables(
   const given = inReach[0].filter(
     ({ scope, threadId }) => SCOPES_BY_TRUST[thread.trust].includes(scope) && (threadId ?? thread.id) === thread.id,
   );
-  return { variables: toMachineVariables(hub, given), masker: maskerFor(hub, inReach) };
+  const neighbours = inReach[0].filter(({ threadId }) => threadId && threadId !== thread.id);
+  return { variables: toMachineVariables(hub, given, neighbours), masker: maskerFor(hub, inReach) };
 }
 
 export async function loadSharedVariables(hub: Hub, projectId: string): Promise<MachineVariables> {

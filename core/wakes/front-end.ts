@@ -11,6 +11,13 @@ export type NewDelivery = Pick<Delivery, "key" | "lane" | "event" | "body">;
 /** What a verified request holds: a delivery to store, or a handshake to answer. */
 export type Receipt = { delivery: NewDelivery } | { answer: string };
 
+/** Such as a channel. */
+export interface Place {
+  isPrivate: boolean;
+  hasBot: boolean;
+  canBeReadBy(externalId: string): Promise<boolean>;
+}
+
 /** A platform where people talk to the hub. */
 export interface FrontEnd {
   platform: string;
@@ -33,10 +40,8 @@ export interface FrontEnd {
   removeCopies?(sending: Sending): Promise<void>;
   /** False while a lasting connection, such as a socket, is down. */
   isConnected?(): boolean;
-  /** Whether the account with this id may read a place, such as a channel. Asked before a watch is set or reports. */
-  canRead?(externalId: string, place: string): Promise<boolean>;
-  /** How such a place stands now, never as remembered. */
-  describePlace?(place: string): Promise<{ isPrivate: boolean; hasBot: boolean }>;
+  /** How a place stands now, never as remembered. Asked before a watch is set on it, or reports. */
+  describePlace?(id: string): Promise<Place>;
 }
 
 export function requireFrontEnd(hub: Hub, platform: string): FrontEnd {

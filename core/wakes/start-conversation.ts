@@ -130,23 +130,35 @@ export async function restartConversation(
   old: Thread,
   event: MessageEvent,
   user: User,
-): Promise<Thread> {
+): Promise<Thread | Verdict> {
   // A copy of the message that made `old`, or of one from before that.
   if (event.sentAtMicros <= conversation.sinceMicros) return old;
-  const { projectId, trust, checkout, participants } = old;
-  const { model = old.model, machineSize = old.machineSize } = event.start ?? {};
-  const settings = { projectId, trust, checkout, participants, model, machineSize };
+  const { start = {}, replyTo } = event;
+  const choice = start.projectKey ? await chooseProject(change.tx, user, event.source, start) : undefined;
+  if (choice && !("project" in choice)) {
+    const markdown = `Nothing was started: there is no project ${start.projectKey} that is open to you here.`;
+    if (replyTo && (await claimAnswer(change.tx, conversation, event.key)))
+      await post(change, replyTo, { type: "notice", markdown });
+    return { decision: "ignore", reason: markdown };
+  }
+  const projectId = choice?.project.id ?? old.projectId;
   const thread = await createThread(change, {
-    ...settings,
+    projectId,
+    trust: old.trust,
+    checkout: projectId === old.projectId ? old.checkout : null,
+    // A private place may have joined an open thread.
+    participants: old.participants ?? (start.isPrivate ? [user.id] : null),
+    model: start.model ?? old.model,
+    machineSize: start.machineSize ?? old.machineSize,
     ownerId: user.id,
-    title: event.start?.title ?? event.text,
-    home: event.replyTo,
+    title: start.title ?? event.text,
+    home: replyTo,
   });
   await change.tx
     .update(conversations)
     .set({ threadId: thread.id, isMuted: false, sinceMicros: event.sentAtMicros })
     .where(eq(conversations.key, conversation.key));
-  if (event.replyTo)
-    await post(change, event.replyTo, { type: "notice", markdown: `Starting afresh as ${thread.code}.` }, thread.id);
+  if (replyTo)
+    await post(change, replyTo, { type: "notice", markdown: `Starting afresh as ${thread.code}.` }, thread.id);
   return thread;
 }

@@ -86,10 +86,12 @@ async function judge(change: Change, given: WakeEvent, recall: Recall): Promise<
   if (event.type === "edit") return applyEdit(change, found.thread, event);
 
   const isOpenToAuthor = !user || (await recall(`open to ${user.id}`, () => isOpenTo(change, found, user)));
-  const { thread, conversation }: Found =
+  const restarted =
     event.type === "message" && event.startsAfresh && found.conversation && user && isOpenToAuthor
-      ? { thread: await restartConversation(change, found.conversation, found.thread, event, user) }
-      : found;
+      ? await restartConversation(change, found.conversation, found.thread, event, user)
+      : undefined;
+  if (restarted && "decision" in restarted) return restarted;
+  const { thread, conversation }: Found = restarted ? { thread: restarted } : found;
   const isHeld =
     user !== undefined && user.id !== thread.ownerId && (await recall("holds", () => holdsOthersMessages(tx, thread)));
   const verdict = decide(event, {

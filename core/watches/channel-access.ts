@@ -3,23 +3,22 @@ import { accounts } from "../access/tables.ts";
 import { Refusal } from "../errors.ts";
 import type { Hub } from "../hub.ts";
 import type { Thread } from "../threads/tables.ts";
+import type { Place } from "../wakes/front-end.ts";
 import { conversations } from "../wakes/tables.ts";
 
 const DIRECT_MESSAGE = "D";
 
-async function canRead(hub: Hub, userId: string, channel: string): Promise<boolean> {
+async function canRead(hub: Hub, userId: string, place: Place): Promise<boolean> {
   const own = await hub.db
     .select()
     .from(accounts)
     .where(and(eq(accounts.userId, userId), eq(accounts.platform, "slack")));
-  const answers = await Promise.all(
-    own.map(({ externalId }) => hub.frontEnds.get("slack")?.canRead?.(externalId, channel)),
-  );
+  const answers = await Promise.all(own.map(({ externalId }) => place.canBeReadBy(externalId)));
   return answers.includes(true);
 }
 
 /** Whether everyone who can read a thread, in the hub or where it talks in Slack, can read a private channel too. */
-async function keepsSecret(hub: Hub, { id, participants }: Thread, channel: string, readerId: string) {
+async function keepsSecret(hub: Hub, { id, participants }: Thread, channel: string, place: Place, readerId: string) {
   const isInOtherChannel = and(
     eq(conversations.threadId, id),
     like(conversations.key, "slack:%"),
@@ -28,7 +27,7 @@ async function keepsSecret(hub: Hub, { id, participants }: Thread, channel: stri
   );
   if (!participants || (await hub.db.$count(conversations, isInOtherChannel)) > 0) return false;
   const others = participants.filter((userId) => userId !== readerId);
-  return !(await Promise.all(others.map((userId) => canRead(hub, userId, channel)))).includes(false);
+  return !(await Promise.all(others.map((userId) => canRead(hub, userId, place)))).includes(false);
 }
 
 export interface ChannelAccess {
@@ -50,10 +49,10 @@ export async function requireChannelAccess(
   if (!place) throw new Refusal("CONFLICT", "Slack is not connected.");
   if (!place.hasBot)
     throw new Refusal("FORBIDDEN", `The bot is not in ${channel}, and hears nothing there. Invite the bot first.`);
-  if (!(await canRead(hub, userId, channel)))
+  if (!(await canRead(hub, userId, place)))
     throw new Refusal("FORBIDDEN", `${channel} is not a channel that the person asking can read in Slack.`);
   const { isPrivate } = place;
-  return { isPrivate, suitsThread: !thread || !isPrivate || (await keepsSecret(hub, thread, channel, userId)) };
+  return { isPrivate, suitsThread: !thread || !isPrivate || (await keepsSecret(hub, thread, channel, place, userId)) };
 }
 
 /** The same for a thread's own watch which, unlike an automation, has no other thread to turn to. */

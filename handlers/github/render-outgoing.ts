@@ -16,7 +16,7 @@ export function renderOutgoing(item: Outgoing, handle: string, threadUrl: string
     case "notice":
       return item.markdown;
     case "hint":
-      return item.isSecret ? undefined : item.markdown;
+      return item.markdown;
     case "file": {
       const where = threadUrl ? `[the thread](${threadUrl})` : "the thread, in the Rouse app";
       return `${item.caption}\n\nThe file \`${item.attachment.name}\` is in ${where}.`.trim();

@@ -352,6 +352,18 @@ describe("other threads", () => {
     await world.settled(thread);
     await world.call("threads.stop", { threadId: other.code });
   });
+
+  test("the asker is told if the thread that it waits for is stopped", async () => {
+    const project = await world.project();
+    const other = await world.run(project, ["Ready.", callTool("set_timer", { seconds: 9000, note: "" }), "Testing."]);
+    const cue = world.cue([callTool("message_thread", { code: other.code, text: "Do the tests pass?" }), "Asked."]);
+    const thread = await world.call("threads.dispatch", { projectId: project.key, text: `${cue} ask ${other.code}` });
+    await waitFor("the wait", async () => (await world.events(other, "turn_ended")).length === 2);
+    await world.call("threads.stop", { threadId: other.code });
+    expect(await waitFor("the word", async () => (await said(thread))[1])).toBe(
+      `${other.code} cannot go on:\nStopped.`,
+    );
+  });
 });
 
 test("a question still needs its person after a turn with nothing to say", async () => {

@@ -340,7 +340,6 @@ test("a file, a pull request's state and a merge to confirm each reach the issue
     card,
     { ...card, checks: "passed", review: "changes_requested" },
     { type: "confirm_merge", ...pull },
-    { type: "hint", markdown: "For one person", externalId: "someone", isSecret: true },
   ];
   for (const item of items)
     await inChange(hub, (change) => post(change, linearConversation(issue.id, session.comment.id), item));

@@ -316,6 +316,23 @@ describe("controls", () => {
     expect(world.slack.replies(mention).at(-1)).toBe("Afresh.");
   });
 
+  test("!new in a direct message is private, whatever it had joined, and takes project=", async () => {
+    const { mention } = await ask([]);
+    const other = await world.project({ repositories: [] });
+    await quiet();
+    const direct = await world.slack.say({
+      channel: "D0MEMBER",
+      text: `thread=${(await threadOf(mention)).code} hello`,
+    });
+    await quiet();
+    await world.slack.say({ thread: direct, text: "!new project=NOPE between us" });
+    await quiet();
+    expect(world.slack.replies(direct).at(-1)).toContain("Nothing was started: there is no project NOPE");
+    await world.slack.say({ thread: direct, text: `!new project=${other.key} between us` });
+    await quiet();
+    expect(await threadOf(direct)).toMatchObject({ code: `${other.key}-1`, participants: [expect.any(String)] });
+  });
+
   test("a command outside any thread is answered where its author can see it", async () => {
     const help = await world.slack.say({ channel: "D0SECOND", user: "U0SECOND", text: "!help" });
     await drained();

@@ -320,6 +320,18 @@ describe("tool caches", () => {
     expect(await copies(project)).toEqual([]);
   });
 
+  test("a helper on the same machine does not save its parent's secret", async () => {
+    const project = await world.project();
+    const parent = await world.run(project, ["Ready.", runBash(fill(".npm/log", "$TOKEN"))]);
+    await set(project, "TOKEN", "the-parents-secret", { scope: "thread", threadId: parent.code });
+    await world.call("threads.continue", { threadId: parent.code, text: "go on" });
+    await reports(parent, 1);
+    const cue = world.cue([]);
+    world.model.script(cue, ({ latest }) => (latest.includes(cue) ? runBash(fill(".npm/more")) : "Done."));
+    const side = await world.call("threads.side", { threadId: parent.code, text: cue });
+    expect(await reports(side, 1)).toEqual([".npm: /home/agent/.npm/log contains a sensitive value"]);
+  });
+
   test("a stopped turn saves nothing, and a review neither gets nor saves any", async () => {
     const project = await world.project();
     const held = gate();

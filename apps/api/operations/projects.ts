@@ -85,23 +85,22 @@ export const projectOperations = {
       }),
     )
     .output(project)
-    .handler(
-      ({ input: { key, name = key, repositories, slackChannels, linearTeams, ...changes }, context: { hub, user } }) =>
-        withOpenRemotes(hub, repositories, async (tx) => {
-          const values = {
-            key,
-            name,
-            repositories: toRepositories(hub, user, repositories),
-            createdAt: hub.clock.now(),
-          };
-          const [created] = await tx.insert(projects).values(values).onConflictDoNothing().returning();
-          if (!created) throw new Refusal("CONFLICT", `There is already a project ${key}.`);
-          const configured = await configureProject(tx, created.id, {
-            ...changes,
-            routes: { slack: slackChannels, linear: linearTeams },
-          });
-          return only(await describeProjects(tx, [configured]));
-        }),
+    .handler(({ input: { key, name = key, repositories, slackChannels, linearTeams, ...changes }, context: { hub } }) =>
+      withOpenRemotes(hub, repositories, async (tx) => {
+        const values = {
+          key,
+          name,
+          repositories: toRepositories(hub, repositories),
+          createdAt: hub.clock.now(),
+        };
+        const [created] = await tx.insert(projects).values(values).onConflictDoNothing().returning();
+        if (!created) throw new Refusal("CONFLICT", `There is already a project ${key}.`);
+        const configured = await configureProject(tx, created.id, {
+          ...changes,
+          routes: { slack: slackChannels, linear: linearTeams },
+        });
+        return only(await describeProjects(tx, [configured]));
+      }),
     ),
 
   "projects.configure": operation("admin", "Change a project; what is left out stays as it is")
@@ -112,7 +111,7 @@ export const projectOperations = {
         const before = await requireProject(tx, user, projectId);
         const configured = await configureProject(tx, before.id, {
           ...changes,
-          repositories: repositories && toRepositories(hub, user, repositories, before.repositories),
+          repositories: repositories && toRepositories(hub, repositories, before.repositories),
           routes: { slack: slackChannels, linear: linearTeams },
         });
         return only(await describeProjects(tx, [configured]));

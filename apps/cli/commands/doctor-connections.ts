@@ -1,9 +1,10 @@
 import { createModels } from "../../../core/agent/models.ts";
 import type { Config } from "../../../core/config.ts";
+import { failWith } from "../../../core/errors.ts";
 import { PARTS, type PartName } from "../../api/operations/connect-parts.ts";
 import { call, findHub, type HubAddress, HubError } from "../hub-client.ts";
 import { platforms } from "../parts.ts";
-import { type Check, failWith } from "./doctor-check.ts";
+import type { Check } from "./doctor-check.ts";
 
 const { env } = process;
 const THROUGH_HUB = "(tried by the running hub)";

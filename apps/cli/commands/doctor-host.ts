@@ -6,6 +6,7 @@ import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { dataDirectory, placesOf } from "../../../bin/places.js";
 import type { Config } from "../../../core/config.ts";
+import { failWith } from "../../../core/errors.ts";
 import { currentBaseImage } from "../../../core/hosts/base-image-link.ts";
 import { useImage } from "../../../core/hosts/base-images.ts";
 import { freeBytes } from "../../../core/hosts/disk-use.ts";
@@ -21,7 +22,7 @@ import { connectRedis } from "../../../core/store/redis.ts";
 import { objectsFolder, openObjectStore } from "../services/objects.ts";
 import { locate, requirementsFor } from "../setup/requirements.ts";
 import { installCommand } from "../setup/set-up.ts";
-import { type Check, failWith } from "./doctor-check.ts";
+import type { Check } from "./doctor-check.ts";
 
 const { env } = process;
 

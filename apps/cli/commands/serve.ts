@@ -37,7 +37,7 @@ export async function serve({ role }: { role: Role }): Promise<void> {
   const invitation = role === "worker" ? "" : await inviteFirstAdmin(hub, url);
   const connected = [...hub.frontEnds.keys()].filter((name) => name !== THREAD_PLATFORM).join(", ") || "none yet";
   console.log(`Rouse is ready at ${url} (role: ${role}; platforms: ${connected}; data: ${data})${invitation}`);
-  // No refusal to start: whoever has lost the key needs the hub, to save the secrets again.
+  // Not fatal: whoever has lost the key needs the hub, to set the variables again.
   await checkSecretKey(hub).catch((error) => hub.log.error(describeError(error)));
   await stopping;
   await stop();

@@ -160,14 +160,16 @@ describe("repositories", () => {
     expect(results).toMatchObject([{ exitCode: 0 }, { isError: true, text: expect.stringMatching(/is empty/) }]);
   });
 
-  test("a private submodule fails with the cause, and the rest is there", async () => {
+  test("a private submodule fails with the cause, and the rest is there and set up", async () => {
     const files = { "a.txt": "here", ".gitmodules": '[submodule "lib"]\npath = lib\nurl = ../private.git\n' };
     const outer = await world.project({ files });
     const link = `git update-index --add --cacheinfo 160000,${"1".repeat(40)},lib`;
     await world.run(outer, [runBash(`git switch -qc link && ${link} && git commit -qm link && git push -q`)]);
     await outer.repository.git("update-ref", "refs/heads/main", "link");
+    const repositories = { [outer.repository.name]: { initialize: { script: "echo ' and set up' >>a.txt" } } };
+    await world.call("environments.save", { projectId: outer.key, repositories });
     const { results } = await world.run(outer, [runBash("cat a.txt")]);
-    expect(allOf(results[0])).toMatch(/^here.*acme\/private is not a repository of project/s);
+    expect(allOf(results[0])).toMatch(/^here and set up.*acme\/private is not a repository of project/s);
   });
 
   test("git never prompts for a password", async () => {
