@@ -7,7 +7,7 @@ import { githubHelpers } from "../support/github.ts";
 import { gate, useWorld } from "../support/world.ts";
 
 const world = useWorld();
-const { deliveries, pullOf, handled, hurry, verdict, opened, othersPull, mentioned, follow, queueOf } =
+const { areRouted, deliveries, pullOf, handled, hurry, verdict, opened, othersPull, mentioned, follow, queueOf } =
   githubHelpers(world);
 const configure = (reactions, scope = "org") => world.call("settings.configure", { scope, reactions });
 const until = (what, look) => waitFor(what, () => hurry().then(look));
@@ -92,9 +92,14 @@ describe("checks", () => {
     await handled();
     const calls = () => world.github.faults.count(new RegExp(`/api/repos/${repository.name}/`));
     const before = calls();
-    await Promise.all(
-      runs.map((run, index) => repository.finishCheck(run, ["success", "skipped", "neutral"][index % 3])),
-    );
+    {
+      // However slow the machine, they all finish within one batching window.
+      using _stillClock = vi.spyOn(world.clock, "now").mockReturnValue(world.clock.now());
+      await Promise.all(
+        runs.map((run, index) => repository.finishCheck(run, ["success", "skipped", "neutral"][index % 3])),
+      );
+      await waitFor("the results to be routed", areRouted);
+    }
 
     expect((await thread.reads("All checks passed")).text).toContain("120 ran");
     expect(await thread.turns()).toBe(2);

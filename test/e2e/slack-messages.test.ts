@@ -187,7 +187,8 @@ describe("who is heard", () => {
     ["U0GUEST", "C0OPEN", false],
   ])("whether %s can read %s", async (user, channel, expected) => {
     world.slack.workspace.channels.set(channel, { name: "a-channel", members: ["U0MEMBER", "U0CAPY"] });
-    expect(await world.hub.frontEnds.get("slack").canRead(user, channel)).toBe(expected);
+    const place = await world.hub.frontEnds.get("slack").describePlace(channel);
+    expect(await place.canBeReadBy(user)).toBe(expected);
   });
 });
 

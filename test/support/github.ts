@@ -117,5 +117,5 @@ export function githubHelpers(world) {
     return { said, cue, thread: follow({ code }, answers) };
   }
 
-  return { deliveries, pullOf, handled, hurry, verdict, follow, queueOf, othersPull, opened, mentioned };
+  return { areRouted, deliveries, pullOf, handled, hurry, verdict, follow, queueOf, othersPull, opened, mentioned };
 }
