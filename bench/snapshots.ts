@@ -1,6 +1,6 @@
 import { call } from "../apps/cli/hub-client.ts";
-import { cacheDirectory } from "../bin/places.js";
-import { findProgram } from "../bin/programs.js";
+import { cacheDirectory } from "../bin/places.mjs";
+import { findProgram } from "../bin/programs.mjs";
 import { baseImagePath } from "../core/machines/local/base-image.ts";
 import { isRootless } from "../core/machines/local/identity.ts";
 import { runProgram } from "../core/run-program.ts";

@@ -6,7 +6,7 @@ import { livePid } from "../apps/cli/services/daemon.ts";
 import { postgresFolder } from "../apps/cli/services/private-postgres.ts";
 import { redisSocket } from "../apps/cli/services/private-redis.ts";
 import type { Stage } from "../apps/demo/stage.ts";
-import { isRoot } from "../bin/places.js";
+import { isRoot } from "../bin/places.mjs";
 import { SECOND_MS } from "../core/clock.ts";
 import { runProgram } from "../core/run-program.ts";
 import type { Dice } from "./dice.ts";

@@ -4,7 +4,7 @@ import { postgresFolder } from "../apps/cli/services/private-postgres.ts";
 import { openStores } from "../apps/cli/services/stores.ts";
 import type { Stage } from "../apps/demo/stage.ts";
 import { waitFor } from "../apps/demo/wait-for.ts";
-import { cacheDirectory, dataDirectory, isRoot } from "../bin/places.js";
+import { cacheDirectory, dataDirectory, isRoot } from "../bin/places.mjs";
 import { MINUTE_MS } from "../core/clock.ts";
 import { readConfig } from "../core/config.ts";
 import { createLocalDriver } from "../core/machines/local/local-driver.ts";

@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { packageRoot } from "../bin/places.js";
+import { packageRoot } from "../bin/places.mjs";
 import type { Environment } from "../core/config.ts";
 
 /** One `rouse serve`, started again whenever it ends, as a service manager would. */

@@ -4,8 +4,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { z } from "zod";
-import { isRoot } from "../bin/places.js";
-import { handOver } from "../bin/recent-node.js";
+import { isRoot } from "../bin/places.mjs";
+import { handOver } from "../bin/recent-node.mjs";
 import { OPENERS } from "./conversations.ts";
 import { play } from "./play.ts";
 

@@ -1,7 +1,7 @@
 import { statfs } from "node:fs/promises";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
-import { dataDirectory } from "../../bin/places.js";
+import { dataDirectory } from "../../bin/places.mjs";
 import type { User } from "../../core/access/tables.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { Hub } from "../../core/hub.ts";

@@ -1,5 +1,5 @@
 import sirv from "sirv";
-import { buildWebApp, WEB_BUILD } from "../../bin/web-build.js";
+import { buildWebApp, WEB_BUILD } from "../../bin/web-build.mjs";
 import type { Hub } from "../../core/hub.ts";
 import type { HttpRoute } from "../../core/platform.ts";
 import { githubWebUrl } from "../auth/providers.ts";

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import type { Redis } from "ioredis";
-import { cacheDirectory, dataDirectory } from "../../bin/places.js";
+import { cacheDirectory, dataDirectory } from "../../bin/places.mjs";
 import { ensureFirstAdmin, generateToken } from "../../core/access/tokens.ts";
 import { createModels } from "../../core/agent/models.ts";
 import type { Clock } from "../../core/clock.ts";

@@ -1,6 +1,6 @@
 import { chmodSync, existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { isRoot } from "../../bin/places.js";
+import { isRoot } from "../../bin/places.mjs";
 
 export function createDataFolder(path: string): void {
   // Under root, PostgreSQL's own user must pass through. Everything inside is private in its own right.

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import type { IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
 import type { InferRouterInputs, InferRouterOutputs } from "@orpc/server";
-import { dataDirectory } from "../../bin/places.js";
+import { dataDirectory } from "../../bin/places.mjs";
 import type { Operations } from "../api/operations.ts";
 import { readKept } from "./data-folder.ts";
 

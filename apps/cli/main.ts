@@ -59,10 +59,10 @@ program
   .description("install what the hub needs and this host lacks")
   .action(async () => {
     await (await import("./setup/set-up.ts")).setUp(process.env, true);
-    await (await import("../../bin/client-build.js"))
+    await (await import("../../bin/client-build.mjs"))
       .buildClient()
       .catch((error) => console.error(`Commands will start more slowly, from their sources: ${describeError(error)}`));
-    await (await import("../../bin/web-build.js")).buildWebApp();
+    await (await import("../../bin/web-build.mjs")).buildWebApp();
   });
 
 program

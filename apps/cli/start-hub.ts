@@ -1,4 +1,4 @@
-import { dataDirectory } from "../../bin/places.js";
+import { dataDirectory } from "../../bin/places.mjs";
 import { type Clock, systemClock } from "../../core/clock.ts";
 import { type Environment, readConfig } from "../../core/config.ts";
 import type { Hub } from "../../core/hub.ts";

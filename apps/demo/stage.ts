@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { cacheDirectory } from "../../bin/places.js";
+import { cacheDirectory } from "../../bin/places.mjs";
 import type { Clock } from "../../core/clock.ts";
 import { type Environment, readConfig } from "../../core/config.ts";
 import { chooseDriver } from "../../core/machines/choose-driver.ts";

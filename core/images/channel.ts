@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { z } from "zod";
-import { findProgram } from "../../bin/programs.js";
+import { findProgram } from "../../bin/programs.mjs";
 import { MINUTE_MS } from "../clock.ts";
 import { Refusal } from "../errors.ts";
 import type { Hub } from "../hub.ts";

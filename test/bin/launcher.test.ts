@@ -14,7 +14,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, expect, test } from "vitest";
-import { packageRoot } from "../../bin/places.js";
+import { packageRoot } from "../../bin/places.mjs";
 
 const folder = mkdtempSync(join(tmpdir(), "rouse-launcher-"));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -48,7 +48,7 @@ test("of commands that start together one installs, also after another was kille
       "-e",
       `import fs from "node:fs";
        import { execSync } from "node:child_process";
-       import { installOnce } from ${JSON.stringify(join(packageRoot, "bin/install-once.js"))};
+       import { installOnce } from ${JSON.stringify(join(packageRoot, "bin/install-once.mjs"))};
        installOnce("lock", () => fs.existsSync("installed"), () => { ${work} });
        console.log(fs.readFileSync("installed", "utf8"));`,
     );

@@ -6,7 +6,7 @@ import { livePid } from "../../apps/cli/services/daemon.ts";
 import { connectOnce } from "../../apps/cli/services/storage.ts";
 import { openStores } from "../../apps/cli/services/stores.ts";
 import { waitFor } from "../../apps/demo/wait-for.ts";
-import { packageRoot } from "../../bin/places.js";
+import { packageRoot } from "../../bin/places.mjs";
 import { listSealedPlaces } from "../../core/backup/sealed-values.ts";
 import { readConfig } from "../../core/config.ts";
 import { runRouse } from "../support/hub-process.ts";

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { packageRoot } from "../../bin/places.js";
+import { packageRoot } from "../../bin/places.mjs";
 
 test("a short run through every fault breaks no promise", () => {
   const args = [join(packageRoot, "chaos/run.ts"), "--deliveries=500"];

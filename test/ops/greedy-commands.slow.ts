@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { runBash } from "../../apps/demo/simulators/model/simulator.ts";
 import { waitFor } from "../../apps/demo/wait-for.ts";
-import { isRoot } from "../../bin/places.js";
+import { isRoot } from "../../bin/places.mjs";
 import { ROUSE } from "../support/hub-process.ts";
 import { createWorld } from "../support/world.ts";
 import { shellThread } from "./hosts-support.ts";

@@ -9,4 +9,4 @@ const [folder, ports] = process.argv.splice(2, 2);
 execFileSync("ip", ["link", "set", "lo", "up"], { env: programEnvironment });
 for (const port of ports.split(","))
   await relay({ host: "127.0.0.1", port: Number(port) }, { path: join(folder, port) });
-await import("../../bin/start.js");
+await import("../../bin/start.cjs");

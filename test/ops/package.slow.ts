@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, expect, test } from "vitest";
-import { packageRoot } from "../../bin/places.js";
+import { packageRoot } from "../../bin/places.mjs";
 import { HOST_PATH } from "../support/host-node.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "rouse-package-"));

@@ -6,7 +6,7 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { CreateBucketCommand, PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
 import { waitFor } from "../../apps/demo/wait-for.ts";
-import { condaPrograms, findConda, findProgram, installFromConda } from "../../bin/programs.js";
+import { condaPrograms, findConda, findProgram, installFromConda } from "../../bin/programs.mjs";
 
 async function freePorts(count) {
   const servers = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));

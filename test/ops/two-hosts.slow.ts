@@ -12,7 +12,7 @@ import { startHub } from "../../apps/cli/start-hub.ts";
 import { callTool, runBash } from "../../apps/demo/simulators/model/simulator.ts";
 import { MENTION } from "../../apps/demo/simulators/slack/simulator.ts";
 import { waitFor } from "../../apps/demo/wait-for.ts";
-import { isRoot } from "../../bin/places.js";
+import { isRoot } from "../../bin/places.mjs";
 import { readConfig } from "../../core/config.ts";
 import { peek } from "../support/spine.ts";
 import { createWorld } from "../support/world.ts";

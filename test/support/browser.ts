@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { chromium } from "playwright-core";
 import { installFromSystem } from "../../apps/cli/setup/set-up.ts";
-import { findProgram } from "../../bin/programs.js";
-import { buildWebApp } from "../../bin/web-build.js";
+import { findProgram } from "../../bin/programs.mjs";
+import { buildWebApp } from "../../bin/web-build.mjs";
 
 const findChromium = () => process.env.ROUSE_CHROMIUM ?? findProgram("chromium");
 

@@ -4,7 +4,7 @@ import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
-import { dataDirectory, placesOf } from "../../../bin/places.js";
+import { dataDirectory, placesOf } from "../../../bin/places.mjs";
 import type { Config } from "../../../core/config.ts";
 import { failWith } from "../../../core/errors.ts";
 import { currentBaseImage } from "../../../core/hosts/base-image-link.ts";

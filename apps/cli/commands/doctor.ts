@@ -1,5 +1,5 @@
 import { styleText } from "node:util";
-import { dataDirectory } from "../../../bin/places.js";
+import { dataDirectory } from "../../../bin/places.mjs";
 import { readConfig } from "../../../core/config.ts";
 import { describeError } from "../../../core/errors.ts";
 import { chooseDriver } from "../../../core/machines/choose-driver.ts";

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
-import { decodeText } from "../../../bin/text.js";
+import { decodeText } from "../../../bin/text.mjs";
 
 export const USUAL_FILE = "rouse-env.yaml";
 

@@ -1,4 +1,4 @@
-import { dataDirectory } from "../../../bin/places.js";
+import { dataDirectory } from "../../../bin/places.mjs";
 import { readKept } from "../data-folder.ts";
 import { call, findHub } from "../hub-client.ts";
 

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
-import { dataDirectory } from "../../../bin/places.js";
+import { dataDirectory } from "../../../bin/places.mjs";
 import { readConfig } from "../../../core/config.ts";
 import { describeError } from "../../../core/errors.ts";
 import type { Hub } from "../../../core/hub.ts";

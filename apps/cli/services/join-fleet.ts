@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { and, eq, ne } from "drizzle-orm";
-import { cacheDirectory, dataDirectory } from "../../../bin/places.js";
+import { cacheDirectory, dataDirectory } from "../../../bin/places.mjs";
 import { MINUTE_MS } from "../../../core/clock.ts";
 import { refreshBaseImage, removeUnusedBaseImages } from "../../../core/hosts/base-images.ts";
 import { guardDisk } from "../../../core/hosts/disk-guard.ts";

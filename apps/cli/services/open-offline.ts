@@ -1,4 +1,4 @@
-import { dataDirectory } from "../../../bin/places.js";
+import { dataDirectory } from "../../../bin/places.mjs";
 import type { Storage } from "../../../core/backup/write-backup.ts";
 import { type Config, type Environment, readConfig } from "../../../core/config.ts";
 import { createDataFolder } from "../data-folder.ts";

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { isRoot } from "../../../bin/places.js";
+import { isRoot } from "../../../bin/places.mjs";
 import { Refusal } from "../../../core/errors.ts";
 import { runProgram } from "../../../core/run-program.ts";
 import { postgresDirectories } from "../setup/requirements.ts";

@@ -1,7 +1,7 @@
 import { globSync } from "node:fs";
 import { dirname } from "node:path";
-import { isRoot } from "../../../bin/places.js";
-import { condaPrograms, findProgram } from "../../../bin/programs.js";
+import { isRoot } from "../../../bin/places.mjs";
+import { condaPrograms, findProgram } from "../../../bin/programs.mjs";
 import type { Environment } from "../../../core/config.ts";
 import type { DriverName } from "../../../core/machines/containers/settings.ts";
 

@@ -1,6 +1,6 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { cacheDirectory, isRoot, placesOf } from "../../../bin/places.js";
-import { findConda, findProgram, installFromConda } from "../../../bin/programs.js";
+import { cacheDirectory, isRoot, placesOf } from "../../../bin/places.mjs";
+import { findConda, findProgram, installFromConda } from "../../../bin/programs.mjs";
 import { type Config, type Environment, readConfig } from "../../../core/config.ts";
 import { Refusal } from "../../../core/errors.ts";
 import { dropOutdatedImage, useOwnImage } from "../../../core/hosts/base-images.ts";

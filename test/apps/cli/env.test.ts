@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { checkSecretKey } from "../../../apps/cli/services/check-key.ts";
-import { packageRoot } from "../../../bin/places.js";
+import { packageRoot } from "../../../bin/places.mjs";
 import { environmentSteps } from "../../support/environment.ts";
 import { startHubProcess } from "../../support/hub-process.ts";
 import { useWorld } from "../../support/world.ts";

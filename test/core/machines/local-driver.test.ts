@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { waitFor } from "../../../apps/demo/wait-for.ts";
-import { cacheDirectory } from "../../../bin/places.js";
+import { cacheDirectory } from "../../../bin/places.mjs";
 import { isRootless, removeOwnedTree } from "../../../core/machines/local/identity.ts";
 import { createLocalDriver } from "../../../core/machines/local/local-driver.ts";
 import { networkRules } from "../../../core/machines/local/network-rules.ts";

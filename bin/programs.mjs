@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { installOnce } from "./install-once.js";
-import { cacheDirectory } from "./places.js";
+import { installOnce } from "./install-once.mjs";
+import { cacheDirectory } from "./places.mjs";
 
 /**
  * The path of a program on PATH, in the system's sbin, or in one of `directories`.

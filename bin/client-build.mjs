@@ -1,18 +1,18 @@
 import { writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import { isClientFresh, modifiedAt } from "./built-client.js";
-import { packageRoot } from "./places.js";
-import { replaceBuild } from "./replace-build.js";
+import { CLIENT_BUILD, isClientFresh, modifiedAt } from "./built-client.cjs";
+import { packageRoot } from "./places.mjs";
+import { replaceBuild } from "./replace-build.mjs";
 
 /** What main.ts loads for the other commands, which run from their sources. */
-const LEFT_OUT = /\/(serve|demo|connect|set-up|web-build|client-build|backup|restore|rotate-key|doctor)\.[jt]s$/;
+const LEFT_OUT = /\/(serve|demo|connect|set-up|web-build|client-build|backup|restore|rotate-key|doctor)\.(mjs|ts)$/;
 
 /** Brings the bundle of the commands that only call a hub up to its sources. */
 export function buildClient() {
-  return replaceBuild(join(packageRoot, "dist/client"), isClientFresh, async (dir) => {
+  return replaceBuild(CLIENT_BUILD, isClientFresh, async (dir) => {
     const { build } = await import("rolldown");
     const { output } = await build({
-      input: join(packageRoot, "bin/client-entry.js"),
+      input: join(packageRoot, "bin/client-entry.mjs"),
       external: LEFT_OUT,
       platform: "node",
       transform: { target: "node20" },
@@ -23,7 +23,7 @@ export function buildClient() {
       .filter((id) => id.startsWith(packageRoot))
       .map((id) => relative(packageRoot, id))
       .filter((path) => !path.startsWith("node_modules/"));
-    const times = [...sources, "bin/client-build.js", "package-lock.json"].map((path) => [path, modifiedAt(path)]);
+    const times = [...sources, "bin/client-build.mjs", "package-lock.json"].map((path) => [path, modifiedAt(path)]);
     writeFileSync(join(dir, "sources.json"), JSON.stringify(Object.fromEntries(times)));
   });
 }

@@ -1,13 +1,13 @@
 import module from "node:module";
 import { fileURLToPath } from "node:url";
-import { CLIENT_COMMANDS } from "./built-client.js";
-import { buildClient } from "./client-build.js";
-import { installDependencies } from "./dependencies.js";
-import { loadEnvFile } from "./env-file.js";
-import { isRecentNode } from "./node-version.js";
-import { allowPackagedSources } from "./packaged-sources.js";
-import { handOver, recentNode } from "./recent-node.js";
-import { rememberDrizzleImports } from "./remember-imports.js";
+import { CLIENT_COMMANDS } from "./built-client.cjs";
+import { buildClient } from "./client-build.mjs";
+import { installDependencies } from "./dependencies.mjs";
+import { loadEnvFile } from "./env-file.mjs";
+import { isRecentNode } from "./node-version.cjs";
+import { allowPackagedSources } from "./packaged-sources.mjs";
+import { handOver, recentNode } from "./recent-node.mjs";
+import { rememberDrizzleImports } from "./remember-imports.mjs";
 
 /**
  * Runs a command from its sources, first getting the Node and the packages that those need.
@@ -17,7 +17,7 @@ export async function launch(command) {
   if (!isRecentNode) {
     // Only the cache's place is taken from .env here: the newer Node reads the file better.
     loadEnvFile(command, ["ROUSE_CACHE"]);
-    return handOver(recentNode(), [fileURLToPath(new URL("start.js", import.meta.url)), ...process.argv.slice(2)]);
+    return handOver(recentNode(), [fileURLToPath(new URL("start.cjs", import.meta.url)), ...process.argv.slice(2)]);
   }
   loadEnvFile(command);
   installDependencies();

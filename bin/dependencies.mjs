@@ -1,9 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { delimiter, dirname, join } from "node:path";
-import { modifiedAt } from "./built-client.js";
-import { installOnce } from "./install-once.js";
-import { packageRoot } from "./places.js";
-import { recentNode } from "./recent-node.js";
+import { modifiedAt } from "./built-client.cjs";
+import { installOnce } from "./install-once.mjs";
+import { packageRoot } from "./places.mjs";
+import { recentNode } from "./recent-node.mjs";
 
 /** The environment in which the project's own tools find a recent Node, and each other. */
 export function toolEnvironment() {

@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
 import { constants } from "node:os";
 import { join } from "node:path";
-import { isRecentNode, NODE_MAJOR } from "./node-version.js";
-import { condaPrograms, findConda, installFromConda } from "./programs.js";
+import { isRecentNode, NODE_MAJOR } from "./node-version.cjs";
+import { condaPrograms, findConda, installFromConda } from "./programs.mjs";
 
 /** The path of a Node that can run Rouse, installed first if need be. */
 export function recentNode() {

@@ -4,8 +4,8 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { promisify } from "node:util";
 import { gzipSync } from "node:zlib";
-import { packageRoot } from "./places.js";
-import { replaceBuild } from "./replace-build.js";
+import { packageRoot } from "./places.mjs";
+import { replaceBuild } from "./replace-build.mjs";
 
 export const WEB_BUILD = join(packageRoot, "dist/web");
 const SOURCES = join(packageRoot, "apps/web");

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import module from "node:module";
 import { pathToFileURL } from "node:url";
-import { packageRoot } from "./places.js";
+import { packageRoot } from "./places.mjs";
 
 /** Node strips types from every file but those under node_modules, which is where an installed package lies. */
 export function allowPackagedSources() {
