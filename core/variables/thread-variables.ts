@@ -29,7 +29,10 @@ function toMachineVariables(hub: Hub, rows: Variable[], neighbours: Variable[] =
   return {
     shell: toRecord(winners.filter(({ isSetupOnly }) => !isSetupOnly)),
     setup: toRecord(winners),
-    secrets: [...rows, ...neighbours].filter(({ isSensitive }) => isSensitive).map((row) => decrypt(hub, row)),
+    secrets: [
+      ...all.filter(({ isSensitive }) => isSensitive).map(({ value }) => value),
+      ...neighbours.filter(({ isSensitive }) => isSensitive).map((row) => decrypt(hub, row)),
+    ],
   };
 }
 
