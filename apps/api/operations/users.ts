@@ -70,7 +70,7 @@ export const userOperations = {
       z.strictObject({
         userId: z.guid(),
         name: name.optional(),
-        email: z.email().optional(),
+        email: z.email().nullable().optional().describe("null removes it"),
         role: role.optional(),
         suspended: z.boolean().optional(),
       }),

@@ -29,7 +29,6 @@ function UserFields({ user }: { user?: User }) {
         type="email"
         defaultValue={user?.email ?? ""}
         hint="Commits are credited to it, and accounts with this address are linked."
-        required={Boolean(user?.email)}
       />
       <SelectField label="Role" name="role" defaultValue={user?.role} options={named("member", "admin")} />
     </>
@@ -41,7 +40,7 @@ export function EditUser({ user }: { user: User }) {
     <FormDialog
       trigger={<Button>Edit</Button>}
       title={`Edit ${user.name}`}
-      onSubmit={(fields) => act("users.configure", { userId: user.id, ...toUser(fields) })}
+      onSubmit={(fields) => act("users.configure", { userId: user.id, ...toUser(fields), email: fields.email ?? null })}
     >
       <UserFields user={user} />
     </FormDialog>
