@@ -252,6 +252,15 @@ CREATE TABLE "branches" (
 	CONSTRAINT "branches_thread_id_repository_name_pk" PRIMARY KEY("thread_id","repository","name")
 );
 --> statement-breakpoint
+CREATE TABLE "first_pushes" (
+	"thread_id" uuid NOT NULL,
+	"repository" text NOT NULL,
+	"name" text NOT NULL,
+	"head" text NOT NULL,
+	"commits" text[] NOT NULL,
+	CONSTRAINT "first_pushes_thread_id_repository_name_head_pk" PRIMARY KEY("thread_id","repository","name","head")
+);
+--> statement-breakpoint
 CREATE TABLE "pull_requests" (
 	"key" text PRIMARY KEY NOT NULL,
 	"repository" text NOT NULL,
@@ -674,6 +683,7 @@ ALTER TABLE "confirmations" ADD CONSTRAINT "confirmations_decided_by_users_id_fk
 ALTER TABLE "setup_versions" ADD CONSTRAINT "setup_versions_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "setup_versions" ADD CONSTRAINT "setup_versions_author_id_users_id_fk" FOREIGN KEY ("author_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "branches" ADD CONSTRAINT "branches_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "first_pushes" ADD CONSTRAINT "first_pushes_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "pull_requests" ADD CONSTRAINT "pull_requests_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "image_builds" ADD CONSTRAINT "image_builds_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "mcp_servers" ADD CONSTRAINT "mcp_servers_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
@@ -716,10 +726,14 @@ CREATE INDEX "link_secrets_platform_external_id_index" ON "link_secrets" USING b
 CREATE INDEX "verified_addresses_address_index" ON "verified_addresses" USING btree ("address");--> statement-breakpoint
 CREATE INDEX "accounts_user_id_index" ON "accounts" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "api_tokens_user_id_index" ON "api_tokens" USING btree ("user_id");--> statement-breakpoint
+CREATE INDEX "attachments_uploader_id_index" ON "attachments" USING btree ("uploader_id");--> statement-breakpoint
+CREATE INDEX "attachments_unsent" ON "attachments" USING btree ("created_at") WHERE "attachments"."thread_id" is null;--> statement-breakpoint
 CREATE INDEX "audit_log_action_index" ON "audit_log" USING btree ("action" text_pattern_ops);--> statement-breakpoint
 CREATE INDEX "audit_log_actor_id_id_index" ON "audit_log" USING btree ("actor_id","id");--> statement-breakpoint
 CREATE UNIQUE INDEX "computers_owner_id_name_folder_index" ON "computers" USING btree ("owner_id","name","folder");--> statement-breakpoint
 CREATE INDEX "confirmations_thread_id_index" ON "confirmations" USING btree ("thread_id");--> statement-breakpoint
+CREATE INDEX "confirmations_decided_by_index" ON "confirmations" USING btree ("decided_by");--> statement-breakpoint
+CREATE INDEX "setup_versions_author_id_index" ON "setup_versions" USING btree ("author_id");--> statement-breakpoint
 CREATE INDEX "pull_requests_thread_id_index" ON "pull_requests" USING btree ("thread_id");--> statement-breakpoint
 CREATE INDEX "pull_requests_head_sha_index" ON "pull_requests" USING btree ("head_sha");--> statement-breakpoint
 CREATE INDEX "pull_requests_open" ON "pull_requests" USING btree (lower("repository")) WHERE "pull_requests"."state" = 'open';--> statement-breakpoint
@@ -735,6 +749,7 @@ CREATE INDEX "outbox_pending" ON "outbox" USING btree ("lane","id") WHERE "outbo
 CREATE INDEX "project_routes_project_id_index" ON "project_routes" USING btree ("project_id");--> statement-breakpoint
 CREATE INDEX "merge_grants_pull_key_index" ON "merge_grants" USING btree ("pull_key");--> statement-breakpoint
 CREATE INDEX "merge_grants_due_at_index" ON "merge_grants" USING btree ("due_at");--> statement-breakpoint
+CREATE INDEX "merge_grants_user_id_index" ON "merge_grants" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "reviews_pull_key_index" ON "reviews" USING btree ("pull_key");--> statement-breakpoint
 CREATE INDEX "reviews_due_at_index" ON "reviews" USING btree ("due_at");--> statement-breakpoint
 CREATE INDEX "reviews_unended" ON "reviews" USING btree ("thread_id") WHERE "reviews"."ended_at" is null;--> statement-breakpoint
@@ -766,6 +781,7 @@ CREATE INDEX "waits_on_a_person" ON "waits" USING btree ("thread_id") WHERE "wai
 CREATE INDEX "usage_day_project_id_user_id_index" ON "usage" USING btree ("day","project_id","user_id");--> statement-breakpoint
 CREATE INDEX "usage_project_id_day_index" ON "usage" USING btree ("project_id","day");--> statement-breakpoint
 CREATE INDEX "usage_user_id_day_index" ON "usage" USING btree ("user_id","day");--> statement-breakpoint
+CREATE INDEX "variables_user_id_index" ON "variables" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "background_commands_followed_until_index" ON "background_commands" USING btree ("followed_until");--> statement-breakpoint
 CREATE INDEX "background_commands_thread_id_index" ON "background_commands" USING btree ("thread_id");--> statement-breakpoint
 CREATE INDEX "timers_due_at_index" ON "timers" USING btree ("due_at");--> statement-breakpoint
@@ -783,4 +799,5 @@ CREATE INDEX "sightings_unreported" ON "sightings" USING btree ("watch_id","id")
 CREATE INDEX "watches_kind_target_index" ON "watches" USING btree ("kind","target");--> statement-breakpoint
 CREATE INDEX "watches_thread_id_index" ON "watches" USING btree ("thread_id");--> statement-breakpoint
 CREATE INDEX "watches_project_id_index" ON "watches" USING btree ("project_id");--> statement-breakpoint
+CREATE INDEX "watches_owner_id_index" ON "watches" USING btree ("owner_id");--> statement-breakpoint
 CREATE INDEX "watches_due" ON "watches" USING btree ("due_at") WHERE "watches"."due_at" is not null;

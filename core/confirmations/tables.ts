@@ -18,7 +18,7 @@ export const confirmations = pgTable(
     decidedBy: uuid().references(() => users.id),
     createdAt: instant().notNull(),
   },
-  (table) => [index().on(table.threadId)],
+  (table) => [index().on(table.threadId), index().on(table.decidedBy)],
 );
 
 export type Confirmation = typeof confirmations.$inferSelect;

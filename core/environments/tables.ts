@@ -1,4 +1,4 @@
-import { integer, json, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
+import { index, integer, json, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
 import { users } from "../access/tables.ts";
 import { projects } from "../projects/tables.ts";
 import { instant } from "../store/columns.ts";
@@ -20,5 +20,5 @@ export const setupVersions = pgTable(
     threadCode: text(),
     createdAt: instant().notNull(),
   },
-  (table) => [primaryKey({ columns: [table.projectId, table.version] })],
+  (table) => [primaryKey({ columns: [table.projectId, table.version] }), index().on(table.authorId)],
 );

@@ -22,6 +22,21 @@ export const branches = pgTable(
   (table) => [primaryKey({ columns: [table.threadId, table.repository, table.name] })],
 );
 
+/** The first push of a branch, from just before it is sent until it is known whether it arrived. */
+export const firstPushes = pgTable(
+  "first_pushes",
+  {
+    threadId: uuid()
+      .notNull()
+      .references(() => threads.id),
+    repository: text().notNull(),
+    name: text().notNull(),
+    head: text().notNull(),
+    commits: text().array().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.threadId, table.repository, table.name, table.head] })],
+);
+
 /** A pull request that a thread owns: as it was last seen, and what the thread has been told of it. */
 export const pullRequests = pgTable(
   "pull_requests",

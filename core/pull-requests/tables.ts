@@ -26,7 +26,7 @@ export const mergeGrants = pgTable(
     state: text().$type<"new" | "standing" | "refused" | "used">().notNull().default("new"),
     grantedAt: instant().notNull(),
   },
-  (table) => [index().on(table.pullKey), index().on(table.dueAt)],
+  (table) => [index().on(table.pullKey), index().on(table.dueAt), index().on(table.userId)],
 );
 
 export const REVIEW_MODES = ["off", "once", "every_push"] as const;

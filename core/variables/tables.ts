@@ -1,4 +1,4 @@
-import { boolean, pgTable, text, unique, uuid } from "drizzle-orm/pg-core";
+import { boolean, index, pgTable, text, unique, uuid } from "drizzle-orm/pg-core";
 import { users } from "../access/tables.ts";
 import { projects } from "../projects/tables.ts";
 import { instant, randomId } from "../store/columns.ts";
@@ -25,7 +25,10 @@ export const variables = pgTable(
     isSetupOnly: boolean().notNull(),
     updatedAt: instant().notNull(),
   },
-  (table) => [unique().on(table.projectId, table.threadId, table.userId, table.name).nullsNotDistinct()],
+  (table) => [
+    unique().on(table.projectId, table.threadId, table.userId, table.name).nullsNotDistinct(),
+    index().on(table.userId),
+  ],
 );
 
 export type Variable = typeof variables.$inferSelect;

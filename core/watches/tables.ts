@@ -45,6 +45,7 @@ export const watches = pgTable(
     index().on(table.kind, table.target),
     index().on(table.threadId),
     index().on(table.projectId),
+    index().on(table.ownerId),
     index("watches_due").on(table.dueAt).where(sql`${table.dueAt} is not null`),
   ],
 );
