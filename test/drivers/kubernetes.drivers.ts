@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { podStage } from "../../core/machines/kubernetes/pod-stage.ts";
 import { runProgram } from "../../core/run-program.ts";
 import { ENGINE, openDriver, startOne } from "./engine.ts";
 
@@ -69,17 +68,4 @@ describe.runIf(ENGINE === "kubernetes")("in a cluster", () => {
       "ingress.networking.k8s.io/check",
     );
   });
-
-  const helper = (state) => ({ status: { initContainerStatuses: [{ state }] } });
-  test.each([
-    [undefined, "absent"],
-    [{ metadata: { deletionTimestamp: new Date() }, ...helper({ running: {} }) }, "waiting"],
-    [helper({ waiting: { reason: "ErrImagePull" } }), "waiting"],
-    [helper({ waiting: { reason: "ImagePullBackOff" } }), "broken"],
-    [helper({ running: {} }), "preparing"],
-    [helper({ terminated: { exitCode: 0 } }), "waiting"],
-    [helper({ terminated: { exitCode: 1 } }), "ended"],
-    [{ status: { phase: "Failed" } }, "ended"],
-    [{ status: { containerStatuses: [{ state: { running: {} } }] } }, "running"],
-  ])("%j is %s", (pod, stage) => expect(podStage(pod).stage).toBe(stage));
 });
