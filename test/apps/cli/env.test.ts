@@ -1,9 +1,13 @@
 import { execFile } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { createAuth } from "../../../apps/auth/create-auth.ts";
 import { checkSecretKey } from "../../../apps/cli/services/check-key.ts";
+import { resetCredentials } from "../../../apps/cli/services/reset-credentials.ts";
 import { packageRoot } from "../../../bin/places.mjs";
+import { readStoredSettings, storeSettings } from "../../../core/connections/stored-settings.ts";
+import { createCipher } from "../../../core/secrets/cipher.ts";
 import { environmentSteps } from "../../support/environment.ts";
 import { startHubProcess } from "../../support/hub-process.ts";
 import { useWorld } from "../../support/world.ts";
@@ -85,4 +89,19 @@ test("a process whose key does not open the stored secrets says so as it starts"
   await expect(checkSecretKey(world.hub)).resolves.toBeUndefined();
   const stranger = await startHubProcess({ ...world.env, ROUSE_SECRET_KEY: "ab".repeat(32) }, "web");
   expect((await stranger.stop()).stderr).toContain("ROUSE_SECRET_KEY is not the key");
+});
+
+test("a hub whose key is lost names the way on, which keeps what the new key opens and lets people sign in", async () => {
+  const newKey = { ROUSE_SECRET_KEY: "cd".repeat(32) };
+  await createAuth(world.hub, world.url);
+  await storeSettings(world.hub, { SLACK_CLIENT_ID: "lost" });
+  await storeSettings({ ...world.hub, cipher: createCipher(newKey.ROUSE_SECRET_KEY) }, { GITHUB_CLIENT_ID: "kept" });
+  const reset = () => resetCredentials({ ...world.env, ...newKey });
+  await expect(reset()).rejects.toThrow("A hub is using this database");
+  await expect(world.restart(newKey)).rejects.toThrow(/another secret key.*rouse reset-credentials/);
+
+  expect(existsSync(/is in (.*)/.exec(await reset())[1])).toBe(true);
+  await world.start(newKey);
+  expect(await readStoredSettings(world.hub)).toEqual({ GITHUB_CLIENT_ID: "kept" });
+  await expect(createAuth(world.hub, world.url)).resolves.toBeDefined();
 });
