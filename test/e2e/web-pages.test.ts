@@ -22,6 +22,12 @@ afterAll(() => browser?.close());
 const click = (name, within = page, role = "button") => within.getByRole(role, { name, exact: true }).click();
 const eventually = (read) => expect.poll(read, { timeout: 60_000 });
 
+/** Does something that makes the browser ask a question, answers it, and says which kind it was. */
+async function answering(answer, action) {
+  const asked = page.waitForEvent("dialog").then((dialog) => dialog[answer]().then(() => dialog.type()));
+  return (await Promise.all([asked, action()]))[0];
+}
+
 /** Opens a dialog, fills it in and waits until the hub has taken it. */
 async function submitDialog(trigger, fields = {}) {
   await page.getByRole("button", { name: trigger, exact: true }).first().click();
@@ -82,6 +88,68 @@ test("an edit that someone else's save has overtaken is refused, and stays in th
   expect(await page.getByRole("alert").textContent()).toMatch(/is at version \d, not \d/);
   expect(await page.getByLabel("Startup").inputValue()).toBe("echo mine");
   await page.getByText("was saved while you were editing").waitFor();
+  await click("Discard changes");
+  expect(await page.getByLabel("Startup").inputValue()).toBe("");
+});
+
+test.each([
+  ["environment", "typing", () => page.getByLabel("Startup").fill("echo unsaved")],
+  ["general", "removing a row", () => click("Remove this repository")],
+])("leaving the %s page after %s asks first, by a link, Back or a reload", async (name, _, edit) => {
+  await goTo(page, "/projects/SHOP/variables");
+  await goTo(page, `/projects/SHOP/${name}`);
+  await edit();
+  const discard = page.getByRole("button", { name: "Discard changes" });
+  await discard.waitFor();
+  const leave = () => click("Variables", page, "link");
+  expect(await answering("dismiss", leave)).toBe("confirm");
+  expect(await answering("dismiss", () => page.evaluate(() => void history.back()))).toBe("confirm");
+  expect(await answering("dismiss", () => page.evaluate(() => location.reload()))).toBe("beforeunload");
+  expect([page.url(), await discard.count()]).toEqual([`${world.url}/projects/SHOP/${name}`, 1]);
+  await answering("accept", leave);
+  await page.getByRole("heading", { name: "Variables" }).waitFor();
+});
+
+test("Escape asks before it closes a dialog that has been written in", async () => {
+  await goTo(page, "/projects/SHOP/automations");
+  await click("New automation");
+  await page.getByLabel("Prompt").fill("A long prompt.");
+  await answering("dismiss", () => page.keyboard.press("Escape"));
+  expect(await page.getByLabel("Prompt").inputValue()).toBe("A long prompt.");
+  await page.getByLabel("Prompt").clear();
+  await page.keyboard.press("Escape");
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+});
+
+test("a project's form follows someone else's change until it is edited, and then says so", async () => {
+  async function changeElsewhere(linearTeams) {
+    await world.call("projects.configure", { projectId, linearTeams });
+    // The app asks again when its tab comes back into view, if its answer is two seconds old.
+    await waitFor("the app to ask again", async () => {
+      await page.evaluate(() => window.dispatchEvent(new Event("visibilitychange")));
+      return (await teams.inputValue()) === linearTeams.join() || page.getByText("while you were editing").isVisible();
+    });
+  }
+  const teams = page.getByLabel("Linear teams");
+  await goTo(page, "/projects/SHOP/general");
+  await changeElsewhere(["OPS"]);
+  expect(await teams.inputValue()).toBe("OPS");
+  await teams.fill("");
+  await changeElsewhere(["ENG"]);
+  expect(await teams.inputValue()).toBe("");
+  await click("Save");
+  await page.getByText("Project saved").waitFor();
+  await goTo(page, "/");
+});
+
+test("a new sign-in link works in the tab where one was refused", async () => {
+  const visitor = await openPage(browser);
+  await visitor.goto(`${world.url}/sign-in#used-up`);
+  await click("Sign in with this link", visitor);
+  await visitor.getByRole("alert").waitFor();
+  await signIn(visitor, world);
+  expect(visitor.faults).toEqual([]);
+  await visitor.context().close();
 });
 
 test("unsaved instructions outlast a visit elsewhere, and a skill is neither added twice nor saved unread", async () => {

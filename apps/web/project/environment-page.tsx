@@ -1,51 +1,57 @@
-import { useState } from "react";
-import type { Input, Output } from "../api/client.ts";
+import type { Output } from "../api/client.ts";
 import { act, type Project, useAnswer } from "../api/queries.ts";
 import { labelOf } from "../text/format.ts";
-import { Button } from "../ui/button.tsx";
-import { SelectField } from "../ui/fields.tsx";
-import { type Fields, Form } from "../ui/form.tsx";
-import { Notice } from "../ui/marks.tsx";
+import { SelectField, Toggle } from "../ui/fields.tsx";
+import type { Fields } from "../ui/form.tsx";
 import { Page, Section } from "../ui/page.tsx";
+import { PageForm } from "../ui/page-form.tsx";
 import { EnvironmentHistory } from "./environment-history.tsx";
 import { RepositoryScripts, readScripts } from "./repository-scripts.tsx";
-import { IncludeInSnapshot } from "./snapshots-page.tsx";
 
 type Environment = Output<"environments.inspect">;
+
+function IncludeInSnapshot({ project, repository }: { project: Project; repository: string }) {
+  const { enabled, repositories } = useAnswer("snapshots.inspect", { projectId: project.id, logCharacters: 0 });
+  const others = repositories.filter((name) => name !== repository);
+  return (
+    <span className="flex items-center gap-2 text-muted">
+      Include in snapshot
+      <Toggle
+        label={`Include ${repository} in the snapshot`}
+        isOn={repositories.includes(repository)}
+        onChange={(isOn) =>
+          act("snapshots.configure", {
+            projectId: project.id,
+            enabled,
+            repositories: isOn ? [...others, repository] : others,
+          })
+        }
+      />
+    </span>
+  );
+}
 
 function EnvironmentForm({ project }: { project: Project }) {
   const projectId = project.id;
   const latest = useAnswer("environments.inspect", { projectId });
-  // What is being edited stays put, and is saved against its own version.
-  const [edited, setEdited] = useState<Environment>();
-  const { version, machineSize, repositories, sizes, defaultTimeoutSeconds } = edited ?? latest;
-  async function save(fields: Fields, data: FormData) {
-    await act("environments.save", {
+  const save = (fields: Fields, data: FormData, { version, repositories }: Environment) =>
+    act("environments.save", {
       projectId,
       baseVersion: version,
-      machineSize: fields.machineSize as Input<"environments.save">["machineSize"],
+      machineSize: fields.machineSize as Environment["machineSize"],
       repositories: Object.fromEntries(
         Object.keys(repositories).map((name) => [name, readScripts(name, fields, data)]),
       ),
     });
-    setEdited(undefined);
-  }
-  const [discards, setDiscards] = useState(0);
-  const discard = () => {
-    setEdited(undefined);
-    setDiscards(discards + 1);
-  };
-  const noteEdit = () => setEdited(edited ?? latest);
   return (
-    <div onInput={noteEdit}>
-      <Form
-        key={`${version} ${discards}`}
-        onSubmit={save}
-        done="Saved as a new version"
-        isUnsaved={edited !== undefined}
-        beside={edited && <Button onClick={discard}>Discard changes</Button>}
-      >
-        <div className="space-y-8">
+    <PageForm
+      latest={latest}
+      onSubmit={save}
+      done="Saved as a new version"
+      overtaken="A change was saved while you were editing. Discard yours to see it."
+    >
+      {({ machineSize, repositories, sizes, defaultTimeoutSeconds }) => (
+        <>
           <SelectField
             label="Machine size"
             name="machineSize"
@@ -57,20 +63,12 @@ function EnvironmentForm({ project }: { project: Project }) {
           />
           {Object.entries(repositories).map(([name, scripts]) => (
             <Section key={name} title={name} action={<IncludeInSnapshot project={project} repository={name} />}>
-              <RepositoryScripts
-                name={name}
-                scripts={scripts}
-                timeouts={defaultTimeoutSeconds}
-                onRemoveCommand={noteEdit}
-              />
+              <RepositoryScripts name={name} scripts={scripts} timeouts={defaultTimeoutSeconds} />
             </Section>
           ))}
-        </div>
-        {latest.version > version && (
-          <Notice>Version {latest.version} was saved while you were editing. Discard your changes to see it.</Notice>
-        )}
-      </Form>
-    </div>
+        </>
+      )}
+    </PageForm>
   );
 }
 

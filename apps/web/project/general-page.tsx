@@ -3,8 +3,9 @@ import { act, type Project, useIsAdmin } from "../api/queries.ts";
 import { useUsers } from "../api/users.ts";
 import { wordsIn } from "../text/format.ts";
 import { Checkbox, Field, SideBySide } from "../ui/fields.tsx";
-import { type Fields, Form } from "../ui/form.tsx";
+import type { Fields } from "../ui/form.tsx";
 import { Page, Section } from "../ui/page.tsx";
+import { PageForm } from "../ui/page-form.tsx";
 import { RepositoryFields, readRepositories } from "./repository-fields.tsx";
 
 function MemberFields({ members }: Pick<Project, "members">) {
@@ -29,8 +30,44 @@ function MemberFields({ members }: Pick<Project, "members">) {
   );
 }
 
+function ProjectFields({ project }: { project: Omit<Project, "toolCache"> }) {
+  return (
+    <>
+      <SideBySide>
+        <Field label="Name" name="name" defaultValue={project.name} required />
+        <Field label="Key" value={project.key} disabled />
+      </SideBySide>
+      <Section title="Repositories">
+        <RepositoryFields repositories={project.repositories} />
+      </Section>
+      <Section title="Where its work comes from">
+        <SideBySide>
+          <Field
+            label="Slack channels"
+            name="slackChannels"
+            defaultValue={project.slackChannels.join(", ")}
+            hint="Ids, such as C0123ABCD."
+          />
+          <Field
+            label="Linear teams"
+            name="linearTeams"
+            defaultValue={project.linearTeams.join(", ")}
+            hint="Keys, such as ENG."
+          />
+        </SideBySide>
+        <Checkbox label="Takes the messages that name no project" name="isDefault" defaultChecked={project.isDefault} />
+      </Section>
+      <Section title="Members">
+        <MemberFields members={project.members} />
+      </Section>
+    </>
+  );
+}
+
 export function GeneralPage({ project }: { project: Project }) {
   const isAdmin = useIsAdmin();
+  // Threads change the caches all the time.
+  const { toolCache: _, ...latest } = project;
   const save = (fields: Fields, data: FormData) =>
     act("projects.configure", {
       projectId: project.id,
@@ -43,41 +80,15 @@ export function GeneralPage({ project }: { project: Project }) {
     });
   return (
     <Page within={project.name} title="General" description={!isAdmin && "Only an admin can change these."}>
-      <Form onSubmit={save} done="Project saved" isReadOnly={!isAdmin}>
-        <div className="space-y-8">
-          <SideBySide>
-            <Field label="Name" name="name" defaultValue={project.name} required />
-            <Field label="Key" value={project.key} disabled />
-          </SideBySide>
-          <Section title="Repositories">
-            <RepositoryFields repositories={project.repositories} />
-          </Section>
-          <Section title="Where its work comes from">
-            <SideBySide>
-              <Field
-                label="Slack channels"
-                name="slackChannels"
-                defaultValue={project.slackChannels.join(", ")}
-                hint="Ids, such as C0123ABCD."
-              />
-              <Field
-                label="Linear teams"
-                name="linearTeams"
-                defaultValue={project.linearTeams.join(", ")}
-                hint="Keys, such as ENG."
-              />
-            </SideBySide>
-            <Checkbox
-              label="Takes the messages that name no project"
-              name="isDefault"
-              defaultChecked={project.isDefault}
-            />
-          </Section>
-          <Section title="Members">
-            <MemberFields members={project.members} />
-          </Section>
-        </div>
-      </Form>
+      <PageForm
+        latest={latest}
+        onSubmit={save}
+        done="Project saved"
+        isReadOnly={!isAdmin}
+        overtaken="A change was saved while you were editing. Saving yours replaces it."
+      >
+        {(base) => <ProjectFields project={base} />}
+      </PageForm>
     </Page>
   );
 }

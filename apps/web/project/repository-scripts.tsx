@@ -33,11 +33,9 @@ interface RepositoryScriptsProps {
   name: string;
   scripts: Scripts;
   timeouts: Record<string, number>;
-  /** For the edit that raises no input event. */
-  onRemoveCommand(): void;
 }
 
-export function RepositoryScripts({ name, scripts, timeouts, onRemoveCommand }: RepositoryScriptsProps) {
+export function RepositoryScripts({ name, scripts, timeouts }: RepositoryScriptsProps) {
   const commands = useRowList(Object.entries(scripts.commands ?? {}));
   return (
     <div className="card">
@@ -88,14 +86,7 @@ export function RepositoryScripts({ name, scripts, timeouts, onRemoveCommand }: 
               required
               className="control flex-1 resize-none font-mono text-xs field-sizing-content"
             />
-            <IconButton
-              label="Remove this command"
-              icon={X}
-              onClick={() => {
-                commands.remove(key);
-                onRemoveCommand();
-              }}
-            />
+            <IconButton label="Remove this command" icon={X} onClick={() => commands.remove(key)} />
           </div>
         ))}
         <Button icon={Plus} onClick={() => commands.add(["", ""])}>

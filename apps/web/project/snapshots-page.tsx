@@ -9,27 +9,6 @@ import { Page, Section } from "../ui/page.tsx";
 import { Row, Rows } from "../ui/rows.tsx";
 import { BuildLog, BuildStatus, followBuild } from "./build.tsx";
 
-export function IncludeInSnapshot({ project, repository }: { project: Project; repository: string }) {
-  const { enabled, repositories } = useAnswer("snapshots.inspect", { projectId: project.id, logCharacters: 0 });
-  const others = repositories.filter((name) => name !== repository);
-  return (
-    <span className="flex items-center gap-2 text-muted" onInput={(event) => event.stopPropagation()}>
-      Include in snapshot
-      <Toggle
-        label={`Include ${repository} in the snapshot`}
-        isOn={repositories.includes(repository)}
-        onChange={(isOn) =>
-          act("snapshots.configure", {
-            projectId: project.id,
-            enabled,
-            repositories: isOn ? [...others, repository] : others,
-          })
-        }
-      />
-    </span>
-  );
-}
-
 function Snapshots({ projectId }: { projectId: string }) {
   const [buildId, setBuildId] = useState<string>();
   const { enabled, smallerSizes, current, latestBuild, builds } = useAnswer(

@@ -102,6 +102,7 @@ function Reactions({ scope }: { scope: Scope }) {
           detail="A thread that no person has written to for this many days is not woken by a conflict."
         >
           <input
+            key={conflictMaxAgeDays}
             type="number"
             min={0}
             aria-label="Conflict window in days"

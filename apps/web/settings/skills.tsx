@@ -1,5 +1,6 @@
+import { useQuery } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
-import { act, useAnswer, useOwnAnswer } from "../api/queries.ts";
+import { act, operationQuery, useAnswer } from "../api/queries.ts";
 import { Button } from "../ui/button.tsx";
 import { DialogForm, FormDialog, Modal } from "../ui/dialog.tsx";
 import { Field, TextArea } from "../ui/fields.tsx";
@@ -25,11 +26,17 @@ function ContentField({ label, content }: { label: string; content: string }) {
 
 /** There is no form until the file has been read, since saving an empty one would erase it. */
 function SkillForm({ scope, isReadOnly, path, close }: Drive & { path: string; close(): void }) {
-  const stored = useOwnAnswer("drive.read", { scope, path });
+  // Read once for each opening: a later answer would replace what is being typed.
+  const { data: stored } = useQuery({
+    ...operationQuery("drive.read", { scope, path }),
+    staleTime: "static",
+    gcTime: 0,
+    throwOnError: true,
+  });
   if (!stored) return <Loading />;
   return (
     <DialogForm {...{ isReadOnly, close }} onSubmit={({ content = "" }) => act("drive.save", { scope, path, content })}>
-      <ContentField key={stored.content} label={path} content={stored.content} />
+      <ContentField label={path} content={stored.content} />
     </DialogForm>
   );
 }

@@ -8,11 +8,13 @@ import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/marks.tsx";
 import { Doorway } from "./doorway.tsx";
 
-const REASONS: Record<string, string> = {
-  unable_to_get_user_info:
+const REASONS = new Map([
+  [
+    "unable_to_get_user_info",
     "That account is not a member of the connected organization or workspace. Ask an admin for an invitation.",
-  access_denied: "The sign-in was cancelled.",
-};
+  ],
+  ["access_denied", "The sign-in was cancelled."],
+]);
 
 /** Never another site, whatever the link says. */
 function ownPath(next: string | null): string {
@@ -25,7 +27,11 @@ export function SignInPage() {
   const secret = useLocationProperty(() => location.hash.slice(1));
   const providers = useHubOptions()?.providers;
   const error = query.get("error");
-  const [fault, setFault] = useState(error && (REASONS[error] ?? "The sign-in did not work. Try again."));
+  // Another link pasted into this tab changes only the hash, and loads nothing.
+  const [refusal, setRefusal] = useState(
+    error ? { secret, message: REASONS.get(error) ?? "The sign-in did not work. Try again." } : undefined,
+  );
+  const fault = refusal?.secret === secret && refusal.message;
   const next = ownPath(query.get("next"));
 
   // On a click, so that a mail scanner that opens the link does not use it up.
@@ -36,7 +42,7 @@ export function SignInPage() {
     } catch (error) {
       // After any other failure the link is still good, so its button stays.
       if (!isRefusal(error)) throw error;
-      setFault((error as Error).message);
+      setRefusal({ secret, message: (error as Error).message });
     }
   }
 

@@ -36,17 +36,7 @@ export interface ButtonProps extends ComponentProps<"button"> {
   isBusy?: boolean;
 }
 
-export function Button({
-  look,
-  icon: Icon,
-  action,
-  isBusy,
-  className,
-  children,
-  disabled,
-  onClick,
-  ...rest
-}: ButtonProps) {
+export function Button({ look, icon: Icon, action, isBusy, className, children, onClick, ...rest }: ButtonProps) {
   const [isActing, setActing] = useState(false);
   const run = (event: MouseEvent<HTMLButtonElement>) => {
     onClick?.(event);
@@ -58,8 +48,8 @@ export function Button({
     <button
       type="button"
       onClick={run}
-      disabled={disabled || isBusy}
-      aria-busy={isActing}
+      // Not disabled meanwhile, which would take the focus from it.
+      aria-busy={isActing || isBusy}
       {...rest}
       className={clsx(buttonClass(look), className)}
     >

@@ -1,7 +1,9 @@
 import clsx from "clsx";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { toast } from "sonner";
 import { Button } from "./button.tsx";
+import { holdPage } from "./leaving.ts";
+import { useUnsaved } from "./use-unsaved.ts";
 
 export type Fields = Record<string, string | undefined>;
 
@@ -12,42 +14,52 @@ export interface FormProps {
   /** What to announce when it has worked. */
   done?: string;
   isReadOnly?: boolean;
-  /** Keeps the buttons of a long form in view. */
-  isUnsaved?: boolean;
+  onUnsaved?(isUnsaved: boolean): void;
+  keepsButtonsInView?: boolean;
   beside?: ReactNode;
   children?: ReactNode;
-  className?: string;
 }
 
-/** Keeps what was typed when the hub refuses it, and shows why. */
+/** Keeps what was typed when the hub refuses it, and shows why. Asks before the page is left with it unsaved. */
 export function Form({
   onSubmit,
   submit = "Save",
   done,
   isReadOnly,
-  isUnsaved,
+  onUnsaved,
+  keepsButtonsInView,
   beside,
   children,
-  className,
 }: FormProps) {
   const [isBusy, setBusy] = useState(false);
   const [fault, setFault] = useState("");
+  const { ref, isUnsaved, compare, noteSaved } = useUnsaved(onUnsaved);
+  // Saving may itself lead to another page.
+  const holdsPage = isUnsaved && !isBusy;
+  useEffect(() => {
+    const released = new AbortController();
+    if (holdsPage) holdPage(released.signal);
+    return () => released.abort();
+  }, [holdsPage]);
   async function send(form: HTMLFormElement) {
     const data = new FormData(form);
     setBusy(true);
     setFault("");
     try {
       await onSubmit(Object.fromEntries([...data].map(([name, value]) => [name, String(value) || undefined])), data);
+      noteSaved(data);
       if (done) toast.success(done);
     } catch (error) {
-      setFault((error as Error).message);
+      (form.isConnected ? setFault : toast.error)((error as Error).message);
     } finally {
       setBusy(false);
     }
   }
   return (
     <form
-      className={className}
+      ref={ref}
+      aria-busy={isBusy}
+      onChange={compare}
       onSubmit={(event) => {
         event.preventDefault();
         event.stopPropagation();
@@ -68,7 +80,7 @@ export function Form({
           <div
             className={clsx(
               "flex flex-wrap items-center justify-end gap-2",
-              isUnsaved && "sticky bottom-0 border-t bg-panel py-3",
+              keepsButtonsInView && "sticky bottom-0 border-t bg-panel py-3",
             )}
           >
             {beside}
