@@ -47,6 +47,7 @@ async function addLines(thread, length) {
 
 const click = (name, within = page, role = "button") => within.getByRole(role, { name, exact: true }).click();
 const eventually = (read) => expect.poll(read, { timeout: 60_000 });
+const focused = () => page.evaluate(() => document.activeElement.ariaLabel);
 /** Answers with the last thing that it was told. */
 const parrot = ({ latest }) =>
   `Heard ${[...latest.matchAll(/>\n(.*?)\n<\/message>/gs)].at(-1)?.[1].split("\n").at(-1)}`;
@@ -163,6 +164,7 @@ test("a fork is made by command, from the menu, and from a selection", async () 
   await thread.timeline.getByText("Plan A.").selectText();
   await click("Fork", page.getByRole("toolbar"));
   await eventually(() => page.getByRole("textbox").inputValue()).toBe("> Plan A.\n\n");
+  await eventually(focused).toMatch(/^Message /);
   expect((await world.inspect(thread)).children.map(({ kind }) => kind)).toEqual(["fork", "fork", "fork"]);
 });
 
@@ -206,7 +208,8 @@ test("whatever the agent or a command writes stays text", async () => {
   ].join("\n\n");
   const thread = await open([
     callTool("write_file", { path: "page.html", content: hostile }),
-    runBash("cat page.html"),
+    callTool("constructor", {}),
+    runBash("printf '\\0' > 'a logo.png'; cat page.html"),
     hostile,
   ]);
   await thread.shows("Worked for");
@@ -214,6 +217,7 @@ test("whatever the agent or a command writes stays text", async () => {
   await thread.timeline.locator("p").getByText("press me").click();
   await click("Changes", page, "tab");
   await page.getByRole("complementary").getByText("<script>").waitFor();
+  await page.getByRole("complementary").getByText("a logo.png").waitFor();
   expect(await thread.timeline.textContent()).toContain("<script>window.hasRun = true</script>");
   expect(await page.locator("main img, main script, a[href^=javascript]").count()).toBe(0);
   expect(await page.evaluate(() => window.hasRun)).toBeUndefined();
@@ -298,6 +302,22 @@ test("the sidebar searches and archives, and the palette goes anywhere", async (
   await eventually(listed).toHaveLength(1);
   await click("All");
   await page.getByLabel("Search threads").clear();
+});
+
+test("a draft outlasts a visit elsewhere without taking the focus, and the palette gives the focus back", async () => {
+  const thread = await open(["Ready."]);
+  await thread.composer.fill("half a thought");
+  await page.route("**/threads.list", (route) => route.fulfill({ status: 403, json: { message: "Not now." } }));
+  await page.keyboard.press("Control+k");
+  await page.getByRole("combobox").fill("unheard of");
+  await page.getByRole("dialog").getByText("Not now.").waitFor();
+  await page.unroute("**/threads.list");
+  await page.keyboard.press("Escape");
+  await eventually(focused).toBe(`Message ${thread.code}`);
+
+  await goTo(page, "/settings/preferences");
+  await goTo(page, `/threads/${thread.code}`);
+  expect([await thread.composer.inputValue(), await focused()]).toEqual(["half a thought", null]);
 });
 
 test("a long thread opens at its end, and loads the rest as it is scrolled", async () => {

@@ -1,11 +1,13 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { call, type Output } from "./client.ts";
-import { act, queryClient, useOwnAnswer } from "./queries.ts";
+import { act, operationQuery, queryClient, useOwnAnswer } from "./queries.ts";
 
 export type ThreadSummary = Output<"threads.list">["threads"][number];
 export type Thread = Output<"threads.inspect">;
 export type Entry = Output<"threads.events">["events"][number];
 export type EntryOf<Type extends Entry["type"]> = Extract<Entry, { type: Type }>;
 
+const MATCHES = 6;
 const BATCH_MS = 80;
 /** For what changes without a word, such as a watch that expires. */
 const RECHECK_MS = 20_000;
@@ -14,6 +16,14 @@ export const isBusy = ({ status }: ThreadSummary): boolean => status === "workin
 
 export const useThread = (code: string): Thread | undefined =>
   useOwnAnswer("threads.inspect", { threadId: code }, RECHECK_MS);
+
+/** The first few matches. The last ones stay while someone types. */
+export const useThreadSearch = (search: string, enabled = true) =>
+  useQuery({
+    ...operationQuery("threads.list", { search, limit: MATCHES }),
+    enabled,
+    placeholderData: keepPreviousData,
+  });
 
 const outdated = new Set<unknown>();
 

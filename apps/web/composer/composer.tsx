@@ -1,6 +1,6 @@
 import { ArrowUp, ChevronDown, Paperclip, Plus } from "lucide-react";
 import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
-import { useDraft } from "../shell/drafts.ts";
+import { readDraft, useDraft } from "../shell/drafts.ts";
 import { threadPath } from "../shell/places.ts";
 import { useKeyBindings } from "../shell/preferences.ts";
 import { attempt, IconButton } from "../ui/button.tsx";
@@ -47,7 +47,7 @@ export function Composer(props: ComposerProps) {
   });
   useEffect(() => {
     const field = input.current;
-    if (!field || !(startsFocused || field.value)) return;
+    if (!field || !startsFocused) return;
     field.focus();
     field.selectionStart = field.value.length;
   }, [startsFocused]);
@@ -61,7 +61,7 @@ export function Composer(props: ComposerProps) {
     draft.removeItem();
     if (!command) setUploads(() => []);
     try {
-      await (command?.run(rest) ??
+      await (command?.action(rest) ??
         deliver({
           text: text.trimEnd() || uploads.map(({ name }) => name).join(", "),
           delivery,
@@ -69,7 +69,9 @@ export function Composer(props: ComposerProps) {
           attachmentIds,
         }));
     } catch (error) {
-      setText((typedSince) => (typedSince ? `${text}\n${typedSince}` : text));
+      // Read afresh, since this composer may have left the screen, and another taken its place.
+      const typedSince = readDraft<string>(props.place);
+      setText(typedSince ? `${text}\n${typedSince}` : text);
       if (!command) setUploads((addedSince) => [...uploads, ...addedSince]);
       throw error;
     }
@@ -103,10 +105,7 @@ export function Composer(props: ComposerProps) {
       ? []
       : [{ label: ACTION_LABELS[action].name, keys: CHORD_LABELS[chord], action: () => send(action) }];
   });
-  const extras = [
-    { label: "Attach files", icon: Paperclip, action: () => fileInput.current?.click() },
-    ...commands.map((command) => ({ ...command, action: () => command.run("") })),
-  ];
+  const extras = [{ label: "Attach files", icon: Paperclip, action: () => fileInput.current?.click() }, ...commands];
   return (
     <div className="relative rounded-xl border border-edge bg-raised shadow-xs focus-within:border-accent/60">
       {suggestions.list}

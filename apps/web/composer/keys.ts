@@ -12,11 +12,20 @@ export const DEFAULT_KEYS: KeyBindings = {
   shiftEnter: "newline",
 };
 
-type Press = Record<"altKey" | "ctrlKey" | "metaKey" | "shiftKey" | "isComposing", boolean> & { key: string };
+type Press = Record<"altKey" | "ctrlKey" | "metaKey" | "shiftKey" | "isComposing", boolean> & {
+  key: string;
+  keyCode: number;
+};
 
-/** The Enter that ends the composing of a character is no chord. */
-export function chordOf({ key, altKey, ctrlKey, metaKey, shiftKey, isComposing }: Press): Chord | undefined {
-  if (key !== "Enter" || isComposing) return undefined;
+/** Safari has stopped composing by the time it reports the Enter that ends a character, and marks it only by this code. */
+const INPUT_METHOD_KEY_CODE = 229;
+
+export const isForInputMethod = ({ isComposing, keyCode }: Press): boolean =>
+  isComposing || keyCode === INPUT_METHOD_KEY_CODE;
+
+export function chordOf(press: Press): Chord | undefined {
+  const { key, altKey, ctrlKey, metaKey, shiftKey } = press;
+  if (key !== "Enter" || isForInputMethod(press)) return undefined;
   if (metaKey || ctrlKey) return "modEnter";
   if (altKey) return "altEnter";
   return shiftKey ? "shiftEnter" : "enter";

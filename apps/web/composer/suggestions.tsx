@@ -1,15 +1,14 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import type { LucideIcon } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useId, useState } from "react";
-import { operationQuery } from "../api/queries.ts";
+import { useThreadSearch } from "../api/threads.ts";
 import { StatusIcon } from "../thread/status.tsx";
+import type { MenuItem } from "../ui/menu.tsx";
+import { isForInputMethod } from "./keys.ts";
 
-export interface SlashCommand {
+export interface SlashCommand extends MenuItem {
   name: string;
-  label: string;
   icon: LucideIcon;
-  keys?: string;
-  run(text: string): Promise<void>;
+  action(text?: string): Promise<void>;
 }
 
 interface Suggestion {
@@ -17,8 +16,6 @@ interface Suggestion {
   mark: ReactNode;
   detail: string;
 }
-
-const MAX_THREADS = 6;
 
 /** Completes a `/command` at the start of the text, or an `@thread` at the caret. */
 export function useSuggestions(
@@ -30,11 +27,7 @@ export function useSuggestions(
   const [moved, setMoved] = useState({ at: "", by: 0 });
   const [dismissedAt, dismissAt] = useState<string>();
   const typed = /(?<=^|\s)@[^\s@]{0,50}$|^\/[\w-]*$/.exec(beforeCaret)?.[0] ?? "";
-  const { data } = useQuery({
-    ...operationQuery("threads.list", { search: typed.slice(1), limit: MAX_THREADS }),
-    enabled: typed.startsWith("@"),
-    placeholderData: keepPreviousData,
-  });
+  const { data } = useThreadSearch(typed.slice(1), typed.startsWith("@"));
 
   const all: Suggestion[] = typed.startsWith("@")
     ? (data?.threads ?? []).map((thread) => ({
@@ -51,7 +44,7 @@ export function useSuggestions(
 
   /** Whether the key was for the list. A command that has been typed in full is left to be sent. */
   function takeKey({ key, nativeEvent }: KeyboardEvent): boolean {
-    if (!active || nativeEvent.isComposing) return false;
+    if (!active || isForInputMethod(nativeEvent)) return false;
     if (key === "ArrowDown" || key === "ArrowUp")
       setMoved({ at: beforeCaret, by: steps + (key === "ArrowDown" ? 1 : -1) });
     else if (key === "Escape") dismissAt(beforeCaret);

@@ -1,4 +1,5 @@
 import { useRef } from "react";
+import { holdTab } from "../ui/leaving.ts";
 import type { KeyAction } from "./keys.ts";
 
 export interface Outgoing {
@@ -26,6 +27,6 @@ export function useSending(onSend: (message: Outgoing) => Promise<unknown>) {
     latest.current = sent.catch(() => {
       failed.current = message;
     });
-    return sent;
+    return holdTab(sent);
   };
 }

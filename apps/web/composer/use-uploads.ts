@@ -1,6 +1,7 @@
 import { call } from "../api/client.ts";
 import { readDraft, useDraft } from "../shell/drafts.ts";
 import { attempt } from "../ui/button.tsx";
+import { holdTab } from "../ui/leaving.ts";
 
 const MAX_FILE_MIB = 25;
 
@@ -42,7 +43,7 @@ export function useUploads(place: string) {
   async function upload(file: File) {
     const key = ++lastKey;
     setUploads((all) => [...all, { key, name: file.name }]);
-    const id = await store(file).catch((error) => {
+    const id = await holdTab(store(file)).catch((error) => {
       remove(key);
       throw error;
     });

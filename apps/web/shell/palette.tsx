@@ -1,9 +1,9 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Command } from "cmdk";
 import { SquarePen, SunMoon } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { useLocation } from "wouter";
-import { operationQuery, useIsAdmin, useProjects } from "../api/queries.ts";
+import { useIsAdmin, useProjects } from "../api/queries.ts";
+import { useThreadSearch } from "../api/threads.ts";
 import { StatusIcon } from "../thread/status.tsx";
 import { OVERLAY, WINDOW } from "../ui/dialog.tsx";
 import { PROJECT_PAGES, projectPath, settingsPagesFor, threadPath } from "./places.ts";
@@ -16,10 +16,10 @@ export function Palette({ onClose }: { onClose(): void }) {
   const [, navigate] = useLocation();
   const [, setTheme] = useTheme();
   const isAdmin = useIsAdmin();
-  const { data } = useQuery({
-    ...operationQuery("threads.list", { search, limit: 6 }),
-    placeholderData: keepPreviousData,
-  });
+  const { data, error } = useThreadSearch(search);
+  // The dialog has no trigger to give the focus back to.
+  const [opener] = useState(document.activeElement as HTMLElement | null);
+  useEffect(() => () => opener?.focus(), [opener]);
   const words = search.toLowerCase().split(/\s+/);
   const commands = [
     { title: "New thread", icon: SquarePen, run: () => navigate("/") },
@@ -63,8 +63,13 @@ export function Palette({ onClose }: { onClose(): void }) {
         placeholder="Search threads, or go to a page…"
         className="h-12 w-full border-b px-4 text-base outline-none"
       />
+      {error && (
+        <p role="alert" className="px-4 pt-3 text-bad">
+          Threads could not be searched. {error.message}
+        </p>
+      )}
       <Command.List className="max-h-[60dvh] overflow-y-auto p-1.5">
-        <Command.Empty className="p-4 text-center text-muted">Nothing matches.</Command.Empty>
+        {data && <Command.Empty className="p-4 text-center text-muted">Nothing matches.</Command.Empty>}
         {items.map(({ title, code, mark, run }) => (
           <Command.Item
             key={code || title}

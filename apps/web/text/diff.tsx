@@ -28,22 +28,30 @@ function pathOf({ type, oldPath, newPath }: FileData): string {
   return type === "delete" ? oldPath : newPath;
 }
 
+/** The parser misreads a name with a space in it, when the file has no lines to show. */
+const UNCHANGED_PATH = /^diff --git a\/(.+) b\/\1\n/;
+
+const readFiles = (patch: string) =>
+  patch
+    .split(/(?<=\n)(?=diff --git )/)
+    .flatMap((part) => parseDiff(part).map((file) => ({ file, path: UNCHANGED_PATH.exec(part)?.[1] ?? pathOf(file) })));
+
 /** A patch in git's format. */
 export default function Patch({ patch }: { patch: string }) {
-  const files = useMemo(() => parseDiff(patch), [patch]);
+  const files = useMemo(() => readFiles(patch), [patch]);
   return (
     <div className="space-y-2">
-      {files.map((file, index) => {
+      {files.map(({ file, path }, index) => {
         const lines = file.hunks.flatMap(({ changes }) => changes);
         const summary = (
           <>
-            <span className="mr-auto truncate font-mono text-xs text-ink">{pathOf(file)}</span>
+            <span className="mr-auto truncate font-mono text-xs text-ink">{path}</span>
             <span className="text-xs text-good">+{lines.filter(({ type }) => type === "insert").length}</span>
             <span className="text-xs text-bad">−{lines.filter(({ type }) => type === "delete").length}</span>
           </>
         );
         return (
-          <div key={pathOf(file)} className="overflow-hidden rounded-lg border">
+          <div key={`${file.type} ${path}`} className="overflow-hidden rounded-lg border">
             <Fold
               summary={summary}
               className="h-8 bg-inset px-2"

@@ -28,16 +28,16 @@ export function bytes(count: number): string {
 
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
-const OWN_SPELLINGS: Record<string, string> = { github: "GitHub", api: "API", ci: "CI", openai: "OpenAI" };
+const OWN_SPELLINGS = new Map(Object.entries({ github: "GitHub", api: "API", ci: "CI", openai: "OpenAI" }));
 
 /** An identifier as a label: "update_after_checkout" gives "Update after checkout". */
 export const labelOf = (name: string): string =>
-  OWN_SPELLINGS[name] ?? name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
+  OWN_SPELLINGS.get(name) ?? name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
 
 /** The items of a list that someone has typed or pasted. */
 export const wordsIn = (text = ""): string[] => text.split(/[\s,]+/).filter(Boolean);
 
-export const isMac = /Mac|iPhone|iPad/.test(navigator.userAgent);
+const isMac = /Mac|iPhone|iPad/.test(navigator.userAgent);
 export const MOD = isMac ? "⌘" : "Ctrl";
 export const ALT = isMac ? "⌥" : "Alt";
 

@@ -11,8 +11,11 @@ export async function forkThread(
 ): Promise<void> {
   const fork = await call("threads.fork", { threadId: code, text: text || undefined, summary });
   if (quote) leaveDraft(fork.code, `${quote.replace(/^/gm, "> ")}\n\n`);
-  navigate(threadPath(fork.code));
+  navigate(threadPath(fork.code), { state: { isForWriting: true } });
 }
+
+/** Any other thread leaves the focus alone, so that J and K go on through the list. */
+export const isOpenedForWriting = (): boolean => history.state?.isForWriting === true;
 
 /** With no text the side chat is only opened, and starts when it is written to. */
 export type OpenSideChat = (start?: { text?: string; quote?: string }) => Promise<void>;

@@ -6,7 +6,7 @@ import type { SlashCommand } from "../composer/suggestions.tsx";
 import { SHORTCUTS } from "../shell/shortcuts.ts";
 import { Button } from "../ui/button.tsx";
 import { ActivityBar } from "./activity-bar.tsx";
-import { forkThread, type OpenSideChat } from "./branching.ts";
+import { forkThread, isOpenedForWriting, type OpenSideChat } from "./branching.ts";
 import { Timeline } from "./timeline.tsx";
 
 export function branchCommands(thread: Thread, openSideChat: OpenSideChat): SlashCommand[] {
@@ -16,14 +16,14 @@ export function branchCommands(thread: Thread, openSideChat: OpenSideChat): Slas
       label: "Side chat",
       icon: MessagesSquare,
       keys: SHORTCUTS.side.shown,
-      run: (text) => openSideChat({ text }),
+      action: (text) => openSideChat({ text }),
     },
-    { name: "fork", label: "Fork", icon: GitFork, run: (text) => forkThread(thread, { text }) },
+    { name: "fork", label: "Fork", icon: GitFork, action: (text) => forkThread(thread, { text }) },
     {
       name: "fork-summary",
       label: "Fork from a summary",
       icon: ScrollText,
-      run: (text) => forkThread(thread, { text, summary: true }),
+      action: (text) => forkThread(thread, { text, summary: true }),
     },
   ];
 }
@@ -44,7 +44,7 @@ export function Conversation({ thread, commands }: { thread: Thread; commands?: 
             model={thread.model}
             commands={commands}
             isAgentBusy={isBusy(thread)}
-            startsFocused={!commands}
+            startsFocused={!commands || isOpenedForWriting()}
             onSend={(message) =>
               call("threads.continue", { threadId: code, ...message }).then(() => refreshThread(code))
             }

@@ -20,22 +20,23 @@ import type { Setup, Step } from "./to-rows.ts";
 const SHOWN_STEPS = 4;
 /** How the hub marks text for the model, which people need not see. */
 const DATA_WRAPPER = /^<data [^>]*>\n(.*)\n<\/data>$/s;
-const TOOLS: Record<string, [verb: string, icon: LucideIcon]> = {
-  bash: ["Run", SquareTerminal],
-  read_file: ["Read", FileText],
-  write_file: ["Write", FilePen],
-  edit_file: ["Edit", FilePen],
-  fetch_page: ["Fetch", Globe],
-  open_pull_request: ["Open pull request", GitPullRequest],
-  start_subagent: ["Start subagent", Bot],
-  set_timer: ["Set timer", Timer],
-};
+/** A map, since a model may call a tool by any name, such as "constructor". */
+const TOOLS = new Map<string, [verb: string, icon: LucideIcon]>([
+  ["bash", ["Run", SquareTerminal]],
+  ["read_file", ["Read", FileText]],
+  ["write_file", ["Write", FilePen]],
+  ["edit_file", ["Edit", FilePen]],
+  ["fetch_page", ["Fetch", Globe]],
+  ["open_pull_request", ["Open pull request", GitPullRequest]],
+  ["start_subagent", ["Start subagent", Bot]],
+  ["set_timer", ["Set timer", Timer]],
+]);
 
 const asText = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
 
 function StepDetails({ input, result }: Step) {
   const given = Object.entries(input).map(([name, value]) =>
-    name === "command" ? `$ ${value}` : `${name}: ${asText(value)}`,
+    name === "command" ? `$ ${asText(value)}` : `${name}: ${asText(value)}`,
   );
   return (
     <div className="mb-2 ml-5.5 space-y-1">
@@ -58,14 +59,13 @@ function StepDetails({ input, result }: Step) {
 
 function StepLine({ step, isLive }: { step: Step; isLive: boolean }) {
   const { name, input, result } = step;
-  const [verb, Icon] = TOOLS[name] ?? [labelOf(name), Wrench];
-  const subject = callSubject(input);
+  const [verb, Icon] = TOOLS.get(name) ?? [labelOf(name), Wrench];
   const hasFailed = result?.isError || Boolean(result?.exitCode);
   const summary = (
     <>
       {!result && isLive ? <Spinner /> : <Icon />}
       <span className="shrink-0">{verb}</span>
-      <span className="truncate font-mono text-xs">{asText(subject).slice(0, 300)}</span>
+      <span className="truncate font-mono text-xs">{callSubject(input).slice(0, 300)}</span>
       {hasFailed && <Badge tone="bad">{result?.exitCode ? `Exit ${result.exitCode}` : "Failed"}</Badge>}
     </>
   );

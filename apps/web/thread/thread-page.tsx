@@ -54,7 +54,7 @@ function LoadedThread({ thread }: { thread: Thread }) {
 
   const commands = branchCommands(thread, openSideChat);
   const items = [
-    ...commands.map((command) => ({ ...command, action: () => command.run("") })),
+    ...commands,
     {
       label: "Copy link",
       icon: Link2,

@@ -12,6 +12,7 @@ test.each([
   [{ ctrlKey: true, shiftKey: true }, "modEnter"],
   [{ shiftKey: true }, "shiftEnter"],
   [{ isComposing: true }, undefined],
+  [{ keyCode: 229 }, undefined],
   [{ key: "a" }, undefined],
 ])("Enter with %o is %s", (press, chord) => {
   expect(chordOf({ key: "Enter", ...press })).toBe(chord);
