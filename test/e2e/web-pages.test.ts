@@ -216,6 +216,16 @@ test.each([
   await page.keyboard.press("Escape");
 });
 
+test("a user's email is cleared", async () => {
+  const { id } = await world.call("users.create", { name: "Moved", email: "moved@example.com" });
+  await page.goto(`${world.url}/settings/members`);
+  await click("Edit", page.getByRole("listitem").filter({ hasText: "moved@example.com" }));
+  await page.getByLabel("Email").clear();
+  await click("Save");
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+  expect((await world.call("users.list")).users.find((user) => user.id === id).email).toBeNull();
+});
+
 test("an MCP server is added and removed, and a reaction and a project's members are set", async () => {
   await goTo(page, "/projects/SHOP/mcp");
   await click("Add a server");
