@@ -37,7 +37,7 @@ async function announcement(
   { tx }: Change,
   thread: Thread,
   opened: Entry[],
-  { outcome, text }: Ending,
+  { outcome, text, asks }: Ending & { asks: boolean },
   to: Address,
 ): Promise<Outgoing | undefined> {
   if (outcome === "stopped") return { type: "notice", outcome, markdown: "Stopped." };
@@ -47,7 +47,7 @@ async function announcement(
   const links = opened.flatMap((entry) =>
     entry.type === "pull_request" ? [{ label: `${entry.repository}#${entry.number}`, url: entry.url }] : [],
   );
-  if (text.trim() || links.length > 0) return { type: "reply", markdown: text, links, isQuestion: isQuestion(text) };
+  if (text.trim() || links.length > 0) return { type: "reply", markdown: text, links, isQuestion: asks };
   const isAwaited = thread.turnPlaces.length > 0 || to.platform === THREAD_PLATFORM;
   return isAwaited ? { type: "notice", outcome, markdown: "The agent ended its turn without a reply." } : undefined;
 }
@@ -92,7 +92,7 @@ export async function endTurn(
     turnPlaces: isFinished && !asks ? await putOffAnswers(change, thread) : thread.turnPlaces,
   };
   for (const to of turnDestinations(answering)) {
-    const item = await announcement(change, answering, opened, ending, to);
+    const item = await announcement(change, answering, opened, { ...ending, asks }, to);
     if (item) await post(change, to, item, thread.id);
   }
   if (thread.isDue) change.afterCommit(() => hub.doorbell.ring(TURNS_QUEUE, thread.id));

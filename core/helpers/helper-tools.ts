@@ -11,7 +11,8 @@ import { messages, threads, waits } from "../threads/tables.ts";
 import { announceChange, lockThread } from "../threads/update-thread.ts";
 import { createHelper } from "./create-helper.ts";
 import { threadCode } from "./read-thread.ts";
-import { reportsTo, sendToThread } from "./send-to-thread.ts";
+import { reportsTo } from "./reports-to.ts";
+import { sendToThread } from "./send-to-thread.ts";
 
 const MAX_DEPTH = 3;
 const MAX_AT_WORK = { subagent: 10, crew: 25 };

@@ -8,7 +8,8 @@ import { requireThread } from "../threads/find-thread.ts";
 import { messages, type Thread } from "../threads/tables.ts";
 import { holdsOthersMessages } from "../wakes/holding.ts";
 import { readThread, threadCode } from "./read-thread.ts";
-import { reportsTo, sendToThread } from "./send-to-thread.ts";
+import { reportsTo } from "./reports-to.ts";
+import { sendToThread } from "./send-to-thread.ts";
 
 async function wasNamedByPerson({ hub, thread }: ToolContext, other: Thread): Promise<boolean> {
   const namesIt = sql`${messages.text} ~* ${`\\m${other.code}\\M`}`;

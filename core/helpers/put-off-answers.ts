@@ -3,7 +3,9 @@ import { type Address, addressKey, THREAD_PLATFORM } from "../outbox/outgoing.ts
 import type { Change } from "../store/change.ts";
 import { messages, type Thread } from "../threads/tables.ts";
 import { endsInTurn, findWaits } from "../threads/waits.ts";
+import { addContext } from "../wakes/add-context.ts";
 import { toMicros } from "../wakes/wake-event.ts";
+import { reportsTo } from "./reports-to.ts";
 
 const NOTE_KEY = "owed:";
 
@@ -11,24 +13,20 @@ const NOTE_KEY = "owed:";
  * Another thread's question gets one answer, so a turn that ends only to wait for it must not give that yet. A note in
  * the inbox carries the asker over to the next turn. Gives the places that are to be answered now.
  */
-export async function putOffAnswers({ hub, tx }: Change, thread: Thread): Promise<Address[]> {
-  const { id, turnPlaces, payers, lastTurn } = thread;
-  const askers = turnPlaces.filter((place) => place.platform === THREAD_PLATFORM && place.id !== payers[0]);
+export async function putOffAnswers(change: Change, thread: Thread): Promise<Address[]> {
+  const { id, turnPlaces, lastTurn } = thread;
+  const askers = turnPlaces.filter((place) => place.platform === THREAD_PLATFORM && !reportsTo(thread, place));
   if (askers.length === 0) return turnPlaces;
-  const waits = (await findWaits(tx, [id])).get(id) ?? [];
+  const waits = (await findWaits(change.tx, [id])).get(id) ?? [];
   const awaitedBy = waits.filter(endsInTurn).flatMap(({ places }) => places.map(addressKey));
   const later = askers.filter((asker) => awaitedBy.includes(addressKey(asker)));
-  for (const asker of later) {
-    await tx.insert(messages).values({
-      threadId: id,
-      key: `${NOTE_KEY}${asker.id}:${lastTurn}`,
-      mode: "context",
-      source: "thread",
-      text: "The agent that wrote to you has had no answer yet. It gets your first reply after the waiting is over.",
-      replyTo: asker,
-      sentAtMicros: toMicros(hub.clock.now()),
-    });
-  }
+  const notes = later.map((asker) => ({
+    key: `${NOTE_KEY}${asker.id}:${lastTurn}`,
+    text: "The agent that wrote to you has had no answer yet. It gets your first reply after the waiting is over.",
+    replyTo: asker,
+    sentAtMicros: toMicros(change.hub.clock.now()),
+  }));
+  await addContext(change, thread, "thread", notes);
   return turnPlaces.filter((place) => !later.includes(place));
 }
 

@@ -8,8 +8,7 @@ import { lockThread, updateThread } from "../threads/update-thread.ts";
 import { beginWait } from "../threads/waits.ts";
 import { wakeWithin } from "../wakes/wake.ts";
 import type { WakeOutcome } from "../wakes/wake-event.ts";
-
-export const reportsTo = (helper: Thread, parent: Pick<Thread, "id">): boolean => helper.payers[0] === parent.id;
+import { reportsTo } from "./reports-to.ts";
 
 function awaitReport(db: Queryable, parent: Thread, helper: Thread): Promise<void> {
   const what = helper.kind === "crew" ? "crew thread" : "subagent";

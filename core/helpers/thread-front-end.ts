@@ -6,7 +6,7 @@ import { lockThread } from "../threads/update-thread.ts";
 import { endsInTurn, endWait, findWaits } from "../threads/waits.ts";
 import type { FrontEnd } from "../wakes/front-end.ts";
 import { wakeWithin } from "../wakes/wake.ts";
-import { reportsTo } from "./send-to-thread.ts";
+import { reportsTo } from "./reports-to.ts";
 
 async function deliver(hub: Hub, { to, threadId, item, marker }: Sending): Promise<void> {
   const endsTurn = item.type === "reply" || (item.type === "notice" && item.outcome !== undefined);
