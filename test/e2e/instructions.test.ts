@@ -227,6 +227,17 @@ exec jq --unbuffered -c --arg said "$(hostname) $KEY" --argjson answers '${JSON.
     expect(await world.events(thread, "warning")).toMatchObject([{ text: expect.stringContaining("interrupted") }]);
   });
 
+  test("a key in a URL's path is masked when the server repeats it", async () => {
+    const app = new Hono().notFound(({ req, text }) => text(`Cannot POST ${req.path}`, 404));
+    const { url, close } = await serveOnLoopback(app);
+    onTestFinished(close);
+    const project = await world.project({ repositories: [] });
+    await world.call("mcp.save", { projectId: project.key, name: "moved", url: `${url}/s/4f9c2ab17de0583c6b21e7/mcp` });
+    expect(await world.events(await world.run(project, []), "warning")).toMatchObject([
+      { text: expect.stringContaining("Cannot POST /s/[secret]/mcp") },
+    ]);
+  });
+
   test("a URL is called from the hub with its headers", async () => {
     const app = new Hono().post("/mcp", async (context) => {
       const { id, method } = await context.req.json();
