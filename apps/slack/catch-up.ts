@@ -7,7 +7,8 @@ import { projectRoutes } from "../../core/projects/tables.ts";
 import { threads } from "../../core/threads/tables.ts";
 import { conversations } from "../../core/wakes/tables.ts";
 import type { WakeOutcome } from "../../core/wakes/wake-event.ts";
-import { isDirectMessage, isOwn } from "../../handlers/slack/slack-message.ts";
+import { watches } from "../../core/watches/tables.ts";
+import { isOwn } from "../../handlers/slack/slack-message.ts";
 import { unlessRefused } from "./client.ts";
 import type { SlackConnection } from "./connection.ts";
 import { readReplies } from "./history.ts";
@@ -68,7 +69,11 @@ async function findChannels(hub: Hub): Promise<Partial<Gap>[]> {
     .select({ channel: projectRoutes.place })
     .from(projectRoutes)
     .where(eq(projectRoutes.platform, "slack"));
-  const channels = new Set([...(await findFollowed(hub)), ...routed].map(({ channel }) => channel));
+  const watched = await hub.db
+    .select({ channel: watches.target })
+    .from(watches)
+    .where(and(eq(watches.kind, "slack"), eq(watches.isEnabled, true)));
+  const channels = new Set([...(await findFollowed(hub)), ...routed, ...watched].map(({ channel }) => channel));
   return [...channels].map((channel) => ({ channel }));
 }
 
@@ -78,16 +83,11 @@ async function readChannel(slack: SlackConnection, gap: Gap, channel: string): P
   const messages = history?.messages?.toReversed() ?? [];
   await storeMissed(slack, gap, messages);
 
-  const mention = `<@${(await slack.directory.bot()).userId}`;
-  const asked = messages.filter(
-    ({ ts = "", text }) => ts > gap.since && (isDirectMessage(channel) || text?.includes(mention)),
-  );
-  const quiet = new Set(messages.filter(({ latest_reply: ts = "" }) => ts <= gap.since).map(({ ts }) => ts));
-  const roots = [
-    ...(await findFollowed(slack.hub, channel)).map(({ threadTs }) => threadTs),
-    ...asked.map(({ ts }) => ts),
-  ];
-  return roots.filter((ts) => !quiet.has(ts)).map((threadTs) => ({ threadTs }));
+  // Any thread may hold a first mention. Of a followed one that began before these messages, nothing is known.
+  const followed = (await findFollowed(slack.hub, channel)).map(({ threadTs }) => threadTs);
+  const roots = new Set<string | undefined>([...followed, ...messages.map(({ ts }) => ts)]);
+  for (const { ts, latest_reply: latest = "" } of messages) if (latest <= gap.since) roots.delete(ts);
+  return [...roots].map((threadTs) => ({ threadTs }));
 }
 
 export async function catchUp(slack: SlackConnection, gap: Gap): Promise<WakeOutcome> {

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { callTool } from "../../apps/demo/simulators/model/simulator.ts";
 import { eventsFor, MENTION } from "../../apps/demo/simulators/slack/simulator.ts";
 import { waitFor } from "../../apps/demo/wait-for.ts";
 import { useSlack } from "../support/slack.ts";
@@ -59,6 +60,20 @@ test("a connection that goes quiet is replaced, health shows the gap, and the hu
   expect(await isHealthy()).toBe(true);
   expect(world.model.requestsWith(cue)).toHaveLength(2);
   expect(world.model.requestsWith("hush")).toEqual([]);
+});
+
+test("catching up covers a watched channel, and a first mention inside an older Slack thread", async () => {
+  const { slack } = world;
+  const watching = await ask([callTool("watch", { kind: "slack", target: "C0ALERTS", note: "triage" })]);
+  await quiet();
+  const older = slack.write({ channel: watching.mention.channel, text: "the deploy is stuck" });
+  const cue = world.cue([]);
+  slack.write({ thread: older, text: `${MENTION} ${cue}` });
+  slack.write({ channel: "C0ALERTS", user: "U0OTHERBOT", text: "disk is full" });
+  slack.socket.askToReconnect();
+  expect((await heard(cue)).text).toContain("the deploy is stuck");
+  expect((await heard("disk is full")).text).toContain(watching.cue);
+  await quiet();
 });
 
 test("when Slack asks for a new connection, nothing is read twice", async () => {
