@@ -1,5 +1,6 @@
 import { cutMiddle } from "../../core/cut-middle.ts";
 import { describeError } from "../../core/errors.ts";
+import type { Masker } from "../../core/secrets/masker.ts";
 import { failingPart } from "../../handlers/github/failing-part.ts";
 import type { CheckRunObject } from "../../handlers/github/objects.ts";
 import type { GitHub } from "./connection.ts";
@@ -15,7 +16,7 @@ export const isActionsJob = (source: ReadCheck["source"]): source is CheckRunObj
   "status" in source && (source.app?.slug ?? "github-actions") === "github-actions";
 
 /** The end of a job's log, with secrets masked before anything is cut from it. */
-export async function readLog(github: GitHub, repository: string, job_id: number): Promise<string> {
+export async function readLog(github: GitHub, masker: Masker, repository: string, job_id: number): Promise<string> {
   const { octokit, owner, repo } = await github.access(repository, "observe");
   // The redirect to storage is followed without the token: fetch drops it on the way to another origin.
   const request = { parseSuccessResponseBody: false };
@@ -25,10 +26,15 @@ export async function readLog(github: GitHub, repository: string, job_id: number
     tail += text;
     if (tail.length > 2 * LOG_TAIL_CHARACTERS) tail = tail.slice(-LOG_TAIL_CHARACTERS).replace(/^.*\n/, "");
   }
-  return github.hub.masker.mask(tail);
+  return masker.mask(tail);
 }
 
-async function readAnnotations(github: GitHub, repository: string, run: CheckRunObject): Promise<string> {
+async function readAnnotations(
+  github: GitHub,
+  masker: Masker,
+  repository: string,
+  run: CheckRunObject,
+): Promise<string> {
   if (run.output?.annotations_count === 0) return "";
   const { octokit, owner, repo } = await github.access(repository, "observe");
   const { data } = await octokit.checks.listAnnotations({ owner, repo, check_run_id: run.id, per_page: 100 });
@@ -39,7 +45,7 @@ async function readAnnotations(github: GitHub, repository: string, run: CheckRun
     .slice(0, MAX_ANNOTATIONS)
     .map(
       (note) =>
-        `${note.path}:${note.start_line}: ${note.annotation_level}: ${cutMiddle(github.hub.masker.mask(note.message ?? ""), 500)}`,
+        `${note.path}:${note.start_line}: ${note.annotation_level}: ${cutMiddle(masker.mask(note.message ?? ""), 500)}`,
     )
     .join("\n");
 }
@@ -47,6 +53,7 @@ async function readAnnotations(github: GitHub, repository: string, run: CheckRun
 /** What a check says of its result. A part that cannot be read is named, and holds nothing up. */
 export async function explainCheck(
   github: GitHub,
+  masker: Masker,
   repository: string,
   { source }: ReadCheck,
   logCharacters: number,
@@ -55,12 +62,12 @@ export async function explainCheck(
   const unread = (part: string) => (error: unknown) => `The ${part} could not be read: ${describeError(error)}`;
   const showLog = (log: string) => `From the log:\n${failingPart(log, logCharacters)}`;
   const { title, summary, text } = source.output ?? {};
-  const output = github.hub.masker.mask([title, summary, text].filter(Boolean).join("\n"));
+  const output = masker.mask([title, summary, text].filter(Boolean).join("\n"));
   const parts = await Promise.all([
     `Conclusion: ${source.conclusion || source.status}`,
     cutMiddle(output, OUTPUT_CHARACTERS),
-    readAnnotations(github, repository, source).catch(unread("annotations")),
-    isActionsJob(source) && readLog(github, repository, source.id).then(showLog, unread("log")),
+    readAnnotations(github, masker, repository, source).catch(unread("annotations")),
+    isActionsJob(source) && readLog(github, masker, repository, source.id).then(showLog, unread("log")),
   ]);
   return parts.filter(Boolean).join("\n");
 }

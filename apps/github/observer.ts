@@ -1,9 +1,13 @@
+import { eq } from "drizzle-orm";
 import { MINUTE_MS } from "../../core/clock.ts";
 import type { PullSnapshot } from "../../core/git/code-host.ts";
 import { type Check, isFailed, isSameRun } from "../../core/pull-requests/checks.ts";
 import type { Explain } from "../../core/pull-requests/describe-news.ts";
 import type { Observer } from "../../core/pull-requests/looks-job.ts";
 import { untoldFailures } from "../../core/pull-requests/plan-look.ts";
+import { only } from "../../core/store/database.ts";
+import { threads } from "../../core/threads/tables.ts";
+import { threadMasker } from "../../core/variables/thread-masker.ts";
 import type { GitHub } from "./connection.ts";
 import { orIfRefused } from "./errors.ts";
 import { explainCheck } from "./explain-failure.ts";
@@ -29,15 +33,22 @@ async function hasSuiteInProgress(github: GitHub, { repository, headSha: ref }: 
 
 async function explainFailures(
   github: GitHub,
+  threadId: string,
   { repository, base }: PullSnapshot,
   failures: ReadCheck[],
 ): Promise<Explain> {
+  const { hub } = github;
+  const masker = await threadMasker(
+    hub,
+    hub.db,
+    only(await hub.db.select().from(threads).where(eq(threads.id, threadId))),
+  );
   const explained = failures
     .toSorted((a, b) => Number(b.check.isRequired) - Number(a.check.isRequired))
     .slice(0, MAX_EXPLAINED);
   const [onBase = [], ...texts] = await Promise.all([
     readChecksOn(github, repository, base).catch(orIfRefused("NOT_FOUND", "BAD_REQUEST")),
-    ...explained.map((failure) => explainCheck(github, repository, failure, LOG_CHARACTERS)),
+    ...explained.map((failure) => explainCheck(github, masker, repository, failure, LOG_CHARACTERS)),
   ]);
   return (failure: Check) => {
     const failsOnBase = onBase.some(({ check }) => check.name === failure.name && isFailed(check));
@@ -63,7 +74,9 @@ export function createObserver(github: GitHub): Observer {
       };
       const untold = untoldFailures(known, seen);
       const failures = read.filter(({ check }) => untold.includes(check));
-      return failures.length > 0 ? { ...seen, explain: await explainFailures(github, pull, failures) } : seen;
+      return failures.length > 0
+        ? { ...seen, explain: await explainFailures(github, known.threadId, pull, failures) }
+        : seen;
     },
     async intervalMs(isChecking) {
       const pollMs = await pollingMs(github);

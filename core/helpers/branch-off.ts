@@ -3,6 +3,7 @@ import type { Hub } from "../hub.ts";
 import { inChange } from "../store/change.ts";
 import type { Thread } from "../threads/tables.ts";
 import { announceChange } from "../threads/update-thread.ts";
+import { threadMasker } from "../variables/thread-masker.ts";
 import { addContext } from "../wakes/add-context.ts";
 import { wakeWithin } from "../wakes/wake.ts";
 import { toMicros } from "../wakes/wake-event.ts";
@@ -39,7 +40,7 @@ export function branchOff(
       reportsToParent: false,
     });
     const sentAtMicros = toMicros(hub.clock.now());
-    const quoted = quote ? hub.masker.mask(quote).replace(/^/gm, "> ") : "";
+    const quoted = quote ? (await threadMasker(hub, change.tx, helper)).mask(quote).replace(/^/gm, "> ") : "";
     const said = [quoted, text].filter(Boolean).join("\n\n");
     await addContext(change, helper, "rouse", [
       { key: "origin", authorName: "", text: text ? note : `${note}\n${said}`, sentAtMicros },

@@ -9,8 +9,8 @@ import { wakeWithin } from "../wakes/wake.ts";
 import { reportsTo } from "./reports-to.ts";
 
 async function deliver(hub: Hub, { to, threadId, item, marker }: Sending): Promise<void> {
-  const endsTurn = item.type === "reply" || (item.type === "notice" && item.outcome !== undefined);
-  if (!threadId || !endsTurn) return;
+  const isReport = item.type === "reply" || (item.type === "notice" && (item.outcome || item.isQuestion));
+  if (!threadId || !isReport) return;
   await inChange(hub, async (change) => {
     const { tx } = change;
     // Locked, so that a wait cannot turn into a wake between the two looks.

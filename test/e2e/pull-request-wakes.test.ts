@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { describe, expect, test, vi } from "vitest";
 import { pullRequestScene } from "../../apps/demo/scenes/pull-request.ts";
 import { callTool, runBash } from "../../apps/demo/simulators/model/simulator.ts";
@@ -81,6 +82,22 @@ describe("checks", () => {
       status: "waiting",
       waitingOn: [{ kind: "checks", label: `Waiting on ${repository.name.split("/")[1]}#1 checks` }],
     });
+  });
+
+  test("a project's secret in a check's log or annotation is masked before its line is cut", async () => {
+    const given = await othersPull();
+    const value = Array.from({ length: 20 }, () => randomUUID()).join("");
+    await world.call("variables.set", { projectId: given.project.key, name: "SIGNING_KEY", value });
+    const { thread } = await mentioned(given);
+    const annotations = [{ path: "a.txt", start_line: 1, annotation_level: "failure", message: `Refused ${value}` }];
+    await given.repository.runCheck(given.pull.sha, "test", "failure", { log: `Bad key ${value}`, annotations });
+    const news = await thread.reads("Checks failed");
+    await thread.turns();
+    const read = (more) => callTool("read_check_log", { number: 1, check: "test", ...more });
+    for (const { text } of [news, ...(await thread.does(read(), read({ around: "Bad key" })))]) {
+      expect(text).toContain("Bad key [secret]");
+      expect(text).not.toContain(value.slice(0, 36));
+    }
   });
 
   test("120 passing checks are one wake and a handful of calls, despite a suite that stays queued", async () => {
@@ -205,7 +222,7 @@ describe("checks", () => {
   });
 });
 
-test("a Captain hears of its crew's pull request once, and not of turns with nothing to say", async () => {
+test("a Captain hears of its crew's pull request once, not of turns with nothing to say, and of a fifth red round", async () => {
   const project = await world.project();
   const brief = queueOf([
     runBash("git switch -qc work && echo changed >README.md && git commit -qam Change"),
@@ -227,6 +244,13 @@ test("a Captain hears of its crew's pull request once, and not of turns with not
   expect((await world.events(captain, "message")).slice(1)).toMatchObject([
     { text: expect.stringMatching(/has finished:\nOpened\.\nPull request .*\nWaiting on repo\d+#1 checks$/) },
   ]);
+
+  await crew.turns();
+  await world.hub.db.$client`update pull_requests set red_rounds = 4 where repository = ${project.repository.name}`;
+  await project.repository.runCheck(project.repository.pulls[0].sha, "test", "failure");
+  const report = await until("the report", async () => (await world.events(captain, "message"))[2]);
+  expect(report.text).toMatch(/cannot go on:\nChecks on .* have failed 5 times in a row/);
+  await world.settled(captain);
 });
 
 describe("feedback", () => {

@@ -103,8 +103,8 @@ export function readingTools(github: GitHub): Tool[] {
       const name = pullInProject(context, input);
       const found = await findCheck(github, name, input.check);
       if (!around || !isActionsJob(found.source))
-        return explainCheck(github, name.repository, found, context.maxCharacters / 2);
-      const lines = logLines(await readLog(github, name.repository, found.source.id));
+        return explainCheck(github, context.masker, name.repository, found, context.maxCharacters / 2);
+      const lines = logLines(await readLog(github, context.masker, name.repository, found.source.id));
       const hits = lines.flatMap((line, index) => (line.toLowerCase().includes(around.toLowerCase()) ? [index] : []));
       const parts = hits.slice(0, 20).map((index) => lines.slice(Math.max(0, index - 5), index + 20).join("\n"));
       return `${hits.length} lines match.\n${parts.join("\n[…]\n")}`;
