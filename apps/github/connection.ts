@@ -18,11 +18,11 @@ export interface GitHub extends Installations {
   couldWrite(repository: string, login: string): Promise<boolean>;
   /** By numeric id, which outlasts a change of login. */
   profile(repository: string, id: string): Promise<{ login?: string; name?: string | null; email?: string | null }>;
-  /** What must hold before a merge into a branch, from both its protection and its rulesets. */
+  /** What must hold before a merge into a branch, from its protection and its rulesets, each of which may limit the methods. */
   branchRules(
     repository: string,
     branch: string,
-  ): Promise<{ requiredChecks: string[]; hasQueue: boolean; methods?: string[] }>;
+  ): Promise<{ requiredChecks: string[]; hasQueue: boolean; methodLists: string[][] }>;
 }
 
 export function connectGitHub(hub: Hub, settings: GitHubSettings): GitHub {
@@ -55,15 +55,17 @@ export function connectGitHub(hub: Hub, settings: GitHubSettings): GitHub {
     const ruled = rules.flatMap((rule) =>
       rule.type === "required_status_checks" ? (rule.parameters?.required_status_checks ?? []) : [],
     );
-    const [methods] = rules.flatMap((rule) =>
-      rule.type === "pull_request" ? [rule.parameters?.allowed_merge_methods] : [],
+    const methodLists = rules.flatMap((rule) =>
+      rule.type === "pull_request" && rule.parameters?.allowed_merge_methods
+        ? [rule.parameters.allowed_merge_methods]
+        : [],
     );
     return {
       requiredChecks: [
         ...new Set([...(protection?.required_status_checks?.contexts ?? []), ...ruled.map(({ context }) => context)]),
       ],
       hasQueue: rules.some(({ type }) => type === "merge_queue"),
-      methods,
+      methodLists,
     };
   }
 

@@ -2,7 +2,7 @@ import type { Address } from "../../core/outbox/outgoing.ts";
 import { post } from "../../core/outbox/post.ts";
 import type { Change } from "../../core/store/change.ts";
 import type { Verdict } from "../../core/wakes/wake-event.ts";
-import { claimOnce } from "./kept-remarks.ts";
+import { claimOnce } from "./claim-once.ts";
 import { ignored } from "./verdicts.ts";
 
 /** True the first time for a request. After that, no copy of it is told that it came to nothing. */

@@ -1,25 +1,42 @@
-import { inArray, lt, sql } from "drizzle-orm";
+import { and, eq, inArray, isNull, lt, or, sql } from "drizzle-orm";
 import { DAY_MS, fromNow } from "../../core/clock.ts";
 import type { Hub } from "../../core/hub.ts";
+import { mcpServers } from "../../core/mcp/tables.ts";
+import type { Masker } from "../../core/secrets/masker.ts";
 import { storableText } from "../../core/secrets/storable.ts";
-import type { Change } from "../../core/store/change.ts";
+import { findFilled } from "../../core/variables/in-reach.ts";
+import { variables } from "../../core/variables/tables.ts";
+import { maskerFor } from "../../core/variables/thread-masker.ts";
 import { type Remark, remarkKey, wasEdited } from "../../handlers/github/remarks.ts";
 import { remarks } from "./tables.ts";
+import type { Venue } from "./venue.ts";
 
 const KEPT_MS = 30 * DAY_MS;
 const ROWS_AT_ONCE = 1000;
 
+/** A remark is kept before it is known which project, or whose thread, it will go to. */
+async function findMasker({ github: { hub }, projects, threadId }: Venue): Promise<Masker> {
+  const ids = projects.map(({ id }) => id);
+  const isOfNoOtherThread = or(isNull(variables.threadId), threadId ? eq(variables.threadId, threadId) : undefined);
+  const sources = await Promise.all([
+    findFilled(hub.db, and(inArray(variables.projectId, ids), isOfNoOtherThread)),
+    hub.db.select().from(mcpServers).where(inArray(mcpServers.projectId, ids)),
+  ]);
+  return maskerFor(hub, sources);
+}
+
 /** Keeps remarks as they read now. `keepsText` leaves any that are kept already as they were. */
 export async function keepRemarks(
-  hub: Hub,
-  repository: string,
+  venue: Venue,
   said: Remark[],
   { isDelivered = false, keepsText = false } = {},
 ): Promise<void> {
+  const { hub } = venue.github;
+  const masker = await findMasker(venue);
   const at = hub.clock.now();
   const rows = said.map((remark) => ({
-    key: remarkKey(repository, remark),
-    body: storableText(hub.masker, remark.body),
+    key: remarkKey(venue.name.repository, remark),
+    body: storableText(masker, remark.body),
     isDelivered,
     at,
   }));
@@ -56,13 +73,4 @@ export async function asTheyWere(hub: Hub, repository: string, said: Remark[], a
 
 export async function forgetOldRemarks(hub: Hub): Promise<void> {
   await hub.db.delete(remarks).where(lt(remarks.at, fromNow(hub.clock, -KEPT_MS)));
-}
-
-/** True the first time that it is called with a key. */
-export async function claimOnce({ hub, tx }: Change, key: string): Promise<boolean> {
-  const { count } = await tx
-    .insert(remarks)
-    .values({ key, body: "", isDelivered: false, at: hub.clock.now() })
-    .onConflictDoNothing();
-  return count > 0;
 }

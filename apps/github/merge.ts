@@ -22,7 +22,7 @@ export async function mergePull(github: GitHub, pull: PullSnapshot): Promise<"me
     rebase: settings.allow_rebase_merge,
   };
   const merge_method = (["squash", "merge", "rebase"] as const).find(
-    (method) => allowed[method] !== false && (rules.methods?.includes(method) ?? true),
+    (method) => allowed[method] !== false && rules.methodLists.every((list) => list.includes(method)),
   );
   try {
     if (!rules.hasQueue) {

@@ -1,8 +1,6 @@
 import { post } from "../../core/outbox/post.ts";
 import { fullLabel } from "../../core/pull-requests/names.ts";
-import { findPull } from "../../core/pull-requests/records.ts";
 import { inChange } from "../../core/store/change.ts";
-import { findConversation } from "../../core/wakes/conversations.ts";
 import type { Delivery } from "../../core/wakes/tables.ts";
 import { wake } from "../../core/wakes/wake.ts";
 import type { WakeOutcome } from "../../core/wakes/wake-event.ts";
@@ -18,7 +16,7 @@ import { giveFeedback, noteVerdict } from "./give-feedback.ts";
 import { keepRemarks } from "./kept-remarks.ts";
 import type { KnownRepository } from "./renames.ts";
 import { prepareRequests } from "./requests.ts";
-import type { Venue } from "./venue.ts";
+import { findListeners, type Venue } from "./venue.ts";
 import { ignored } from "./verdicts.ts";
 
 type RemarkEvent = Extract<GitHubEvent, { type: "remark" }>;
@@ -60,23 +58,11 @@ export async function onRemark(
   const { author } = remark;
   if (await github.isOwn(author)) return ignored("The hub's own words");
   const name = { repository: repository.name, number: subject.number };
-  const [owned, conversation] = await Promise.all([
-    findPull(hub.db, name),
-    findConversation(hub.db, githubAddress(name)),
-  ]);
-  const threadId = owned?.threadId ?? conversation?.threadId ?? undefined;
-  const venue: Venue = {
-    github,
-    projects: repository.projects,
-    name,
-    subject,
-    owned,
-    conversation,
-    threadId,
-    at: delivery.createdAt,
-  };
+  const listeners = await findListeners(hub.db, name);
+  const venue: Venue = { github, projects: repository.projects, name, subject, ...listeners, at: delivery.createdAt };
+  const { threadId } = venue;
   if (event.change !== "deleted")
-    await keepRemarks(hub, name.repository, [remark], { isDelivered: true, keepsText: threadId !== undefined });
+    await keepRemarks(venue, [remark], { isDelivered: true, keepsText: threadId !== undefined });
   if (event.change !== "created") return onChanged(venue, event, sender);
 
   const hear = (said: Remark) => hearRemark(said, hub.config.ROUSE_HANDLE);

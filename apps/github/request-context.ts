@@ -9,7 +9,8 @@ import { keepRemarks } from "./kept-remarks.ts";
 import type { Venue } from "./venue.ts";
 
 /** Fetches what writers said before a request. Others' words are kept as they are now, in case the agent asks for them. */
-export async function readBeforeRequest({ github, name, subject, at }: Venue, request: Remark) {
+export async function readBeforeRequest(venue: Venue, request: Remark) {
+  const { github, name, subject, at } = venue;
   const askedAt = request.createdAt ?? at;
   const isEarlier = (remark: Remark) =>
     remarkKey("", remark) !== remarkKey("", request) &&
@@ -18,7 +19,7 @@ export async function readBeforeRequest({ github, name, subject, at }: Venue, re
   const earlier = (await fetchDiscussion(github, name, subject.isPull)).filter(isEarlier);
   const { writers, others } = await partByTrust(github, name.repository, earlier);
   const settled = others.filter(({ updatedAt }) => updatedAt && updatedAt < askedAt);
-  await keepRemarks(github.hub, name.repository, [subject.description, ...settled]);
+  await keepRemarks(venue, [subject.description, ...settled]);
   return { writers, leftOut: others.length };
 }
 

@@ -1,20 +1,16 @@
-import { inArray } from "drizzle-orm";
 import { z } from "zod";
 import type { Hub } from "../../core/hub.ts";
 import { type PullName, pullKey } from "../../core/pull-requests/names.ts";
-import { findPull } from "../../core/pull-requests/records.ts";
-import { findConversation } from "../../core/wakes/conversations.ts";
 import type { Delivery } from "../../core/wakes/tables.ts";
 import type { WakeOutcome } from "../../core/wakes/wake-event.ts";
-import { offerToWatches } from "../../core/watches/offer.ts";
-import { watches } from "../../core/watches/tables.ts";
+import { isWatched, offerToWatches } from "../../core/watches/offer.ts";
 import { findMention } from "../../handlers/find-mention.ts";
-import { githubAddress } from "../../handlers/github/address.ts";
 import { isBot } from "../../handlers/github/objects.ts";
 import { type Envelope, envelope } from "../../handlers/github/read-event.ts";
 import { describeSighting } from "../../handlers/github/sighting.ts";
 import type { GitHub } from "./connection.ts";
 import { findKnownRepository } from "./renames.ts";
+import { findListeners } from "./venue.ts";
 
 /** The sender of these is whoever pushed, which may be the hub, but it is CI that speaks. */
 const FROM_CI = ["check_run", "check_suite", "status", "workflow_run"];
@@ -37,23 +33,10 @@ function numbersIn(name: string, payload: Envelope): number[] {
  * The thread that hears a remark without any watch, or that has been muted to it. A plain comment on an issue wakes no
  * thread, so there a watch is the way to wait for one.
  */
-async function findListener(hub: Hub, name: PullName, isPullOrMention: boolean): Promise<string | null | undefined> {
-  const [owned, conversation] = await Promise.all([
-    findPull(hub.db, name),
-    findConversation(hub.db, githubAddress(name)),
-  ]);
-  return isPullOrMention || conversation?.isMuted ? (owned?.threadId ?? conversation?.threadId) : undefined;
+async function findListener(hub: Hub, name: PullName, isPullOrMention: boolean): Promise<string | undefined> {
+  const { conversation, threadId } = await findListeners(hub.db, name);
+  return isPullOrMention || conversation?.isMuted ? threadId : undefined;
 }
-
-/** Asked first, so that a repository which nobody watches costs no call to GitHub. */
-const isWatched = async (hub: Hub, targets: string[]): Promise<boolean> =>
-  (await hub.db.$count(
-    watches,
-    inArray(
-      watches.target,
-      targets.map((target) => target.toLowerCase()),
-    ),
-  )) > 0;
 
 /** Offers a delivery to watches and automations. Of an outsider they learn what was done, and not what was said. */
 export async function showToWatches(
@@ -80,12 +63,13 @@ export async function showToWatches(
   const subjects = numbersIn(name, common).map((number) => ({ repository: known.name, number }));
   const targets = [known.name, ...subjects.map(pullKey)];
   const sighting = { kind: "github", targets, event, key: identity ?? delivery.key } as const;
-  if (!(await isWatched(hub, targets))) return outcome;
+  // Asked first, so that a repository which nobody watches costs no call to GitHub.
+  if (!(await isWatched(hub, sighting))) return outcome;
   const isShown = words && (isFromCi || (!isBot(author) && (await github.couldWrite(known.name, author.login))));
   const isPull = Boolean(common.pull_request) || issueOfPull.safeParse(payload.issue).success;
   const isPullOrMention = isPull || findMention(words, hub.config.ROUSE_HANDLE).isMentioned;
-  // What outsiders and most bots say reaches no thread by itself.
-  const isHeard = isShown || outcome.decision !== "ignore";
+  // What outsiders and most bots say reaches no thread by itself. A review's later parts find its message there already.
+  const isHeard = isShown || outcome.decision !== "ignore" || outcome.messageId !== undefined;
   const [remarkedOn] = REMARKS.includes(event) && isHeard ? subjects : [];
   const count = await offerToWatches(hub, {
     ...sighting,

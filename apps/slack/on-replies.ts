@@ -6,7 +6,7 @@ import { type HeardMessage, hearMessage, isPlainReply, toAct } from "../../handl
 import { type SlackBot, slackConversation, slackMessageEvent } from "../../handlers/slack/slack-message.ts";
 import type { SlackConnection } from "./connection.ts";
 import { gather } from "./on-message.ts";
-import { isWatched, offerMessage } from "./watch.ts";
+import { isChannelWatched, offerMessage } from "./watch.ts";
 
 /** The backlog up to its first delivery that is neither a plain reply nor a message to be ignored. */
 function hearLeading(backlog: Delivery[], bot: SlackBot): (HeardMessage | Verdict)[] {
@@ -30,7 +30,7 @@ export async function onReplies(slack: SlackConnection, backlog: Delivery[]): Pr
   if (!first) return [];
   const [conversation, hasWatches] = await Promise.all([
     findConversation(hub.db, slackConversation(first)),
-    isWatched(slack, first.channel),
+    isChannelWatched(slack, first.channel),
   ]);
   if (!conversation?.threadId) return [];
   if (hasWatches) for (const heard of replies) await offerMessage(slack, heard, conversation.threadId);

@@ -1,7 +1,5 @@
-import { and, eq } from "drizzle-orm";
 import { findConversation } from "../../core/wakes/conversations.ts";
-import { offerToWatches } from "../../core/watches/offer.ts";
-import { watches } from "../../core/watches/tables.ts";
+import { isWatched, offerToWatches } from "../../core/watches/offer.ts";
 import type { HeardMessage } from "../../handlers/slack/handle-message.ts";
 import { wholeText } from "../../handlers/slack/read-message.ts";
 import { isDirectMessage, slackConversation, slackMessageKey } from "../../handlers/slack/slack-message.ts";
@@ -9,9 +7,8 @@ import { unlessRefused } from "./client.ts";
 import type { SlackConnection } from "./connection.ts";
 import { authorNameOf } from "./earlier.ts";
 
-export async function isWatched({ hub }: SlackConnection, channel: string): Promise<boolean> {
-  if (isDirectMessage(channel)) return false;
-  return (await hub.db.$count(watches, and(eq(watches.kind, "slack"), eq(watches.target, channel)))) > 0;
+export async function isChannelWatched({ hub }: SlackConnection, channel: string): Promise<boolean> {
+  return !isDirectMessage(channel) && isWatched(hub, { kind: "slack", targets: [channel] });
 }
 
 /** Shows a message to the watches on its channel, less those of its conversation's thread, and says how many. */
@@ -29,7 +26,7 @@ export async function offerMessage(
 
 export async function showToWatches(slack: SlackConnection, heard: HeardMessage): Promise<number> {
   // Most channels have no watch, and naming everyone who speaks there would use up Slack's rate limit.
-  if (!(await isWatched(slack, heard.event.channel))) return 0;
+  if (!(await isChannelWatched(slack, heard.event.channel))) return 0;
   const conversation = await findConversation(slack.hub.db, slackConversation(heard.event));
   return offerMessage(slack, heard, conversation?.threadId);
 }

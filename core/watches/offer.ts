@@ -1,4 +1,4 @@
-import { and, eq, inArray, isNotNull, sql } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, type SQL, sql } from "drizzle-orm";
 import { fromNow, SECOND_MS } from "../clock.ts";
 import { cutMiddle } from "../cut-middle.ts";
 import { RetryLater } from "../errors.ts";
@@ -26,6 +26,21 @@ export interface Sighting {
   ownThreadId?: string | null;
 }
 
+type Subject = Pick<Sighting, "kind" | "targets">;
+
+export const unreportedOf = (watchId: string): SQL | undefined =>
+  and(eq(sightings.watchId, watchId), isNotNull(sightings.text));
+
+function isLookingAt({ kind, targets }: Subject): SQL | undefined {
+  const names = kind === "github" ? targets.map((target) => target.toLowerCase()) : targets;
+  return and(eq(watches.kind, kind), inArray(watches.target, names), eq(watches.isEnabled, true));
+}
+
+/** For a platform to ask before it spends calls on describing what it saw. */
+export async function isWatched(hub: Hub, subject: Subject): Promise<boolean> {
+  return (await hub.db.$count(watches, isLookingAt(subject))) > 0;
+}
+
 async function store(hub: Hub, watchId: string, key: string, text: string): Promise<void> {
   const settledAt = fromNow(hub.clock, BURST_MS).toISOString();
   await hub.db.transaction(async (tx) => {
@@ -34,8 +49,7 @@ async function store(hub: Hub, watchId: string, key: string, text: string): Prom
       .set({ dueAt: sql`least(${watches.dueAt}, ${settledAt})` })
       .where(eq(watches.id, watchId));
     if (count === 0) return;
-    const isUnreported = and(eq(sightings.watchId, watchId), isNotNull(sightings.text));
-    if ((await tx.$count(sightings, isUnreported)) >= MAX_UNREPORTED) {
+    if ((await tx.$count(sightings, unreportedOf(watchId))) >= MAX_UNREPORTED) {
       throw new RetryLater(
         `${MAX_UNREPORTED} events are already waiting to be read. Try again in a few seconds.`,
         BURST_MS,
@@ -47,13 +61,12 @@ async function store(hub: Hub, watchId: string, key: string, text: string): Prom
 
 /** Shows something to the watches and automations that are looking for it, and says how many there were. */
 export async function offerToWatches(hub: Hub, sighting: Sighting): Promise<number> {
-  const { kind, targets, event = "", ownThreadId } = sighting;
-  const names = kind === "github" ? targets.map((target) => target.toLowerCase()) : targets;
+  const { event = "", ownThreadId } = sighting;
   const candidates = await hub.db
     .select({ watch: watches, thread: threads })
     .from(watches)
     .leftJoin(threads, eq(threads.id, watches.threadId))
-    .where(and(eq(watches.kind, kind), inArray(watches.target, names), eq(watches.isEnabled, true)));
+    .where(isLookingAt(sighting));
   const wanting = candidates
     .filter(({ watch }) => watch.prompt !== null || watch.threadId !== ownThreadId)
     .filter(({ watch }) => watch.events?.some((wanted) => `${event}.`.startsWith(`${wanted}.`)) ?? true);

@@ -1,21 +1,21 @@
 import { randomUUID } from "node:crypto";
-import { and, eq, isNotNull, lt, lte, max } from "drizzle-orm";
-import { DAY_MS, fromNow } from "../clock.ts";
+import { and, eq, lt, lte, max } from "drizzle-orm";
+import { DAY_MS, fromNow, SECOND_MS } from "../clock.ts";
 import { cutMiddle } from "../cut-middle.ts";
-import { Refusal } from "../errors.ts";
+import { Refusal, RetryLater } from "../errors.ts";
 import type { Hub } from "../hub.ts";
 import { type Change, inChange } from "../store/change.ts";
 import { type Job, SWEEP_LIMIT } from "../store/jobs.ts";
 import { type Thread, threads } from "../threads/tables.ts";
 import { type ChannelAccess, requireChannelAccess, requireChannelFor } from "./channel-access.ts";
+import { unreportedOf } from "./offer.ts";
 import { reportKeyPrefix, reportWatch } from "./report-watch.ts";
 import { runAutomation } from "./run-automation.ts";
 import { sightings, type Watch, watches } from "./tables.ts";
 import { nextRun } from "./triggers.ts";
 
 const BURST_CHARACTERS = 40_000;
-
-const unreportedOf = (id: string) => and(eq(sightings.watchId, id), isNotNull(sightings.text));
+const RETRY_MS = 5 * SECOND_MS;
 
 async function takeSightings({ hub, tx }: Change, watch: Watch, upTo: number): Promise<string> {
   const isUnreported = and(unreportedOf(watch.id), lte(sightings.id, upTo));
@@ -29,9 +29,15 @@ async function takeSightings({ hub, tx }: Change, watch: Watch, upTo: number): P
 }
 
 /** People leave channels, and channels turn private, so Slack is asked again before each report. */
-function askSlack(hub: Hub, { prompt, ownerId, target }: Watch, thread?: Thread): Promise<ChannelAccess | Refusal> {
+function askSlack(hub: Hub, { id, prompt, ownerId, target }: Watch, thread?: Thread): Promise<ChannelAccess | Refusal> {
   const ask = prompt === null ? requireChannelFor : requireChannelAccess;
-  return ask(hub, ownerId, target, thread).catch((error) => (error instanceof Refusal ? error : Promise.reject(error)));
+  return ask(hub, ownerId, target, thread).catch(async (error) => {
+    if (error instanceof Refusal) return error;
+    // Or every sweep would ask again, and keep a rate limit from lifting.
+    const dueAt = fromNow(hub.clock, error instanceof RetryLater ? error.delayMs : RETRY_MS);
+    await hub.db.update(watches).set({ dueAt }).where(eq(watches.id, id));
+    throw error;
+  });
 }
 
 /** `access` was asked after the sighting `upTo`, and does not vouch for later ones, which get a round of their own. */

@@ -26,6 +26,15 @@ describe("receiving", () => {
     ]);
     world.github.webhook.log.length = 0;
   });
+
+  test("the copy that is kept of a comment has the project's secrets masked", async () => {
+    const { key, repository } = await world.project();
+    await world.call("variables.set", { projectId: key, name: "DEPLOY_KEY", value: "a-shared-secret-value" });
+    await repository.comment(await repository.openIssue("Deploys fail", ""), "The key is a-shared-secret-value");
+    await handled();
+    const kept = await world.hub.db.$client`select body from github_remarks where body like 'The key is%'`;
+    expect([...kept]).toEqual([{ body: "The key is [secret]" }]);
+  });
 });
 
 describe("mentions", () => {
@@ -284,7 +293,13 @@ describe("merging", () => {
     const given = await opened();
     const { repository, pull, thread } = given;
     repository.requiredChecks.push("test");
-    repository.merging.methods = ["rebase"];
+    Object.assign(repository.merging, {
+      methods: ["merge", "rebase"],
+      rulesets: [
+        ["merge", "squash", "rebase"],
+        ["squash", "rebase"],
+      ],
+    });
     await repository.comment(pull, "!merge");
     const { id: deliveryId } = await verdict("issue_comment.created").then(
       async () => (await deliveries({ decision: "control" }))[0],

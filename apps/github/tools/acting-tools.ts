@@ -10,10 +10,10 @@ import { scheduleLooks } from "../../../core/pull-requests/schedule-looks.ts";
 import { storable } from "../../../core/secrets/storable.ts";
 import { underLease } from "../../../core/threads/lease.ts";
 import { githubAddress } from "../../../handlers/github/address.ts";
+import { claimOnce } from "../claim-once.ts";
 import type { GitHub } from "../connection.ts";
 import { fetchReviews } from "../discussion.ts";
 import { isActionsJob } from "../explain-failure.ts";
-import { claimOnce } from "../kept-remarks.ts";
 import { resolveThread } from "../resolve-thread.ts";
 import { checkInput, findCheck, ownedPull, pullInProject } from "./pull-in-project.ts";
 

@@ -54,9 +54,14 @@ export function appApi(site: Site, { asApp, needs }: Guards): Hono {
       const user = site.account(context.req.param("login"));
       return context.json({ permission: context.var.repository.writers.has(user.login) ? "write" : "read", user });
     })
-    .get("/repos/:owner/:repo/rules/branches/:branch{.+}", needs("metadata", "read"), (context) =>
-      context.json(context.var.repository.merging.hasQueue ? [{ type: "merge_queue" }] : []),
-    )
+    .get("/repos/:owner/:repo/rules/branches/:branch{.+}", needs("metadata", "read"), (context) => {
+      const { rulesets, hasQueue } = context.var.repository.merging;
+      const rules = rulesets.map((allowed) => ({
+        type: "pull_request",
+        parameters: { allowed_merge_methods: allowed },
+      }));
+      return context.json(hasQueue ? [...rules, { type: "merge_queue" }] : rules);
+    })
     .get("/repos/:owner/:repo/branches/:branch{.+}", needs("contents", "read"), async (context) => {
       const { repository } = context.var;
       const name = context.req.param("branch");

@@ -16,11 +16,12 @@ async function refuseMerge(repository: HostedRepository, pull: PullRequest, meth
   const hasPassed = (name: string) =>
     repository.checkRuns.findLast((run) => run.head_sha === pull.sha && run.name === name)?.conclusion === "success";
   const missing = repository.requiredChecks.find((name) => !hasPassed(name));
+  const isAllowed = [repository.merging.methods, ...repository.merging.rulesets].every((each) => each.includes(method));
   const table: [applies: unknown, message: string][] = [
     [pull.state !== "open" || !(await repository.mergedTree(pull)), "Pull Request is not mergeable"],
     [pull.draft, "Pull Request is still a draft"],
     [repository.merging.hasQueue, "Changes must be made through the merge queue"],
-    [!repository.merging.methods.includes(method), `${method} merges are not allowed on this repository.`],
+    [!isAllowed, `${method} merges are not allowed on this repository.`],
     [missing, `Required status check "${missing}" is expected.`],
   ];
   return table.find(([applies]) => applies)?.[1];

@@ -33,7 +33,8 @@ export class SimulatedRepository {
   /** Who has write access, by login. */
   readonly writers = new Set(["maintainer"]);
   readonly requiredChecks: string[] = [];
-  readonly merging = { methods: ["merge", "squash", "rebase"], hasQueue: false };
+  /** `rulesets` has the methods that each ruleset allows. */
+  readonly merging = { methods: ["merge", "squash", "rebase"], rulesets: [] as string[][], hasQueue: false };
   readonly pulls: PullRequest[] = [];
   readonly issues: Issue[] = [];
   readonly comments: Comment[] = [];
