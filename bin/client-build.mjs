@@ -5,7 +5,8 @@ import { packageRoot } from "./places.mjs";
 import { replaceBuild } from "./replace-build.mjs";
 
 /** What main.ts loads for the other commands, which run from their sources. */
-const LEFT_OUT = /\/(serve|demo|connect|set-up|web-build|client-build|backup|restore|rotate-key|doctor)\.(mjs|ts)$/;
+const LEFT_OUT =
+  /\/(serve|demo|connect|set-up|web-build|client-build|backup|restore|rotate-key|reset-credentials|doctor)\.(mjs|ts)$/;
 
 /** Brings the bundle of the commands that only call a hub up to its sources. */
 export function buildClient() {

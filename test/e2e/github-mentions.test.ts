@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { callTool, runBash } from "../../apps/demo/simulators/model/simulator.ts";
 import { MENTION } from "../../apps/demo/simulators/slack/simulator.ts";
 import { waitFor } from "../../apps/demo/wait-for.ts";
+import { openBody } from "../../core/secrets/sealed-bodies.ts";
 import { githubHelpers } from "../support/github.ts";
 import { gate, useWorld } from "../support/world.ts";
 
@@ -160,7 +161,10 @@ describe("mentions", () => {
     await repository.editComment(pull, queued, "@capy !queue corrected");
     const { id } = await verdict("issue_comment.edited");
     const [{ body }] = await world.hub.db.$client`select body from deliveries where id = ${id}`;
-    const byAnother = { ...JSON.parse(body.replace("corrected", "planted")), sender: { id: 99, login: "another" } };
+    const byAnother = {
+      ...JSON.parse(openBody(world.hub.cipher, body).replace("corrected", "planted")),
+      sender: { id: 99, login: "another" },
+    };
     await world.github.deliver("issue_comment", byAnother);
     expect((await verdict("issue_comment.edited")).reason).toBe("Only its author's edit counts");
     await repository.comment(pull, "!stop");
@@ -223,7 +227,10 @@ describe("mentions", () => {
     const key = `github:${repository.name}:description:1`;
     await sql`update messages set state = 'unread' where key = ${key}`;
     const [{ body }] = await sql`select body from deliveries where id = ${id}`;
-    await world.github.deliver("issues", { ...JSON.parse(body.replace("honest", "swapped")), action: "edited" });
+    await world.github.deliver("issues", {
+      ...JSON.parse(openBody(world.hub.cipher, body).replace("honest", "swapped")),
+      action: "edited",
+    });
     expect((await verdict("issues.edited")).reason).toContain("no write access");
     await thread.does();
     expect(JSON.stringify(await thread.news())).not.toContain("swapped");
