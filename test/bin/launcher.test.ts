@@ -4,6 +4,7 @@ import {
   mkdirSync,
   mkdtempSync,
   readFileSync,
+  readlinkSync,
   rmSync,
   statSync,
   symlinkSync,
@@ -13,7 +14,8 @@ import {
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, test, vi } from "vitest";
+import { installOnce } from "../../bin/install-once.mjs";
 import { packageRoot } from "../../bin/places.mjs";
 
 const folder = mkdtempSync(join(tmpdir(), "rouse-launcher-"));
@@ -56,4 +58,20 @@ test("of commands that start together one installs, also after another was kille
 
   const results = await Promise.all([1, 2, 3].map(() => install('execSync("sleep 0.5; printf once >>installed")')));
   expect(results.map(({ stdout }) => stdout)).toEqual(Array(3).fill("once\n"));
+});
+
+test("a command that found the lock stale leaves it to a quicker one that has taken it since", () => {
+  const lock = join(folder, "raced-lock");
+  const [dead, alive] = [2 ** 22 + 1, String(process.ppid)];
+  symlinkSync(String(dead), lock);
+  using _kill = vi.spyOn(process, "kill").mockImplementationOnce(() => {
+    rmSync(lock);
+    symlinkSync(alive, lock);
+    throw Object.assign(new Error("No such process"), { code: "ESRCH" });
+  });
+  using _wait = vi.spyOn(Atomics, "wait").mockImplementation(() => {
+    throw new Error("It waits");
+  });
+  expect(() => installOnce(lock, () => false, vi.fn())).toThrow("It waits");
+  expect(readlinkSync(lock)).toBe(alive);
 });
