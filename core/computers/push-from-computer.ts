@@ -1,6 +1,6 @@
 import type { ToolContext } from "../agent/tool.ts";
 import { Refusal } from "../errors.ts";
-import { dropClaim, saveClaim } from "../git/branch-claims.ts";
+import { endFirstPush, hasArrived, noteFirstPush, settleFirstPushes } from "../git/first-pushes.ts";
 import type { Mirror } from "../git/mirrors.ts";
 import { refusePush } from "../git/push-rules.ts";
 import { BRANCH_PREFIX, findRefFacts } from "../git/ref-facts.ts";
@@ -31,11 +31,13 @@ export async function pushFromComputer<Result extends { exitCode?: number | null
   const remote = remotes.includes("origin") ? "origin" : remotes[0];
   if (!remote) throw new Refusal("FORBIDDEN", `${folder} has no git remote for ${repository.name}.`);
 
+  const access = { thread, repository, mirror, masker };
+  await settleFirstPushes(hub, access);
   const ref = BRANCH_PREFIX + branch;
   const listNew = `git rev-list --objects --no-object-names HEAD --not ${quote(`--remotes=${remote}`)}`;
   const [objects, { facts, claim }] = await Promise.all([
     inFolder(`set -o pipefail; ${listNew} | git cat-file --batch | { head -c ${MAX_CHECKED_BYTES}; cat >/dev/null; }`),
-    findRefFacts(hub, { thread, repository, mirror, masker }, ref),
+    findRefFacts(hub, access, ref),
   ]);
   const text = `${branch}\n${objects}`;
   const refusal =
@@ -53,22 +55,14 @@ export async function pushFromComputer<Result extends { exitCode?: number | null
   if (claim) return run(command);
 
   const head = (await inFolder("git rev-parse HEAD")).toString().trim();
-  async function hasArrived(): Promise<boolean> {
-    const { branches } = await hub.mirrors.refresh(await findRemote(hub, repository, "read"));
-    return branches.get(branch) === head;
-  }
-  // Recorded first: after a crash, a branch that reached the remote must still be this thread's.
-  await saveClaim(hub.db, {
-    threadId: thread.id,
-    repository: repository.name,
-    name: branch,
-    isCreator: true,
-    commits: [],
-  });
-  // If this throws, the push may still be under way, and keeps its claim.
+  const push = { threadId: thread.id, repository: repository.name, name: branch, head, commits: [] };
+  await noteFirstPush(hub.db, push);
   const result = await run(command);
-  // A claim that outlived a failed push would cover a branch that someone else then gave that name.
-  if (result.exitCode !== 0 && !(await hasArrived().catch(() => false)))
-    await dropClaim(hub.db, thread.id, repository.name, branch);
+  async function lookAtRemote(): Promise<void> {
+    const now = await hub.mirrors.refresh(await findRemote(hub, repository, "read"));
+    await endFirstPush(hub.db, push, await hasArrived(now, push));
+  }
+  // If the remote cannot be asked now, the next push finds out.
+  await (result.exitCode === 0 ? endFirstPush(hub.db, push, true) : lookAtRemote().catch(() => {}));
   return result;
 }

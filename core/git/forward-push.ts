@@ -2,6 +2,7 @@ import type { Hub } from "../hub.ts";
 import { notePush } from "../pull-requests/ownership.ts";
 import { runProgram, startProgram, succeeded } from "../run-program.ts";
 import { dropClaim, saveClaim } from "./branch-claims.ts";
+import { endFirstPush, noteFirstPush } from "./first-pushes.ts";
 import type { GitAccess } from "./git-access.ts";
 import { gitEnvironment } from "./git-environment.ts";
 import { refusePush } from "./push-rules.ts";
@@ -61,10 +62,12 @@ export async function forwardPush(
   });
   if (refusal) throw new Error(refusal);
 
-  // Recorded first: after a crash, a branch that reached the remote must still be this thread's.
+  // Recorded first: after a crash, what reached the remote must still be this thread's.
   const commits = [...own.union(new Set(brought))];
   const threadId = claim?.threadId ?? thread.id;
-  await saveClaim(hub.db, { threadId, repository: repository.name, name, isCreator: true, commits });
+  const branch = { threadId, repository: repository.name, name, commits };
+  const first = !claim && to ? { ...branch, head: to } : undefined;
+  await (first ? noteFirstPush(hub.db, first) : saveClaim(hub.db, { ...branch, isCreator: true }));
   const remote = await findRemote(hub, repository, "write");
   const push = [
     "git",
@@ -80,11 +83,12 @@ export async function forwardPush(
   } catch (error) {
     const now = (await hub.mirrors.refresh(remote)).branches.get(name);
     if (now !== to) {
-      if (!claim) await dropClaim(hub.db, threadId, repository.name, name);
+      if (first) await endFirstPush(hub.db, first, false);
       throw error;
     }
   }
-  if (!to) await dropClaim(hub.db, threadId, repository.name, name);
+  if (first) await endFirstPush(hub.db, first, true);
+  else if (!to) await dropClaim(hub.db, threadId, repository.name, name);
   else if (from && !repository.url) {
     await notePush(hub, thread, repository.name, name, to).catch((err) =>
       hub.log.warn({ err, threadId: thread.id }, "A push was not matched to its pull request"),

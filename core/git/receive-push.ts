@@ -4,6 +4,7 @@ import type { Duplex } from "node:stream";
 import { describeError } from "../errors.ts";
 import type { Hub } from "../hub.ts";
 import { startProgram, succeeded } from "../run-program.ts";
+import { settleFirstPushes } from "./first-pushes.ts";
 import { forwardPush, type Quarantine, type RefUpdate } from "./forward-push.ts";
 import type { GitAccess } from "./git-access.ts";
 import { gitEnvironment } from "./git-environment.ts";
@@ -49,6 +50,8 @@ async function storePack(connection: Duplex, env: NodeJS.ProcessEnv): Promise<vo
 
 /** The server's side of `git push`. The objects stay out of the mirror, which only ever holds what the remote does. */
 export async function receivePush(hub: Hub, access: GitAccess, connection: Duplex): Promise<void> {
+  // Also when git finds nothing to send, as it does after a push that arrived unseen.
+  await settleFirstPushes(hub, access);
   connection.write(advertise(access));
   const updates = await readUpdates(connection);
   if (updates.length === 0) return;

@@ -169,6 +169,41 @@ test("a push that failed gives no right to a branch that someone else then makes
   expect(await repository.git("log", "-1", "--format=%s", "late")).not.toBe("Ours");
 });
 
+/** Starts a thread whose push of `branch` is under way while the hub restarts. Its hook then exits with `code`. */
+async function pushAcrossRestart(branch, code, ...later) {
+  const hook = ".git/hooks/pre-push";
+  const wait = `rm $0; echo $$ >>${branch}.pid; until [ -e ${branch}.go ]; do sleep 0.05; done; exit ${code}`;
+  const script = [
+    runBash(`git remote set-url origin ${project.repository.directory} && git switch -qc ${branch} main`),
+    runBash(
+      `git commit -q --allow-empty -m ${branch} && mkdir -p .git/hooks && echo '${wait}' >${hook} && chmod +x ${hook}`,
+    ),
+    callTool("open_pull_request", { title: branch, body: "" }),
+    ...later,
+  ];
+  const thread = await world.dispatch(project, script, { computerId: computer.id });
+  await pidIn(`${branch}.pid`);
+  await world.restart({ PORT: new URL(world.url).port });
+  await writeFile(join(folder, `${branch}.go`), "");
+  await world.settled(thread);
+  return (await world.results(thread)).slice(2).map(({ text }) => text);
+}
+
+test("a push carries on while the hub restarts, and gets its pull request", async () => {
+  expect(await pushAcrossRestart("across", 0)).toEqual([expect.stringContaining("Opened")]);
+  expect(await project.repository.git("log", "--format=%s", "main..across")).toBe("across");
+});
+
+test("a push that is cut off gives no right to a branch that someone else then makes under its name", async () => {
+  const theirs = async () => {
+    await project.repository.commit({ "cut.txt": "x" }, "cut");
+    return runBash("git fetch -q && git reset -q --hard origin/cut && git commit -q --allow-empty -m Ours");
+  };
+  const results = await pushAcrossRestart("cut", 1, theirs, callTool("open_pull_request", { title: "Cut", body: "" }));
+  expect(results[2]).toContain("did not create");
+  expect(await project.repository.git("log", "-1", "--format=%s", "cut")).not.toBe("Ours");
+});
+
 test("it is for its owner's threads, which hold other people's messages, as do their helpers", async () => {
   const thread = await run([callTool("start_subagent", { prompt: world.cue([]), machine: "fresh" })]);
   await waitFor("the report", async () => (await world.inspect(thread)).status === "idle");

@@ -89,6 +89,19 @@ describe("the gateway refuses", () => {
     await isRefused(`git fetch -q && git switch -q sibling && ${commit("more")} && git push`, /did not create/);
   });
 
+  test("a branch under the name of a push that was cut off, unless that push had arrived", async () => {
+    await succeeds(`${branch("arrived")} && git push -q`);
+    await repository.commit({ "review.txt": "a fix\n" }, "arrived");
+    await repository.commit({ "taken.txt": "theirs\n" }, "taken");
+    // As a crash leaves them. The second push had no commit of its own, so their branch contains its head too.
+    await world.hub.db.$client`with made as (delete from branches where name = 'arrived' returning *)
+      insert into first_pushes (thread_id, repository, name, head, commits)
+      select thread_id, repository, name, commits[1], commits from made
+      union all select thread_id, repository, 'taken', ${await repository.commitOf("trunk")}, '{}' from made`;
+    await succeeds(`git pull -q --ff-only && ${commit("more")} && git push -q`);
+    await isRefused(`git switch -q taken && ${commit("more")} && git push`, /did not create/);
+  });
+
   test("discarding someone else's commits, even after building on them", async () => {
     await succeeds(`${branch("shared")} && git push -q`);
     await repository.commit({ "review.txt": "a fix\n" }, "shared");
