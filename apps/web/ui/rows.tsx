@@ -1,7 +1,16 @@
 import type { InfiniteData, UseInfiniteQueryResult } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { Children, type ReactNode, startTransition, useEffect, useState } from "react";
 import { Button } from "./button.tsx";
 import { Loading } from "./placeholders.tsx";
+
+const FIRST_ROWS = 30;
+
+/** Cuts a long list short until the page has been drawn, which hundreds of rows out of sight would hold up. */
+export function useFirstRows<Item>(items: Item[]): Item[] {
+  const [isWhole, setWhole] = useState(items.length <= FIRST_ROWS);
+  useEffect(() => startTransition(() => setWhole(true)), []);
+  return isWhole ? items : items.slice(0, FIRST_ROWS);
+}
 
 export function Row({
   lead,
@@ -28,9 +37,10 @@ export function Row({
 
 /** A card of rows, or a line that says there are none. */
 export function Rows({ empty, children }: { empty?: string; children: ReactNode }) {
+  const rows = useFirstRows(Children.toArray(children));
   if (Array.isArray(children) && children.length === 0)
     return <p className="card px-4 py-6 text-center text-muted">{empty}</p>;
-  return <ul className="card">{children}</ul>;
+  return <ul className="card">{rows}</ul>;
 }
 
 interface PagedRowsProps<Page> {
