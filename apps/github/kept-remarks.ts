@@ -1,11 +1,10 @@
-import { and, eq, inArray, isNull, lt, or, sql } from "drizzle-orm";
+import { inArray, lt, or, sql } from "drizzle-orm";
 import { DAY_MS, fromNow } from "../../core/clock.ts";
 import type { Hub } from "../../core/hub.ts";
 import { mcpServers } from "../../core/mcp/tables.ts";
 import type { Masker } from "../../core/secrets/masker.ts";
 import { storableText } from "../../core/secrets/storable.ts";
-import { findFilled } from "../../core/variables/in-reach.ts";
-import { variables } from "../../core/variables/tables.ts";
+import { findFilled, isWithinReach } from "../../core/variables/in-reach.ts";
 import { maskerFor } from "../../core/variables/thread-masker.ts";
 import { type Remark, remarkKey, wasEdited } from "../../handlers/github/remarks.ts";
 import { remarks } from "./tables.ts";
@@ -14,12 +13,11 @@ import type { Venue } from "./venue.ts";
 const KEPT_MS = 30 * DAY_MS;
 const ROWS_AT_ONCE = 1000;
 
-/** A remark is kept before it is known which project, or whose thread, it will go to. */
+/** A remark is kept before it is known which of the repository's projects it will go to. */
 async function findMasker({ github: { hub }, projects, threadId }: Venue): Promise<Masker> {
   const ids = projects.map(({ id }) => id);
-  const isOfNoOtherThread = or(isNull(variables.threadId), threadId ? eq(variables.threadId, threadId) : undefined);
   const sources = await Promise.all([
-    findFilled(hub.db, and(inArray(variables.projectId, ids), isOfNoOtherThread)),
+    findFilled(hub.db, or(...ids.map((id) => isWithinReach(id, undefined, threadId)))),
     hub.db.select().from(mcpServers).where(inArray(mcpServers.projectId, ids)),
   ]);
   return maskerFor(hub, sources);
