@@ -1,6 +1,6 @@
-import { writeFileSync } from "node:fs";
-import { join, relative } from "node:path";
-import { CLIENT_BUILD, isClientFresh, modifiedAt } from "./built-client.cjs";
+import { join } from "node:path";
+import { CLIENT_BUILD } from "./builds.cjs";
+import { listSources } from "./list-sources.mjs";
 import { packageRoot } from "./places.mjs";
 import { replaceBuild } from "./replace-build.mjs";
 
@@ -10,21 +10,15 @@ const LEFT_OUT =
 
 /** Brings the bundle of the commands that only call a hub up to its sources. */
 export function buildClient() {
-  return replaceBuild(CLIENT_BUILD, isClientFresh, async (dir) => {
+  return replaceBuild(CLIENT_BUILD, async (dir) => {
     const { build } = await import("rolldown");
-    const { output } = await build({
+    await build({
       input: join(packageRoot, "bin/client-entry.mjs"),
       external: LEFT_OUT,
+      plugins: [listSources(["bin/client-build.mjs"])],
       platform: "node",
       transform: { target: "node20" },
       output: { dir, format: "cjs", entryFileNames: "[name].cjs", chunkFileNames: "[name].cjs", minify: "dce-only" },
     });
-    const sources = output
-      .flatMap((file) => (file.type === "chunk" ? file.moduleIds : []))
-      .filter((id) => id.startsWith(packageRoot))
-      .map((id) => relative(packageRoot, id))
-      .filter((path) => !path.startsWith("node_modules/"));
-    const times = [...sources, "bin/client-build.mjs", "package-lock.json"].map((path) => [path, modifiedAt(path)]);
-    writeFileSync(join(dir, "sources.json"), JSON.stringify(Object.fromEntries(times)));
   });
 }

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { delimiter, dirname, join } from "node:path";
-import { modifiedAt } from "./built-client.cjs";
+import { modifiedAt } from "./builds.cjs";
 import { installOnce } from "./install-once.mjs";
 import { packageRoot } from "./places.mjs";
 import { recentNode } from "./recent-node.mjs";

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { parseEnv } from "node:util";
-import { CLIENT_COMMANDS } from "./built-client.cjs";
+import { CLIENT_COMMANDS } from "./builds.cjs";
 import { decodeText } from "./text.mjs";
 
 /** People run these inside their projects' checkouts, to call a hub that is elsewhere. */

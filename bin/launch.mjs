@@ -1,6 +1,6 @@
 import module from "node:module";
 import { fileURLToPath } from "node:url";
-import { CLIENT_COMMANDS } from "./built-client.cjs";
+import { CLIENT_COMMANDS } from "./builds.cjs";
 import { buildClient } from "./client-build.mjs";
 import { installDependencies } from "./dependencies.mjs";
 import { loadEnvFile } from "./env-file.mjs";
