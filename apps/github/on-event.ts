@@ -1,9 +1,10 @@
 import { and, eq, or, sql } from "drizzle-orm";
 import { pullRequests } from "../../core/git/tables.ts";
 import { isRunning } from "../../core/pull-requests/checks.ts";
+import { noteCheck } from "../../core/pull-requests/note-check.ts";
 import { BATCH_MS } from "../../core/pull-requests/plan-look.ts";
 import { isOpenIn } from "../../core/pull-requests/records.ts";
-import { noteCheck, scheduleLooks, scheduleRechecks } from "../../core/pull-requests/schedule-looks.ts";
+import { scheduleLooks, scheduleRechecks } from "../../core/pull-requests/schedule-looks.ts";
 import { noteBranchMoved } from "../../core/snapshots/schedule.ts";
 import type { Delivery } from "../../core/wakes/tables.ts";
 import type { Verdict, WakeOutcome } from "../../core/wakes/wake-event.ts";

@@ -1,13 +1,11 @@
 import { and, eq, sql } from "drizzle-orm";
 import { fromNow, HOUR_MS, MINUTE_MS, SECOND_MS } from "../clock.ts";
 import { describeError, Refusal } from "../errors.ts";
-import type { PullSnapshot } from "../git/code-host.ts";
 import { type OwnedPull, pullRequests } from "../git/tables.ts";
 import type { Hub } from "../hub.ts";
 import { type Change, inChange } from "../store/change.ts";
 import { type Job, SWEEP_LIMIT } from "../store/jobs.ts";
 import { retryDelayMs } from "../store/retry-delay.ts";
-import type { WakeOutcome } from "../wakes/wake-event.ts";
 import { answerCauses, findPendingCauses, NOTHING_NEW } from "./answer-causes.ts";
 import { changedChecks, isRunning, withCheck } from "./checks.ts";
 import type { Explain } from "./describe-news.ts";
@@ -113,18 +111,6 @@ async function afterFailure(change: Change, claimed: OwnedPull, error: unknown):
   const outcome = pull.fault ? { ...NOTHING_NEW, reason: fault } : await tellOwner(change, pull, text, { reaction });
   await answerCauses(change, pull, pull.causes, [outcome]);
   if (!pull.fault) await reportRest(change, pull.threadId);
-}
-
-/** Records a merge from a delivery alone, which nothing later can contradict. */
-export function noteMerge(hub: Hub, merged: PullSnapshot): Promise<WakeOutcome | undefined> {
-  return inChange(hub, async (change) => {
-    const owned = await lockPull(change, merged);
-    if (!owned) return undefined;
-    const { pull, news } = planLook(owned.pull, { pull: merged }, hub.clock.now(), owned.thread.lastPersonAt);
-    await savePull(change, pull);
-    const [outcome] = await tellNews(change, owned.thread, pull, news, () => undefined);
-    return outcome ?? { decision: "ignore", reason: "The thread knows of the merge", thread: owned.thread };
-  });
 }
 
 /** Looks at owned pull requests, when something was heard of them and on a timer. */

@@ -14,7 +14,6 @@ export function renderOutgoing(item: Outgoing, handle: string, threadUrl: string
     case "reply":
       return replyMarkdown(item);
     case "notice":
-      return item.markdown;
     case "hint":
       return item.markdown;
     case "file": {
