@@ -1,4 +1,5 @@
 import type { Duplex, Readable } from "node:stream";
+import type { Shell } from "./shell.ts";
 
 export const MACHINE_USER = { name: "agent", uid: 1000, home: "/home/agent" };
 
@@ -40,8 +41,8 @@ export interface MachineDriver {
   baseImage: string;
   /** Makes the machine, wakes it, or adopts it if it is running. Safe to call twice, or from two processes. */
   start(spec: MachineSpec): Promise<void>;
-  /** The standard input and output of a new bash, run as the machine's user. Rejects if the machine is not running. */
-  openShell(id: string): Promise<Duplex>;
+  /** The standard input and output of a bash, run as the machine's user. Rejects if the machine is not running. */
+  openShell(id: string): Promise<Shell>;
   /** Hands this process every connection that the machine makes to the git gateway, in place of any earlier listener. */
   serveGateway(id: string, onConnection: (connection: Duplex) => void): Promise<void>;
   /** Ends the machine's processes and keeps its disk. */

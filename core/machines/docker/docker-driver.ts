@@ -1,9 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type Docker from "dockerode";
+import { createConnections } from "../containers/connections.ts";
 import type { DriverPlaces } from "../containers/driver-kind.ts";
 import { findOpenings, firewallScript } from "../containers/firewall.ts";
 import { furnish } from "../containers/furnish.ts";
-import { createGateways } from "../containers/gateways.ts";
 import type { DriverSettings } from "../containers/settings.ts";
 import { createStoredLayers } from "../containers/stored-layers.ts";
 import type { MachineDriver, MachineSpec } from "../driver.ts";
@@ -38,7 +38,7 @@ export function createDockerDriver(docker: Docker, settings: DriverSettings, pla
   const machine = (id: string) => docker.getContainer(machineName(id));
   const network = (id: string) => docker.getContainer(networkName(id));
   const openShell = (id: string) => execShell(machine(id));
-  const { drop: dropGateway, ...gateways } = createGateways(openShell);
+  const { drop: dropConnections, ...connections } = createConnections(openShell);
 
   const inspect = (container: Docker.Container) => container.inspect().catch(tolerate(NOT_FOUND));
   const stop = (container: Docker.Container) => container.stop({ t: 0 }).catch(tolerate(NOT_MODIFIED, NOT_FOUND));
@@ -95,12 +95,12 @@ export function createDockerDriver(docker: Docker, settings: DriverSettings, pla
   }
 
   async function sleep(id: string): Promise<void> {
-    dropGateway(id);
+    dropConnections(id);
     await patiently(() => Promise.all([stop(machine(id)), stop(network(id))]));
   }
 
   async function remove(id: string): Promise<void> {
-    dropGateway(id);
+    dropConnections(id);
     await patiently(async () => {
       await stop(machine(id));
       await machine(id).remove().catch(tolerate(NOT_FOUND));
@@ -112,14 +112,13 @@ export function createDockerDriver(docker: Docker, settings: DriverSettings, pla
   }
 
   return {
-    ...gateways,
+    ...connections,
     baseImage,
     start: (spec) =>
       patiently(async () => {
         await wake(spec);
         await furnish(() => openShell(spec.id), spec, layers);
       }),
-    openShell,
     sleep,
     remove,
     async list() {

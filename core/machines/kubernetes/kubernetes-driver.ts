@@ -1,7 +1,7 @@
+import { createConnections } from "../containers/connections.ts";
 import type { DriverPlaces } from "../containers/driver-kind.ts";
 import { findOpenings, firewallScript } from "../containers/firewall.ts";
 import { furnish } from "../containers/furnish.ts";
-import { createGateways } from "../containers/gateways.ts";
 import type { DriverSettings } from "../containers/settings.ts";
 import { createStoredLayers } from "../containers/stored-layers.ts";
 import type { MachineDriver, MachineSpec } from "../driver.ts";
@@ -24,7 +24,7 @@ export function createKubernetesDriver(
   const layers = createStoredLayers(places.objects);
   const openings = findOpenings(settings);
   const openShell = (id: string) => execShell(cluster, objectName(id), MACHINE);
-  const { drop: dropGateway, ...gateways } = createGateways(openShell);
+  const { drop: dropConnections, ...connections } = createConnections(openShell);
 
   async function prepare(spec: MachineSpec, packages: string | undefined): Promise<void> {
     const helper = () => execShell(cluster, objectName(spec.id), HELPER);
@@ -35,7 +35,7 @@ export function createKubernetesDriver(
   }
 
   async function sleep(id: string): Promise<void> {
-    dropGateway(id);
+    dropConnections(id);
     await deletePod(cluster, id);
   }
 
@@ -45,7 +45,7 @@ export function createKubernetesDriver(
   }
 
   return {
-    ...gateways,
+    ...connections,
     baseImage: settings.ROUSE_KUBERNETES_IMAGE ?? "",
     start: (spec) =>
       followPod(cluster, spec.id, {
@@ -54,7 +54,6 @@ export function createKubernetesDriver(
         preparing: (pod) => prepare(spec, pod?.metadata?.annotations?.[PACKAGES_ANNOTATION]),
         running: () => furnish(() => openShell(spec.id), spec, layers).then(() => true),
       }),
-    openShell,
     sleep,
     remove,
     async list() {

@@ -10,6 +10,7 @@ import { currentBaseImage } from "../../hosts/base-image-link.ts";
 import { programEnvironment, runProgram } from "../../run-program.ts";
 import { findPackageMirrors } from "../closed-addresses.ts";
 import type { MachineDriver, MachineSpec } from "../driver.ts";
+import { keepSpareShells } from "../spare-shells.ts";
 import { asOwner, FIRST_ID, isRootless, removeOwnedTree } from "./identity.ts";
 import { GATEWAY_SOCKET, layOutMachine } from "./lay-out-machine.ts";
 import { createLayerStore } from "./layer-store.ts";
@@ -41,13 +42,12 @@ export function createLocalDriver(options: LocalDriverOptions): MachineDriver {
   const inTurn = pLimit(STARTS_PER_CORE * availableParallelism());
 
   const shellSocket = (id: string) => join(root, id, "shell/socket");
-  const openShell = (id: string) => connectWithoutLinks(shellSocket(id));
-  const isRunning = async (id: string) =>
-    existsSync(shellSocket(id)) &&
-    openShell(id).then(
-      (shell) => Boolean(shell.destroy()),
-      () => false,
-    );
+  const { openShell, drop: dropShells } = keepSpareShells((id) => connectWithoutLinks(shellSocket(id)));
+  async function isRunning(id: string): Promise<boolean> {
+    const shell = existsSync(shellSocket(id)) ? await openShell(id).catch(() => undefined) : undefined;
+    shell?.release?.();
+    return shell !== undefined;
+  }
 
   async function answersBefore(id: string, timeoutMs: number, gaveUp: () => boolean): Promise<boolean> {
     for (let waitedMs = 0; waitedMs < timeoutMs && !gaveUp(); ) {
@@ -91,6 +91,7 @@ export function createLocalDriver(options: LocalDriverOptions): MachineDriver {
   async function sleep(id: string): Promise<void> {
     gateways.get(id)?.close();
     gateways.delete(id);
+    dropShells(id);
     const cwd = join(root, id);
     if (!existsSync(cwd)) return;
     // The kill is repeated because a machine that is still starting has nothing to kill yet.
@@ -133,6 +134,7 @@ export function createLocalDriver(options: LocalDriverOptions): MachineDriver {
     list: () => readdir(root),
     close() {
       for (const server of gateways.values()) server.close();
+      dropShells();
     },
   };
 }

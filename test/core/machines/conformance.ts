@@ -7,6 +7,7 @@ import { waitFor } from "../../../apps/demo/wait-for.ts";
 import { killCommand, runCommand } from "../../../core/machines/commands.ts";
 import { GIT_PROXY_PATH } from "../../../core/machines/driver.ts";
 import { readMachineFile, writeMachineFile } from "../../../core/machines/files.ts";
+import { runInShell, runScript } from "../../../core/machines/shell.ts";
 import { LeaseLost } from "../../../core/threads/lease.ts";
 import { peek } from "../../support/spine.ts";
 
@@ -59,6 +60,28 @@ export function describeDriver(name, openDriver, { hasLimits = true } = {}) {
 
     test("has an ordinary user with sudo and apt", async () => {
       expect(await first.sh(`id -un; sudo -n id -u; ${INSTALL_A_PACKAGE}`)).toBe("agent\n0\ninstalled");
+    });
+
+    test("scripts share a shell, and nothing else", async () => {
+      const { sh, openShell } = await started();
+      const shell = await sh("cd /tmp; secret=kept-nowhere; set -e; umask 077; exec 5</dev/null; echo $$; exit 3");
+      expect(await sh("echo $$ $PWD [$secret] $(umask); false; [ -e /dev/fd/5 ] || echo closed")).toMatch(
+        new RegExp(`^${shell} (?!/tmp)\\S+ \\[] 0022\nclosed$`),
+      );
+      await runScript(openShell, "true", { input: Buffer.from("touch /tmp/obeyed\n".repeat(100_000)) }).catch(() => {});
+      expect(await sh("[ -e /tmp/obeyed ] || echo ignored")).toBe("ignored");
+    });
+
+    test("a shell that was killed while it waited is not used", async () => {
+      const { sh, spec } = await started();
+      const waiting = await driver.openShell(spec.id);
+      const { output: pid } = await runInShell(waiting, "printf $$");
+      const closed = new Promise((resolve) => waiting.once("close", resolve));
+      const killer = await driver.openShell(spec.id);
+      waiting.release();
+      killer.end(`kill -KILL ${pid}; exit\n`).resume();
+      await closed;
+      expect(await sh("echo answered")).toBe("answered");
     });
 
     test("has an init process that reaps orphans", async () => {

@@ -40,6 +40,7 @@ test("a link in place of a machine's socket is not followed", async () => {
   await using server = createServer((socket) => socket.end()).listen(path);
   await once(server, "listening");
   await sh(`sudo ln -sf ${path} /run/rouse/shell/socket`);
+  (await driver.openShell(spec.id)).destroy();
   await expect(driver.openShell(spec.id)).rejects.toThrow(/replaced/);
 });
 
