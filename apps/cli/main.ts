@@ -85,6 +85,13 @@ program
   .action(async () => (await import("./commands/rotate-key.ts")).rotateSecretKey());
 
 program
+  .command("reset-credentials")
+  .description("go on without a secret key that is lost")
+  .action(async () =>
+    console.log(await (await import("./services/reset-credentials.ts")).resetCredentials(process.env)),
+  );
+
+program
   .command("doctor")
   .description("check every dependency and credential")
   .action(async () => (await import("./commands/doctor.ts")).doctor());

@@ -1,6 +1,7 @@
 import type { Sql } from "postgres";
 import { Refusal } from "../errors.ts";
 import { createCipher } from "../secrets/cipher.ts";
+import { resealBodies } from "../secrets/sealed-bodies.ts";
 import { listSealedPlaces } from "./sealed-values.ts";
 
 /** Encrypts every stored secret with `newKey`, in one transaction, and counts them. Safe to run again after a crash. */
@@ -28,6 +29,7 @@ export function rotateKey(sql: Sql, oldKey: string, newKey: string): Promise<num
         await tx`update ${tx(table)} set ${tx(column)} = ${next} where ctid = ${place}::tid`;
       }
     }
+    await resealBodies(tx, before, after);
     return count;
   });
 }

@@ -5,18 +5,28 @@ import { gitGateway } from "../git/gateway.ts";
 import { imageVariables } from "../images/mounted-image.ts";
 import { type RunningMachine, startMachine } from "../machines/running-machine.ts";
 import { machines } from "../machines/tables.ts";
+import { post } from "../outbox/post.ts";
 import { discardSnapshot } from "../snapshots/choose-snapshot.ts";
+import { inChange } from "../store/change.ts";
+import { appendEntries } from "../threads/transcript.ts";
+import { lockThread } from "../threads/update-thread.ts";
 import { fromHome } from "../tool-caches/paths.ts";
 import type { EnvironmentEntry } from "./entries.ts";
 import { type MachinePlan, turnName } from "./machine-plan.ts";
 import { LIMITS } from "./sizes.ts";
 
-function start(
-  { hub, thread, variables, masker }: TurnSetting,
-  { size, image, snapshot, caches }: MachinePlan,
-): Promise<RunningMachine> {
+function tellOfWait({ hub, thread }: TurnSetting, text: string): void {
+  inChange(hub, async (change) => {
+    await appendEntries(change, await lockThread(change.tx, thread.id), [{ type: "warning", text }]);
+    if (thread.home) await post(change, thread.home, { type: "notice", markdown: text }, thread.id);
+  }).catch((err) => hub.log.warn({ err, threadId: thread.id }, "A thread was not told why its machine waits"));
+}
+
+function start(setting: TurnSetting, { size, image, snapshot, caches }: MachinePlan): Promise<RunningMachine> {
+  const { hub, thread, variables, masker } = setting;
+  const onWait = (reason: string) => tellOfWait(setting, reason);
   return startMachine(hub, {
-    spec: { id: thread.machineId, ...LIMITS[size], snapshot, caches, packages: image?.layer },
+    spec: { id: thread.machineId, ...LIMITS[size], snapshot, caches, packages: image?.layer, onWait },
     fence: { holder: thread.id, number: thread.fence },
     variables: { ...imageVariables(image), ...variables.shell },
     gateway: gitGateway(hub, thread.id, masker),

@@ -30,6 +30,8 @@ export interface MachineSpec {
   caches?: StoredDirectory[];
   /** The layer to mount read-only at PACKAGES_PATH. It may differ from one waking to the next. */
   packages?: string;
+  /** Called once if the start has to wait for long, with the reason in words for a person. */
+  onWait?(reason: string): void;
 }
 
 /**

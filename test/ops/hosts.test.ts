@@ -8,6 +8,7 @@ import { waitFor } from "../../apps/demo/wait-for.ts";
 import { createToken } from "../../core/access/tokens.ts";
 import { DAY_MS, MINUTE_MS } from "../../core/clock.ts";
 import { findOveruse } from "../../core/hosts/disk-verdict.ts";
+import { openBody } from "../../core/secrets/sealed-bodies.ts";
 import { machineIdOf, outcomes, peek } from "../support/spine.ts";
 import { gate, useWorld } from "../support/world.ts";
 import { driverAt, shareStores, shellThread, wipeHost } from "./hosts-support.ts";
@@ -143,7 +144,9 @@ describe("operating", () => {
   test("raw deliveries go after 30 days, and the thread stays", async () => {
     const { channel } = await world.project();
     const say = (text) => world.slack.say({ channel, text: `${MENTION} ${text}` });
-    const kept = async (text) => (await sql`select from deliveries where body like ${`%${text}%`}`).count;
+    const kept = async (text) =>
+      (await sql`select body from deliveries`).filter(({ body }) => openBody(world.hub.cipher, body).includes(text))
+        .length;
     const old = await say("older-words");
     await waitFor("the reply", () => world.slack.replies(old).length > 0);
     world.clock.advance(20 * DAY_MS);

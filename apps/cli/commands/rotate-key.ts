@@ -2,12 +2,12 @@ import { randomBytes } from "node:crypto";
 import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { readSchemaVersion, requireStoppedHub } from "../../../core/backup/database-state.ts";
+import { requireStoppedHub } from "../../../core/backup/database-state.ts";
 import { rotateKey } from "../../../core/backup/rotate-key.ts";
 import { readVariables } from "../../../core/config.ts";
 import { Refusal } from "../../../core/errors.ts";
-import { keepSecret, readKept } from "../data-folder.ts";
-import { openOffline } from "../services/open-offline.ts";
+import { keepSecret } from "../data-folder.ts";
+import { openOffline, requireKey } from "../services/open-offline.ts";
 
 const variables = z.object({
   ROUSE_NEW_SECRET_KEY: z.hex().length(64, "must be 64 hex digits (openssl rand -hex 32)").optional(),
@@ -18,12 +18,7 @@ export async function rotateSecretKey(): Promise<void> {
   await using resources = new AsyncDisposableStack();
   const { config, data, sql } = await openOffline(process.env, resources);
   await requireStoppedHub(sql, "rotate the key");
-  const oldKey = config.ROUSE_SECRET_KEY ?? readKept(data, "secret-key");
-  if (!oldKey || !(await readSchemaVersion(sql)))
-    throw new Refusal(
-      "NOT_FOUND",
-      "There is no hub with a key here. Check ROUSE_DATA, DATABASE_URL and ROUSE_SECRET_KEY.",
-    );
+  const oldKey = await requireKey(sql, config, data);
   if (config.ROUSE_SECRET_KEY && !given)
     throw new Refusal("BAD_REQUEST", "Set ROUSE_NEW_SECRET_KEY to the new key (openssl rand -hex 32).");
 

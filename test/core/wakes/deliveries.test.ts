@@ -2,6 +2,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { eventsFor, MENTION } from "../../../apps/demo/simulators/slack/simulator.ts";
 import { waitFor } from "../../../apps/demo/wait-for.ts";
 import { DAY_MS, MINUTE_MS, SECOND_MS } from "../../../core/clock.ts";
+import { openBody } from "../../../core/secrets/sealed-bodies.ts";
 import { messagesByTurn, tell, tellNews, untilTurnsEnd } from "../../support/spine.ts";
 import { gate, useWorld } from "../../support/world.ts";
 
@@ -153,7 +154,7 @@ describe("bad input", () => {
     await world.slack.announce(thread.mention);
     await quiet(thread);
     expect(await messagesByTurn(world, thread)).toEqual([[`${thread.cue} ab \ufffd c [secret]`]]);
-    expect((await handled(thread.mention)).body).not.toContain(world.token);
+    expect(openBody(world.hub.cipher, (await handled(thread.mention)).body)).not.toContain(world.token);
   });
 
   test("an unknown project is asked about, and the request is kept for the answer", async () => {
