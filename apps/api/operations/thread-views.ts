@@ -1,5 +1,5 @@
 import { eventIterator } from "@orpc/server";
-import { and, desc, eq, sql } from "drizzle-orm";
+import { and, eq, sql } from "drizzle-orm";
 import { z } from "zod";
 import { requireProject } from "../../../core/projects/find-project.ts";
 import { inSnapshot, only } from "../../../core/store/database.ts";
@@ -7,9 +7,9 @@ import { describeActivity, threadActivity } from "../../../core/threads/activity
 import { describeThreads, needsPerson, threadDescription } from "../../../core/threads/describe-threads.ts";
 import type { Entry } from "../../../core/threads/entry.ts";
 import { feedThreads } from "../../../core/threads/feed.ts";
-import { requireThread, selectVisibleThreads } from "../../../core/threads/find-thread.ts";
+import { requireThread } from "../../../core/threads/find-thread.ts";
 import { followThread, type LiveText } from "../../../core/threads/follow-thread.ts";
-import { threadMatches } from "../../../core/threads/search.ts";
+import { listThreads } from "../../../core/threads/list-threads.ts";
 import { threads } from "../../../core/threads/tables.ts";
 import { readEntries } from "../../../core/threads/transcript.ts";
 import { operation, projectId, threadId } from "../operation.ts";
@@ -60,14 +60,11 @@ export const threadViews = {
         archived === undefined ? undefined : archived ? sql`${threads.archived}` : sql`not ${threads.archived}`,
         input.mine ? eq(threads.ownerId, user.id) : undefined,
         input.needsPerson ? needsPerson : undefined,
-        search ? threadMatches(search) : undefined,
         activeMs
           ? sql`(${threads.activeAt}, ${threads.position}) < (${new Date(activeMs).toISOString()}, ${position})`
           : undefined,
       );
-      const page = await selectVisibleThreads(hub.db, user, wanted)
-        .orderBy(desc(threads.activeAt), desc(threads.position))
-        .limit(limit);
+      const page = await listThreads(hub.db, user, { wanted, search, limit });
       const last = page[limit - 1];
       return {
         threads: await describeThreads(hub.db, page),

@@ -105,6 +105,53 @@ test("threads that start together get codes in a row, and are listed a page at a
   expect(events).toMatchObject([{ seq: 2, type: "message" }, { seq: 3 }]);
 });
 
+describe("a member's threads, behind 600 later ones that are closed to them", () => {
+  let member = null;
+  const codes = (...numbers) => numbers.map((n) => `${n % 2 ? "ODD" : "EVEN"}-${n}`);
+
+  beforeAll(async () => {
+    member = await newMember();
+    const sql = world.hub.db.$client;
+    for (const key of ["ODD", "EVEN"]) await world.call("projects.create", { key, members: [member.id] });
+    await world.call("projects.create", { key: "SHUT", members: [] });
+    // A lower number is later. The first 30 are the member's, of which 2 and 27 are someone else's private ones.
+    await sql`
+      insert into threads (code, project_id, owner_id, title, participants, archived, last_person_at, created_at, active_at)
+      select key || '-' || n, id, ${member.id}, case when n > 25 then 'Invoices and refunds' else 'Invoices' end,
+        case when n in (2, 27) then '{}'::uuid[] end, n in (3, 28), at, at, at
+      from generate_series(1, 630) n
+      join projects on key = case when n > 30 then 'SHUT' when n % 2 = 1 then 'ODD' else 'EVEN' end,
+      lateral (select date_trunc('second', now()) - interval '1 day' - n * interval '1 second' - (n <= 30)::int * interval '1 day') moment (at)`;
+    await sql`
+      insert into messages (thread_id, key, mode, source, text, sent_at_micros, state)
+      select id, 'k', 'steer', 'api', 'About a refund', 0, state
+      from threads join (values ('EVEN-4', 'read'), ('ODD-5', 'withdrawn'), ('EVEN-20', 'read'), ('ODD-21', 'withdrawn')) said (code, state) using (code)`;
+  });
+
+  const open = Array.from({ length: 30 }, (_, index) => index + 1).filter((n) => n !== 2 && n !== 27);
+  test.each([
+    [{}, codes(...open)],
+    [{ archived: true }, codes(3, 28)],
+    [{ search: "invoice" }, codes(...open)],
+    [{ search: "refund" }, codes(4, 20, 26, 28, 29, 30)],
+    [{ search: "refund", archived: false }, codes(4, 20, 26, 29, 30)],
+    [{ search: "odd-29" }, codes(29)],
+    [{ search: "odd-27" }, []],
+    [{ search: "shut-31" }, []],
+  ])("are all listed in order, for %j", async (filter, expected) => {
+    for (const limit of [2, 1000]) {
+      const listed = [];
+      let cursor = null;
+      do {
+        const page = await member.post("threads.list", { ...filter, mine: true, limit, cursor });
+        listed.push(...page.threads.map(({ code }) => code));
+        cursor = page.nextCursor;
+      } while (cursor);
+      expect(listed).toEqual(expected);
+    }
+  });
+});
+
 test("a project with a list of members is hidden from others, until they are added", async () => {
   const member = await newMember();
   const closed = await world.project({ repositories: [], members: [] });
