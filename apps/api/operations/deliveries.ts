@@ -62,10 +62,11 @@ export const deliveryOperations = {
         cursor ? lt(deliveries.id, Number(cursor)) : undefined,
       );
       const { body: _, lane: conversation, ...columns } = getTableColumns(deliveries);
+      // Looked up for the page alone. A join would do it for each delivery that is sorted.
+      const threadCode = sql<string | null>`(select code from ${threads} where id = thread_id)`;
       const page = await hub.db
-        .select({ ...columns, conversation, threadCode: threads.code })
+        .select({ ...columns, conversation, threadCode })
         .from(deliveries)
-        .leftJoin(threads, eq(threads.id, deliveries.threadId))
         .where(wanted)
         .orderBy(desc(deliveries.id))
         .limit(limit);

@@ -1,10 +1,10 @@
-import { and, desc, eq, gte, inArray, lte, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, gte, inArray, lte, or, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import { requireUser } from "../../../core/access/require-user.ts";
 import { users } from "../../../core/access/tables.ts";
 import { DAY_MS, fromNow } from "../../../core/clock.ts";
 import { Refusal } from "../../../core/errors.ts";
-import { listProjects, openTo, requireProject } from "../../../core/projects/find-project.ts";
+import { openTo, requireProject } from "../../../core/projects/find-project.ts";
 import { projects } from "../../../core/projects/tables.ts";
 import { capState, findCaps } from "../../../core/usage/caps.ts";
 import { dayOf } from "../../../core/usage/record-usage.ts";
@@ -95,8 +95,12 @@ export const usageOperations = {
     .input(z.strictObject({}))
     .output(z.object({ caps: z.array(cap) }))
     .handler(async ({ context: { hub, user } }) => {
-      const open = (await listProjects(hub.db, user)).map(({ id }) => id);
-      const visible = user.role === "admin" ? undefined : inArray(spendingCaps.subject, ["org", user.id, ...open]);
+      const open = hub.db
+        .select({ id: sql`${projects.id}::text` })
+        .from(projects)
+        .where(openTo(user));
+      const applies = or(inArray(spendingCaps.subject, ["org", user.id]), inArray(spendingCaps.subject, open));
+      const visible = user.role === "admin" ? undefined : applies;
       const caps = await findCaps(hub.db, hub.clock, visible);
       return { caps: caps.map((found) => ({ ...found, state: capState(found) })) };
     }),
