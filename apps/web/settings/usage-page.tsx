@@ -4,6 +4,7 @@ import { useAnswer, useIsAdmin } from "../api/queries.ts";
 import { compact, dollars } from "../text/format.ts";
 import { Select } from "../ui/fields.tsx";
 import { Page, Section } from "../ui/page.tsx";
+import { useFirstRows } from "../ui/rows.tsx";
 import { Meter, SpendingCaps } from "./spending-caps.tsx";
 
 type Totals = Output<"usage.report">["byDay"];
@@ -56,7 +57,7 @@ function DailyChart({ from, days, totals, measure }: { from: string; days: numbe
 }
 
 function Ranking({ title, totals, measure }: { title: string; totals: Totals; measure: Measure }) {
-  const ranked = totals.toSorted((left, right) => right[measure] - left[measure]);
+  const ranked = useFirstRows(totals.toSorted((left, right) => right[measure] - left[measure]));
   return (
     <Section title={title}>
       <ul className="space-y-3 rounded-lg border p-4">
