@@ -90,7 +90,8 @@ CREATE TABLE "linear_grants" (
 --> statement-breakpoint
 CREATE TABLE "linear_guidance" (
 	"team_id" text PRIMARY KEY NOT NULL,
-	"text" text NOT NULL
+	"text" text,
+	"sealed_text" text
 );
 --> statement-breakpoint
 CREATE TABLE "linear_installs" (
@@ -768,6 +769,7 @@ CREATE INDEX "threads_active_at_position_index" ON "threads" USING btree ("activ
 CREATE INDEX "threads_project_id_active_at_position_index" ON "threads" USING btree ("project_id","active_at","position");--> statement-breakpoint
 CREATE INDEX "threads_owner_id_active_at_position_index" ON "threads" USING btree ("owner_id","active_at","position");--> statement-breakpoint
 CREATE INDEX "threads_archived" ON "threads" USING btree ("active_at","position") WHERE "threads"."archived";--> statement-breakpoint
+CREATE INDEX "threads_unarchived" ON "threads" USING btree ("active_at","position") WHERE not "threads"."archived";--> statement-breakpoint
 CREATE INDEX "threads_needing_person" ON "threads" USING btree ("active_at") WHERE "threads"."is_asking" or "threads"."is_paused" or "threads"."failure" is not null;--> statement-breakpoint
 CREATE INDEX "threads_queued" ON "threads" USING btree ("project_id") WHERE "threads"."queue_reason" is not null;--> statement-breakpoint
 CREATE INDEX "threads_machine_id_index" ON "threads" USING btree ("machine_id");--> statement-breakpoint

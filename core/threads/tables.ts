@@ -109,6 +109,7 @@ export const threads = pgTable(
     index().on(table.projectId, table.activeAt, table.position),
     index().on(table.ownerId, table.activeAt, table.position),
     index("threads_archived").on(table.activeAt, table.position).where(sql`${table.archived}`),
+    index("threads_unarchived").on(table.activeAt, table.position).where(sql`not ${table.archived}`),
     index("threads_needing_person")
       .on(table.activeAt)
       .where(sql`${table.isAsking} or ${table.isPaused} or ${table.failure} is not null`),
