@@ -3,6 +3,9 @@ import { stream } from "../../apps/cli/hub-client.ts";
 import { callTool, runBash } from "../../apps/demo/simulators/model/simulator.ts";
 import { MENTION } from "../../apps/demo/simulators/slack/simulator.ts";
 import { waitFor } from "../../apps/demo/wait-for.ts";
+import { createCipher } from "../../core/secrets/cipher.ts";
+import { openBody, resealBodies, sealBody } from "../../core/secrets/sealed-bodies.ts";
+import { MAX_MESSAGE_CHARACTERS } from "../../core/wakes/wake-event.ts";
 import { gate, useWorld } from "../support/world.ts";
 
 const world = useWorld();
@@ -50,6 +53,55 @@ test("a project's secret that a person pastes or attaches is stored nowhere, not
   for (const table of ["threads", "messages", "entries", "deliveries", "outbox"]) {
     expect({ table, rows: (await rowsWith(table, SECRET.slice(0, 14))).length }).toEqual({ table, rows: 0 });
   }
+});
+
+test("no delivery keeps a pasted secret, however it ends, and each is still handled as it was sent", async () => {
+  const [{ key, channel }, other] = [await world.project({ repositories: [] }), await world.project()];
+  const [pasted, sql] = ["pasted-before-it-is-a-variable", world.hub.db.$client];
+  // A word of every Slack event, and a right guess at another project's secret.
+  await world.call("variables.set", { projectId: key, name: "WORD", value: "channel" });
+  await world.call("variables.set", { projectId: other.key, name: "THEIRS", value: "guessed-right" });
+  const mention = world.slack.write({ channel, text: `${MENTION} hello` });
+  const lane = `slack:${channel}:${mention.ts}`;
+  const ended = () =>
+    waitFor("the lane to empty", async () => {
+      const rows = await sql`select id::int, state from deliveries where lane = ${lane} order by id`;
+      return rows.every(({ state }) => state !== "pending") && rows;
+    });
+  const texts = [`${pasted} guessed-right`, `${pasted} ${"long ".repeat(1000)}end`];
+  for (const text of texts) await world.slack.say({ thread: mention, text });
+  await world.slack.say({ thread: mention, user: "U0GUEST", text: `${MENTION} ${pasted}` });
+  await world.slack.say({ thread: mention, text: `${MENTION} ${pasted} ${"x".repeat(MAX_MESSAGE_CHARACTERS)}` });
+  const rows = await ended();
+  expect(rows.map(({ state }) => state)).toEqual(["parked", "parked", "done", "failed"]);
+  expect(await rowsWith("deliveries", pasted)).toHaveLength(0);
+
+  await world.call("variables.set", { projectId: key, name: "KEY", value: pasted });
+  await world.slack.announce(mention);
+  await ended();
+  await world.settled({ code: `${key}-1` });
+  const said = (await world.events({ code: `${key}-1` }, "message")).map(({ text }) => text);
+  expect(said).toEqual(expect.arrayContaining(texts.map((text) => text.replace(pasted, "[secret]"))));
+  await world.call("deliveries.replay", { deliveryId: rows[0].id });
+  await ended();
+  const [replayed] = await sql`select reason from deliveries where id = ${rows[0].id}`;
+  expect(replayed.reason).toBe("The thread already has this message");
+  expect(await rowsWith("deliveries", pasted)).toHaveLength(0);
+});
+
+test("deliveries move to a new key, and one from a lost key does not stop that", async () => {
+  const [before, after, lost] = ["a", "b", "c"].map((digit) => createCipher(digit.repeat(64)));
+  const bodies = [sealBody(lost, "{}"), "{}", ...Array.from({ length: 600 }, (_, n) => sealBody(before, `[${n}]`))];
+  const sql = world.hub.db.$client;
+  await sql`insert into deliveries (platform, key, lane, event, body, state, available_at, created_at)
+    select 'rotated', place, '', '', body, 'done', now(), now()
+    from json_array_elements_text(${JSON.stringify(bodies)}) with ordinality as given (body, place)`;
+  await sql.begin((tx) => resealBodies(tx, before, after));
+  const [first, ...others] = await sql`select body from deliveries where platform = 'rotated' order by key::int`;
+  expect(first.body).toBe(bodies[0]);
+  expect(others.map(({ body }) => openBody(after, body))).toEqual(
+    bodies.slice(1).map((body) => openBody(before, body)),
+  );
 });
 
 test("a message that its author rewords after it was allowed is held again", async () => {
