@@ -78,7 +78,9 @@ export function laneJob<Table extends LaneTable>(
       return afterFailure(hub, row.attempts, err);
     });
     clearInterval(renewal);
-    await update(storable(hub.masker, result));
+    // A body is encrypted by now, and a chance match would ruin it.
+    const { body, ...outcome } = result;
+    await update({ ...storable(hub.masker, outcome), body });
     return true;
   }
 

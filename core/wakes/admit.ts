@@ -127,9 +127,7 @@ export async function admit(change: Change, admissions: Admission[]): Promise<Wa
   for (const admission of admissions) {
     const messageId = added.get(admission.event.key)?.id;
     outcomes.push(
-      messageId
-        ? { ...(await act(change, admission)), thread, messageId, masker: admission.masker }
-        : await findFirstCopy(change, admission),
+      messageId ? { ...(await act(change, admission)), thread, messageId } : await findFirstCopy(change, admission),
     );
   }
   const unread = rows.filter((row) => row.state === "unread");

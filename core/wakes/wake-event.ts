@@ -2,7 +2,6 @@ import type { PlatformPerson } from "../access/people.ts";
 import type { User } from "../access/tables.ts";
 import type { Attachment } from "../attachments/tables.ts";
 import type { Address } from "../outbox/outgoing.ts";
-import type { Masker } from "../secrets/masker.ts";
 import type { NewThread } from "../threads/create-thread.ts";
 import type { DeliveryMode } from "../threads/entry.ts";
 import type { Thread } from "../threads/tables.ts";
@@ -136,8 +135,6 @@ export interface Verdict {
 export interface WakeOutcome extends Verdict {
   thread?: Thread;
   messageId?: string;
-  /** Knows the thread's own secrets, for what was stored before the thread was known. */
-  masker?: Masker;
 }
 
 export const toMicros = (date: Date): number => date.getTime() * 1000;

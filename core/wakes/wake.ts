@@ -103,7 +103,7 @@ async function judge(change: Change, given: WakeEvent, recall: Recall): Promise<
     needsOwnersLeave: isHeld,
   });
   return verdict.decision === "ignore"
-    ? { ...verdict, thread, masker }
+    ? { ...verdict, thread }
     : { thread, event, user, isHeld: isHeld || verdict.decision === "hold", verdict, masker };
 }
 
