@@ -48,7 +48,7 @@ export function createKubernetesDriver(
     ...connections,
     baseImage: settings.ROUSE_KUBERNETES_IMAGE ?? "",
     start: (spec) =>
-      followPod(cluster, spec.id, {
+      followPod(cluster, spec, {
         absent: async () => createPod(cluster, spec, settings, await openings),
         // The pod may be another process's, made for other packages.
         preparing: (pod) => prepare(spec, pod?.metadata?.annotations?.[PACKAGES_ANNOTATION]),
@@ -63,15 +63,19 @@ export function createKubernetesDriver(
     },
     async capture(id, layer) {
       await sleep(id);
-      await followPod(cluster, id, {
-        absent: async () => createPod(cluster, { id, ...TOKEN_SIZE }, settings, await openings),
-        async preparing() {
-          const helper = () => execShell(cluster, objectName(id), HELPER, true);
-          const disk = await packDisk(helper);
-          await layers.put(layer, disk).finally(() => disk.destroy());
-          return true;
+      await followPod(
+        cluster,
+        { id },
+        {
+          absent: async () => createPod(cluster, { id, ...TOKEN_SIZE }, settings, await openings),
+          async preparing() {
+            const helper = () => execShell(cluster, objectName(id), HELPER, true);
+            const disk = await packDisk(helper);
+            await layers.put(layer, disk).finally(() => disk.destroy());
+            return true;
+          },
         },
-      });
+      );
       await remove(id);
     },
     storeDirectory: layers.storeDirectory,

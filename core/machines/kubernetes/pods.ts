@@ -7,7 +7,7 @@ import type { MachineSpec } from "../driver.ts";
 import { ask, type Cluster, CONFLICT, NOT_FOUND } from "./cluster.ts";
 import { claimManifest, objectName, podManifest } from "./manifests.ts";
 import { applyPolicy } from "./network-policy.ts";
-import { podStage, type Stage } from "./pod-stage.ts";
+import { describeWait, podStage, type Stage } from "./pod-stage.ts";
 
 /** Long enough for a cluster to add a node, pull the image and attach the volume. */
 const TIMEOUT_MS = 10 * 60_000;
@@ -15,10 +15,10 @@ const TIMEOUT_MS = 10 * 60_000;
 const MAX_FAILURES = 4;
 const FAILURE_PAUSE_MS = 1000;
 
-/** Ticks quickly at first, then more slowly, until the time is up. */
-async function* ticks(): AsyncGenerator<void> {
+/** Ticks quickly at first, then more slowly, until the time is up. Each tick gives the time waited so far. */
+async function* ticks(): AsyncGenerator<number> {
   for (let waitedMs = 0; waitedMs < TIMEOUT_MS; ) {
-    yield;
+    yield waitedMs;
     const pauseMs = Math.min(2000, 100 + waitedMs / 25);
     await delay(pauseMs);
     waitedMs += pauseMs;
@@ -71,16 +71,25 @@ export async function createPod(
 export type Steps = Partial<Record<Stage, (pod: V1Pod | undefined) => Promise<unknown>>>;
 
 /** Follows a machine's pod through its stages, and replaces one that has ended. */
-export async function followPod(cluster: Cluster, id: string, steps: Steps): Promise<void> {
+export async function followPod(
+  cluster: Cluster,
+  { id, onWait }: Pick<MachineSpec, "id" | "onWait">,
+  steps: Steps,
+): Promise<void> {
   let cause = "";
+  let told: string | undefined;
   let failures = 0;
   let done = "";
-  for await (const _ of ticks()) {
+  for await (const waitedMs of ticks()) {
     try {
       const pod = await ask(
         cluster.core.readNamespacedPod({ namespace: cluster.namespace, name: objectName(id) }),
         NOT_FOUND,
       );
+      if (!told) {
+        told = describeWait(pod, waitedMs);
+        if (told) onWait?.(told);
+      }
       const found = podStage(pod);
       cause = found.cause;
       if (found.stage === "broken") break;
