@@ -101,4 +101,15 @@ export async function retryGrants({ hub, tx }: Change, pull: PullName & { headSh
   await tx.update(mergeGrants).set({ dueAt: hub.clock.now() }).where(isStandingGrant(hub, pull));
 }
 
+/** A grant was for the base that the pull request had then, and its author can change that with no write access. */
+export async function endGrants(change: Change, pull: PullName & { headSha: string }): Promise<void> {
+  const ended = await change.tx
+    .update(mergeGrants)
+    .set({ state: "refused", dueAt: null })
+    .where(isStandingGrant(change.hub, pull))
+    .returning();
+  for (const { replyTo, threadId } of ended)
+    if (replyTo) await post(change, replyTo, { type: "notice", markdown: hasMoved(pull) }, threadId ?? undefined);
+}
+
 export const mergesJob = dueJob(MERGES_QUEUE, mergeGrants, useGrant);

@@ -329,6 +329,21 @@ describe("merging", () => {
     expect(pull.mergedBy).toBe("rebase");
   });
 
+  test("a waiting grant ends when the pull request is pointed at another base", async () => {
+    const given = await othersPull();
+    const { repository, pull } = given;
+    repository.requiredChecks.push("test");
+    await repository.commit({ "release.txt": "1\n" }, "release");
+    const { thread } = await mentioned(given);
+    await repository.comment(pull, "!merge");
+    await said(given, "The grant stands");
+    pull.base = "release";
+    await repository.runCheck(pull.sha, "test", "success");
+    await thread.reads("All checks passed");
+    expect(await said(given, "since you asked")).toContain("nothing was merged");
+    expect(pull.state).toBe("open");
+  });
+
   test("a `!merge` that is delivered late does not cover a later push", async () => {
     const given = await opened();
     const { repository, pull } = given;
