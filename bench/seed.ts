@@ -18,8 +18,8 @@ export interface Population {
  * Fills a hub with finished threads, in projects named `S1`, `S2` and so on, straight through SQL: a hub could not run
  * that many in a benchmark's time. Each project is closed to all but one member, who takes turns with the first admin at
  * starting its threads. Both have spent on it every day for a year, up to this month's end, and it and its member have caps.
- * Each thread has a message, a delivery, a reply and an audit record. One in 3 asks a question, one in 5 has a merged pull
- * request, and one in 10 a sleeping machine.
+ * Each thread has a message, an attachment, a delivery, a reply and an audit record. One in 3 asks a question, one in 5 has a
+ * merged pull request, and one in 10 a sleeping machine. All are about the checkout, and the older half about Magento.
  */
 export async function seed(rig: Rig, { projects, threads, entriesPerThread }: Population): Promise<void> {
   await using sql = openDatabase(rig);
@@ -33,15 +33,19 @@ export async function seed(rig: Rig, { projects, threads, entriesPerThread }: Po
     select name, 'Seeded ' || name, array[id], '[]', '{}', ${threads}, now() from members`;
   await sql`
     insert into threads (code, project_id, owner_id, asker_id, turn_asker_id, title, last_seq, is_asking, last_person_at, created_at, active_at)
-    select key || '-' || n, id, person, person, person, 'Mend the ' || md5(n::text) || ' in checkout', ${entriesPerThread}, n % 3 = 0, at, at, at
+    select key || '-' || n, id, person, person, person, title, ${entriesPerThread}, n % 3 = 0, at, at, at
     from generate_series(1, ${threads}::int) n
     join projects on key = 'S' || (n % ${projects} + 1)
     cross join lateral (select case (n - 1) / ${projects} % 2 when 0 then ${FIRST_ADMIN_ID}::uuid else members[1] end) owner (person)
     cross join lateral (select date_trunc('milliseconds', now()) - (${threads} - n) * interval '2 minutes') moment (at)
+    cross join lateral concat('Mend the ', md5(n::text), ' in checkout', case when n <= ${threads}::int / 2 then ' for Magento' end) title
     order by n`;
   await sql`
     insert into messages (thread_id, key, mode, source, user_id, text, sent_at_micros, state)
     select id, 'seed', 'steer', 'api', owner_id, title, 0, 'read' from threads where code like 'S%'`;
+  await sql`
+    insert into attachments (name, mime_type, bytes, uploader_id, thread_id, created_at)
+    select 'notes.txt', 'text/plain', 0, owner_id, id, created_at from threads where code like 'S%'`;
   await sql`
     insert into entries (thread_id, seq, type, body, at)
     select id, seq, 'message', json_build_object('type', 'message', 'source', 'api', 'mode', 'steer', 'userId', owner_id, 'author', 'Admin', 'text', title), created_at

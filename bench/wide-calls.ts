@@ -41,6 +41,7 @@ export const READS: Call[] = [
   ["threads.list", { archived: true }, "archived"],
   ["threads.list", { needsPerson: true }, "needing a person"],
   ["threads.list", { search: "checkout" }, "with a word that all have"],
+  ["threads.list", { search: "magento" }, "with a word that the older half have"],
   ["threads.list", { search: "c4ca4238a0b923820dcc509a6f75849b" }, "with a word that one has"],
   ["threads.list", { search: '"checkout mend"' }, "with a phrase that none has"],
   ["threads.list", { search: "-checkout" }, "with a dash before a word"],
@@ -86,6 +87,7 @@ export const READS: Call[] = [
 export const LISTS_OF_ALL: Call[] = [
   ["threads.list"],
   ["threads.list", { needsPerson: true }, "needing a person"],
+  ["threads.list", { search: "checkout" }, "with a word that all have"],
   ["deliveries.list"],
 ];
 

@@ -51,6 +51,7 @@ export const ON_RUNNING_HUB: Row[] = [
 export const ON_STOPPED_HUB: Row[] = [
   ["serve", [], { ready: "is ready at" }],
   ["rotate-key"],
+  ["reset-credentials"],
   ["restore", ["backup.tar.gz"], { isLong: true, data: "restored" }],
 ];
 

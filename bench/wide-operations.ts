@@ -27,6 +27,7 @@ export async function* timeOperations(hub: WideHub, few: number, many: number): 
     { calls: READS },
     { calls: openToMembers, token: await tokenOf(member), label: "as a member of one project" },
     { calls: LISTS_OF_ALL, token: await tokenOf(await newUser(hub)), label: "as a member who sees one thread" },
+    { calls: LISTS_OF_ALL, token: await tokenOf(hub.quietMember), label: "as a member of quiet projects" },
     { calls: STREAMS, ask: toFirstEvent, label: "to the first event" },
     { calls: CHANGES },
     { calls: SLOW_CHANGES, count: few },
