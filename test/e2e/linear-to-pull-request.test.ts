@@ -143,6 +143,7 @@ test("a session that arrives after its comment was answered is closed, and its g
   const cue = world.cue(["Vu."]);
   await linear.comment(issue, `@capy ${cue}`);
   expect((await waitFor("the model", () => model.requestsWith(cue)[0])).text).toContain("Write in French.");
+  expect(await world.hub.db.$client`select from linear_guidance row where row::text like '%French%'`).toHaveLength(0);
 });
 
 test("events that share a webhookId are both handled, and an hour-old one counts once", async () => {

@@ -5,8 +5,8 @@ import { type Cipher, createCipher } from "../../../core/secrets/cipher.ts";
 import { openOffline, requireKey } from "./open-offline.ts";
 import { saveSafetyCopy } from "./storage.ts";
 
-/** Without these nobody can reach the app to mend the rest: the connect page's settings, and two that the hub renews. */
-const TABLES = ["stored_settings", "auth_keys", "linear_grants"];
+/** The connect page's settings, and what the hub gets again by itself. The rest can then be mended in the app. */
+const TABLES = ["stored_settings", "auth_keys", "linear_grants", "linear_guidance"];
 
 function opens(cipher: Cipher, sealed: string): boolean {
   try {
