@@ -29,8 +29,9 @@ export async function seed(rig: Rig, { projects, threads, entriesPerThread }: Po
     with members as (
       insert into users (name, created_at) select 'S' || n, now() from generate_series(1, ${projects}::int) n returning *
     )
-    insert into projects (key, name, members, repositories, tool_cache_paths, last_thread_number, created_at)
-    select name, 'Seeded ' || name, array[id], '[]', '{}', ${threads}, now() from members`;
+    insert into projects (key, name, members, repositories, tool_cache_paths, created_at)
+    select name, 'Seeded ' || name, array[id], '[]', '{}', now() from members`;
+  await sql`insert into thread_numbers select id, ${threads} from projects where name like 'Seeded %'`;
   await sql`
     insert into threads (code, project_id, owner_id, asker_id, turn_asker_id, title, last_seq, is_asking, last_person_at, created_at, active_at)
     select key || '-' || n, id, person, person, person, title, ${entriesPerThread}, n % 3 = 0, at, at, at

@@ -25,8 +25,8 @@ export interface Hub {
   clock: Clock;
   log: Logger;
   db: Database;
-  /** One connection for storing deliveries, so that an acknowledgement never waits behind other work. */
-  intakeDb: Database;
+  /** One connection for single statements that must never wait behind other work, such as storing deliveries. */
+  expressDb: Database;
   doorbell: Doorbell;
   signals: Signals;
   masker: Masker;

@@ -402,9 +402,13 @@ CREATE TABLE "projects" (
 	"members" uuid[],
 	"is_default" boolean DEFAULT false NOT NULL,
 	"tool_cache_paths" text[] NOT NULL,
-	"last_thread_number" integer DEFAULT 0 NOT NULL,
 	"created_at" timestamp with time zone NOT NULL,
 	CONSTRAINT "projects_key_unique" UNIQUE("key")
+);
+--> statement-breakpoint
+CREATE TABLE "thread_numbers" (
+	"project_id" uuid PRIMARY KEY NOT NULL,
+	"latest" integer DEFAULT 0 NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "merge_grants" (
@@ -689,6 +693,7 @@ ALTER TABLE "pull_requests" ADD CONSTRAINT "pull_requests_thread_id_threads_id_f
 ALTER TABLE "image_builds" ADD CONSTRAINT "image_builds_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "mcp_servers" ADD CONSTRAINT "mcp_servers_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "project_routes" ADD CONSTRAINT "project_routes_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "thread_numbers" ADD CONSTRAINT "thread_numbers_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "merge_grants" ADD CONSTRAINT "merge_grants_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "merge_grants" ADD CONSTRAINT "merge_grants_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "reviews" ADD CONSTRAINT "reviews_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint

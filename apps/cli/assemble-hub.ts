@@ -55,7 +55,7 @@ export async function assembleHub(
     masker,
     cipher: createCipher(secretKey),
     db: openDatabase(),
-    intakeDb: openDatabase(1),
+    expressDb: openDatabase(1),
     doorbell: resources.adopt(createDoorbell(redis, log), (doorbell) => doorbell.close()),
     signals: createSignals(redis, subscriber),
     models: createModels(config, env),

@@ -26,8 +26,15 @@ export const projects = pgTable("projects", {
     .array()
     .notNull()
     .$defaultFn(() => USUAL_CACHE_PATHS),
-  lastThreadNumber: counter(),
   createdAt: instant().notNull(),
+});
+
+/** The latest number in a code of each project's threads. No transaction may lock these rows. */
+export const threadNumbers = pgTable("thread_numbers", {
+  projectId: uuid()
+    .primaryKey()
+    .references(() => projects.id),
+  latest: counter(),
 });
 
 /** A place on a platform, such as a Slack channel, whose work goes to one project. */

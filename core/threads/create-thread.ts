@@ -1,5 +1,4 @@
-import { eq, sql } from "drizzle-orm";
-import { projects } from "../projects/tables.ts";
+import type { Hub } from "../hub.ts";
 import type { Change } from "../store/change.ts";
 import { only } from "../store/database.ts";
 import { threadMasker } from "../variables/thread-masker.ts";
@@ -40,21 +39,26 @@ export function toTitle(text: string): string {
   return line.length > TITLE_LENGTH ? `${line.slice(0, TITLE_LENGTH - 1).join("")}…` : line.join("");
 }
 
+/**
+ * Taken outside the caller's transaction, or a project's new threads would stand in line, each with a connection of the
+ * pool. One that is rolled back leaves a gap.
+ */
+async function takeCode(hub: Hub, projectId: string): Promise<string> {
+  const rows = await hub.expressDb.$client<{ code: string }[]>`
+    insert into thread_numbers (project_id, latest) values (${projectId}, 1)
+    on conflict (project_id) do update set latest = thread_numbers.latest + 1
+    returning (select key from projects where id = project_id) || '-' || latest as code`;
+  return only(rows).code;
+}
+
 export async function createThread({ hub, tx }: Change, thread: NewThread): Promise<Thread> {
-  const { key, lastThreadNumber } = only(
-    await tx
-      .update(projects)
-      .set({ lastThreadNumber: sql`${projects.lastThreadNumber} + 1` })
-      .where(eq(projects.id, thread.projectId))
-      .returning(),
-  );
-  // Before it is cut, since half a secret is not recognized.
-  const title = (await threadMasker(hub, tx, thread)).mask(thread.title);
+  const [code, masker] = await Promise.all([takeCode(hub, thread.projectId), threadMasker(hub, tx, thread)]);
   const now = hub.clock.now();
   const values = {
     ...thread,
-    code: `${key}-${lastThreadNumber}`,
-    title: toTitle(title),
+    code,
+    // Masked before it is cut, since half a secret is not recognized.
+    title: toTitle(masker.mask(thread.title)),
     createdAt: now,
     lastPersonAt: now,
     activeAt: now,
