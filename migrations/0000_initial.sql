@@ -90,8 +90,7 @@ CREATE TABLE "linear_grants" (
 --> statement-breakpoint
 CREATE TABLE "linear_guidance" (
 	"team_id" text PRIMARY KEY NOT NULL,
-	"text" text,
-	"sealed_text" text
+	"sealed_text" text NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "linear_installs" (

@@ -41,8 +41,7 @@ export const linearSessions = pgTable(
 /** Linear sends a team's guidance only with a new session, so it is kept for the threads that start without one. */
 export const linearGuidance = pgTable("linear_guidance", {
   teamId: text().primaryKey(),
-  text: text(),
-  sealedText: text(),
+  sealedText: text().notNull(),
 });
 
 export type LinearConversation = typeof linearConversations.$inferSelect;
