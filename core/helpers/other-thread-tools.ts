@@ -1,25 +1,14 @@
-import { and, eq, isNotNull, sql } from "drizzle-orm";
 import { z } from "zod";
 import { defineTool, type Tool, type ToolContext, type ToolOutput } from "../agent/tool.ts";
 import { Refusal } from "../errors.ts";
 import { inChange } from "../store/change.ts";
 import { findPersonOf } from "../threads/active-user.ts";
 import { requireThread } from "../threads/find-thread.ts";
-import { messages, type Thread } from "../threads/tables.ts";
 import { holdsOthersMessages } from "../wakes/holding.ts";
+import { wasNamedByPerson } from "./named-by-person.ts";
 import { readThread, threadCode } from "./read-thread.ts";
 import { reportsTo } from "./reports-to.ts";
 import { sendToThread } from "./send-to-thread.ts";
-
-async function wasNamedByPerson({ hub, thread }: ToolContext, other: Thread): Promise<boolean> {
-  const namesIt = sql`${messages.text} ~* ${`\\m${other.code}\\M`}`;
-  return (
-    (await hub.db.$count(
-      messages,
-      and(eq(messages.threadId, thread.id), isNotNull(messages.userId), eq(messages.state, "read"), namesIt),
-    )) > 0
-  );
-}
 
 async function message({ code, text }: { code: string; text: string }, context: ToolContext): Promise<ToolOutput> {
   const { hub, thread } = context;
@@ -27,7 +16,7 @@ async function message({ code, text }: { code: string; text: string }, context: 
   const other = await requireThread(hub.db, person, code);
   const isLinked = reportsTo(thread, other) || reportsTo(other, thread);
   if (other.id === thread.id) throw new Refusal("BAD_REQUEST", "That is your own thread.");
-  if (!isLinked && !(await wasNamedByPerson(context, other))) {
+  if (!isLinked && !(await wasNamedByPerson(hub.db, thread, other))) {
     throw new Refusal(
       "FORBIDDEN",
       `No person has asked you to write to ${other.code}: its code must be in one of their messages.`,

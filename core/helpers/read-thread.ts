@@ -3,15 +3,17 @@ import { z } from "zod";
 import { markAsData } from "../agent/mark-as-data.ts";
 import { defineTool, type ToolContext, type ToolOutput } from "../agent/tool.ts";
 import { toolPath } from "../agent/tools/paths.ts";
+import { Refusal } from "../errors.ts";
 import { writeMachineFile } from "../machines/files.ts";
 import { only } from "../store/database.ts";
 import { findPersonOf } from "../threads/active-user.ts";
 import { describeThreads } from "../threads/describe-threads.ts";
 import { requireThread, selectVisibleThreads } from "../threads/find-thread.ts";
 import { entryMatches } from "../threads/search.ts";
-import { threads } from "../threads/tables.ts";
+import { type Thread, threads } from "../threads/tables.ts";
 import { readEntries } from "../threads/transcript.ts";
 import { asDocument, asPage, PAGE_ENTRIES } from "./entries-as-text.ts";
+import { wasNamedByPerson } from "./named-by-person.ts";
 
 const MAX_SAVED_ENTRIES = 20_000;
 
@@ -24,6 +26,14 @@ const readInput = z.object({
   saveTo: z.string().optional().describe("Write the whole conversation to this file on your machine"),
 });
 
+/** Whether reading `other` would show it to nobody new. A helper began with its parent's audience. */
+function staysPrivate(reader: Thread, other: Thread): boolean {
+  const { participants } = other;
+  const isFamily = other.parentId === reader.id || reader.parentId === other.id;
+  if (!participants || !reader.participants) return !participants;
+  return isFamily || reader.participants.every((id) => participants.includes(id));
+}
+
 async function read(
   { code, after, search, saveTo }: z.infer<typeof readInput>,
   context: ToolContext,
@@ -31,6 +41,10 @@ async function read(
   const { db } = context.hub;
   const person = await findPersonOf(db, context.thread);
   const other = await requireThread(db, person, code);
+  if (!staysPrivate(context.thread, other) && !(await wasNamedByPerson(db, context.thread, other))) {
+    const advice = "Someone who takes part in it must write its code here first.";
+    throw new Refusal("FORBIDDEN", `${other.code} is private, and more people can see this thread. ${advice}`);
+  }
   const helpers = await selectVisibleThreads(db, person, eq(threads.parentId, other.id)).limit(100);
   const described = await describeThreads(db, [other, ...helpers]);
   const { title, owner, status, archived, waitingOn, pullRequests } = only(described);

@@ -279,6 +279,22 @@ describe("other threads", () => {
     expect(await world.results(thread)).toMatchObject([refusal, refusal]);
   });
 
+  test("a private thread is read into an open one only once its person has named it", async () => {
+    const project = await world.project();
+    const text = world.cue(["Between us."]);
+    const { code } = await world.settled(
+      await world.call("threads.dispatch", { projectId: project.key, text, private: true }),
+    );
+    const read = callTool("read_thread", { code });
+    const thread = await world.run(project, [read, "Refused.", read]);
+    await world.call("threads.continue", { threadId: thread.code, text: `see ${code}` });
+    await world.settled(thread);
+    expect((await world.results(thread)).map(({ text }) => text)).toEqual([
+      expect.stringContaining(`${code} is private`),
+      expect.stringContaining("Between us."),
+    ]);
+  });
+
   test("a thread that is written to has the rights of the writer's person", async () => {
     const [project, hidden] = [await world.project(), await world.run(await world.project({ members: [] }), [])];
     const admins = await world.run(project, ["Ready.", callTool("read_thread", { code: hidden.code }), "Looked."]);
