@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdir } from "node:fs/promises";
+import { connect, type Socket } from "node:net";
 import { join } from "node:path";
-import { Pool } from "undici";
 import { isListening } from "../apps/cli/services/daemon.ts";
 import { postgresFolder } from "../apps/cli/services/private-postgres.ts";
 import { redisProgram } from "../apps/cli/setup/requirements.ts";
@@ -16,6 +16,7 @@ import { type Report, time } from "./measure.ts";
 import { checkpoint, type Rig, startRig } from "./spine-rig.ts";
 
 const CONNECTIONS = 64;
+const ACCEPTED = Buffer.from("HTTP/1.1 200 ");
 const LONG_WAIT_MS = 600_000;
 
 async function startPeer(rig: Rig, resources: AsyncDisposableStack): Promise<string> {
@@ -40,39 +41,38 @@ async function startPeer(rig: Rig, resources: AsyncDisposableStack): Promise<str
   return String(await once(bolt.stdout, "data")).trim();
 }
 
-/** The status of the answer to one request, by the leanest of undici's interfaces. */
-function post(pool: Pool, request: { path: string; body: string; headers: Record<string, string> }): Promise<number> {
+/** Sends the next request whenever one has been answered. Both servers write an answer in one piece. */
+function sendOn(socket: Socket, unsent: Iterator<Buffer>): Promise<void> {
   return new Promise((resolve, reject) => {
-    let status = 0;
-    pool.dispatch(
-      { ...request, method: "POST" },
-      {
-        onRequestStart() {},
-        onResponseStart(_controller, statusCode) {
-          status = statusCode;
-        },
-        onResponseData() {},
-        onResponseEnd: () => resolve(status),
-        onResponseError: (_controller, error) => reject(error),
-      },
-    );
+    function sendNext(): void {
+      const { done, value } = unsent.next();
+      if (done) resolve();
+      else socket.write(value);
+    }
+    socket.on("error", reject).on("end", () => reject(new Error("The server hung up")));
+    socket.on("data", (answer) => (answer.indexOf(ACCEPTED) === 0 ? sendNext() : reject(new Error(String(answer)))));
+    sendNext();
   });
 }
 
-/** Acknowledgements a second. Signing is done beforehand, so that the sender takes as little of the CPU as it can. */
+/**
+ * Acknowledgements a second. Requests are signed and written out beforehand, and go over bare sockets: an HTTP client
+ * would take half a core from the server that it measures.
+ */
 async function burst(rig: Rig, url: string, bodies: string[]): Promise<number> {
-  const { origin, pathname: path } = new URL(url);
-  const pool = new Pool(origin, { connections: CONNECTIONS });
-  const unsent = bodies.map((body) => ({ path, body, headers: rig.slack.sign(body) })).values();
-  async function send(): Promise<void> {
-    for (const request of unsent) {
-      const status = await post(pool, request);
-      if (status !== 200) throw new Error(`${url} answered ${status}`);
-    }
+  const { host, hostname, port, pathname } = new URL(url);
+  const requests = bodies.map((body) => {
+    const headers = { host, "content-length": Buffer.byteLength(body), ...rig.slack.sign(body) };
+    const lines = Object.entries(headers).map(([name, value]) => `${name}: ${value}`);
+    return Buffer.from([`POST ${pathname} HTTP/1.1`, ...lines, "", body].join("\r\n"));
+  });
+  const unsent = requests.values();
+  const sockets = Array.from({ length: CONNECTIONS }, () => connect({ host: hostname, port: Number(port) }));
+  try {
+    return (1000 * bodies.length) / (await time(() => Promise.all(sockets.map((socket) => sendOn(socket, unsent)))));
+  } finally {
+    for (const socket of sockets) socket.destroy();
   }
-  const ms = await time(() => Promise.all(Array.from({ length: CONNECTIONS }, send)));
-  await pool.close();
-  return (1000 * bodies.length) / ms;
 }
 
 /** A thread whose model never answers, so that its inbox only fills. */

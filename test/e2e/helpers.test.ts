@@ -282,13 +282,19 @@ describe("other threads", () => {
   test("a private thread is read into an open one only once its person has named it", async () => {
     const project = await world.project();
     const text = world.cue(["Between us."]);
-    const { code } = await world.settled(
-      await world.call("threads.dispatch", { projectId: project.key, text, private: true }),
-    );
+    const asked = await world.slack.say({
+      channel: "D0MEMBER",
+      user: "U0MEMBER",
+      text: `project=${project.key} ${text}`,
+    });
+    await waitFor("the reply", () => world.slack.replies(asked)[0]);
+    const [code, thread] = [`${project.key}-1`, { code: `${project.key}-2` }];
     const read = callTool("read_thread", { code });
-    const thread = await world.run(project, [read, "Refused.", read]);
-    await world.call("threads.continue", { threadId: thread.code, text: `see ${code}` });
-    await world.settled(thread);
+    const script = world.cue([read, "Refused.", read, "Read."]);
+    const mention = await world.slack.say({ channel: project.channel, user: "U0MEMBER", text: `${MENTION} ${script}` });
+    await waitFor("the refusal", () => world.slack.replies(mention)[0]);
+    await world.slack.say({ thread: mention, user: "U0MEMBER", text: `see ${code}` });
+    await waitFor("the reading", () => world.slack.replies(mention)[1]);
     expect((await world.results(thread)).map(({ text }) => text)).toEqual([
       expect.stringContaining(`${code} is private`),
       expect.stringContaining("Between us."),

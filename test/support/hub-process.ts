@@ -28,6 +28,9 @@ export async function startHubProcess(env, role = "all") {
   const url = await waitFor("the hub to start", () => {
     if (child.exitCode !== null) throw new Error(`The hub exited: ${printed.stderr}`);
     return /ready at (\S+)/.exec(printed.stdout)?.[1];
+  }).catch((error) => {
+    child.kill("SIGKILL");
+    throw error;
   });
   const end = (signal) => {
     child.kill(signal);

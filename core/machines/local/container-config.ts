@@ -4,6 +4,8 @@ import { MACHINE_USER, type MachineSpec, PACKAGES_PATH } from "../driver.ts";
 import { FIRST_ID, ID_COUNT, isRootless } from "./identity.ts";
 
 const CPU_PERIOD_MICROSECONDS = 100_000;
+/** An eighth of a process's weight, so that the hub and its stores still answer when machines fill every core. */
+const CPU_SHARES = 128;
 const capabilities = CAPABILITIES.map((name) => `CAP_${name}`);
 
 const DENIED_SYSTEM_CALLS = (
@@ -25,7 +27,7 @@ function resourceLimits(spec: MachineSpec): object {
     cgroupsPath: `rouse-${spec.id}`,
     resources: {
       memory: { limit: memory, swap: memory },
-      cpu: { quota: Math.round(cpus * CPU_PERIOD_MICROSECONDS), period: CPU_PERIOD_MICROSECONDS },
+      cpu: { shares: CPU_SHARES, quota: Math.round(cpus * CPU_PERIOD_MICROSECONDS), period: CPU_PERIOD_MICROSECONDS },
       pids: { limit: PROCESS_LIMIT },
     },
   };
