@@ -25,8 +25,10 @@ export interface Hub {
   clock: Clock;
   log: Logger;
   db: Database;
-  /** One connection for single statements that must never wait behind other work, such as storing deliveries. */
-  expressDb: Database;
+  /** One connection for storing deliveries, so that an acknowledgement never waits behind other work. */
+  intakeDb: Database;
+  /** One for numbering threads. Transactions wait for it, so it must never wait for one of them. */
+  numberingDb: Database;
   doorbell: Doorbell;
   signals: Signals;
   masker: Masker;

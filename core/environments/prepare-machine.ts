@@ -74,8 +74,12 @@ export function prepareMachine(
         (repository) => project.repositories.length === 1 || isNamedIn(text, repository),
       );
       for (const repository of named) deferred.delete(repository);
-      if (named.length > 0) setups = setups.then(() => setUpAll(named));
-      await setups;
+      const done = setups.then(() => (named.length > 0 ? setUpAll(named) : undefined));
+      // The next call that names them tries again.
+      setups = done.catch(() => {
+        for (const repository of named) deferred.add(repository);
+      });
+      await done;
     }
     return { machine, setUpNamed };
   }

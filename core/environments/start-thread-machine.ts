@@ -1,6 +1,6 @@
 import { eq } from "drizzle-orm";
 import type { TurnSetting } from "../agent/turn-setting.ts";
-import { describeError } from "../errors.ts";
+import { describeError, Refusal } from "../errors.ts";
 import { gitGateway } from "../git/gateway.ts";
 import { imageVariables } from "../images/mounted-image.ts";
 import { type RunningMachine, startMachine } from "../machines/running-machine.ts";
@@ -34,16 +34,17 @@ function start(setting: TurnSetting, { size, image, snapshot, caches }: MachineP
   });
 }
 
-/** A snapshot is only a cache: a new machine that will not start on it starts without. */
-async function create(setting: TurnSetting): Promise<RunningMachine> {
+/** A snapshot is only a cache: a new machine that will not start on it, twice over, starts without. */
+async function create(setting: TurnSetting, isSecondTry = false): Promise<RunningMachine> {
   const { hub, thread, plan } = setting;
   try {
     return await start(setting, plan);
   } catch (error) {
     const { snapshot } = plan;
-    if (!snapshot) throw error;
+    if (!snapshot || error instanceof Refusal) throw error;
     await hub.machines.remove(thread.machineId);
     await hub.db.delete(machines).where(eq(machines.id, thread.machineId));
+    if (!isSecondTry) return create(setting, true);
     Object.assign(plan, { snapshot: undefined, noSnapshotReason: `The snapshot is damaged. ${describeError(error)}` });
     const machine = await start(setting, plan);
     await discardSnapshot(hub, thread.projectId, snapshot);

@@ -44,7 +44,7 @@ export function toTitle(text: string): string {
  * pool. One that is rolled back leaves a gap.
  */
 async function takeCode(hub: Hub, projectId: string): Promise<string> {
-  const rows = await hub.expressDb.$client<{ code: string }[]>`
+  const rows = await hub.numberingDb.$client<{ code: string }[]>`
     insert into thread_numbers (project_id, latest) values (${projectId}, 1)
     on conflict (project_id) do update set latest = thread_numbers.latest + 1
     returning (select key from projects where id = project_id) || '-' || latest as code`;

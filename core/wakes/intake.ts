@@ -32,7 +32,7 @@ export function createIntake(hub: Hub): Intake {
 
   async function write(batch: Waiting[]): Promise<void> {
     const now = hub.clock.now().toISOString();
-    const added = await hub.expressDb.$client<{ lane: string }[]>`
+    const added = await hub.intakeDb.$client<{ lane: string }[]>`
       insert into deliveries (platform, key, lane, event, body, available_at, created_at)
       select platform, key, lane, event, body, ${now}, ${now}
       from json_to_recordset(${JSON.stringify(batch.map(({ row }) => row))})

@@ -87,3 +87,12 @@ test("a machine that outgrows its size loses what is over, also after its watche
   await untilGone(sh, "~/hog");
   expect(await sh("cat ~/edit; git --version")).toMatch(/^work\ngit version/);
 });
+
+test("a process is ended also if the watcher has taken over the shell that started it", async () => {
+  const { spec, sh } = await startOne(driver, { diskBytes: 1024 * MB }, (remove) => cleanUp.defer(remove));
+  await sh("set -m; sleep 900 &>/dev/null &");
+  await cleanUp.use(watchDisks(world.hub, driver)).start(spec);
+  await sh("fallocate -l 1200M ~/hog");
+  await untilGone(sh, "~/hog");
+  expect(await sh("pgrep -cxf 'sleep 900'")).toBe("0");
+});

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { eq } from "drizzle-orm";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { runBash } from "../../apps/demo/simulators/model/simulator.ts";
 import { waitFor } from "../../apps/demo/wait-for.ts";
 import { HOUR_MS, MINUTE_MS } from "../../core/clock.ts";
@@ -145,6 +145,13 @@ describe("restoring", () => {
     const thread = await bash(project, TRACE);
     expect([thread.output, (await origin(thread)).reason]).toEqual(["startup", expect.stringContaining("damaged")]);
     expect((await inspect(project)).current).toBeNull();
+  });
+
+  test("one start that fails does not cost the project its snapshot", async () => {
+    const { project } = await withSnapshot();
+    using _failure = vi.spyOn(world.hub.machines, "serveGateway").mockRejectedValueOnce(new Error("Too many files"));
+    expect((await origin(await bash(project, TRACE))).fromSnapshot).toBe(true);
+    expect((await inspect(project)).current).not.toBeNull();
   });
 
   test("a snapshot holds none of the hub's code, and serves even if its records cannot be read", async () => {

@@ -15,9 +15,10 @@ import { openResidentShell } from "./resident-shell.ts";
 const WATCHER = "/run/rouse/disk-watcher";
 const LOCK = "/run/rouse/disk-lock";
 
-// All but the first process and the probe's own session. A file's space comes back only once nothing has it open.
+// All but the first process and the probe's own group: its session may hold what an earlier command left running.
+// A file's space comes back only once nothing has it open.
 const END_PROCESSES = `for round in {1..50}; do
-  pids=$(ps -A -o pid=,sid=,stat= | awk -v own=$(ps -o sid= $$ | tr -d ' ') '$2 != own && $2 != 1 && $3 !~ /^Z/ { print $1 }')
+  pids=$(ps -A -o pid=,pgid=,sid=,stat= | awk -v own=$(ps -o pgid= $$ | tr -d ' ') '$2 != own && $3 != 1 && $4 !~ /^Z/ { print $1 }')
   [[ $pids ]] || break
   kill -KILL $pids; sleep 0.02
 done`;

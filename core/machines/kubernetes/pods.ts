@@ -1,6 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { V1Pod } from "@kubernetes/client-node";
-import { describeError } from "../../errors.ts";
+import { describeError, Refusal } from "../../errors.ts";
 import type { Openings } from "../containers/firewall.ts";
 import type { DriverSettings } from "../containers/settings.ts";
 import type { MachineSpec } from "../driver.ts";
@@ -77,7 +77,7 @@ export async function followPod(
   steps: Steps,
 ): Promise<void> {
   let cause = "";
-  let told: string | undefined;
+  let [told, unplaced]: (string | undefined)[] = [];
   let failures = 0;
   let done = "";
   for await (const waitedMs of ticks()) {
@@ -86,10 +86,9 @@ export async function followPod(
         cluster.core.readNamespacedPod({ namespace: cluster.namespace, name: objectName(id) }),
         NOT_FOUND,
       );
-      if (!told) {
-        told = describeWait(pod, waitedMs);
-        if (told) onWait?.(told);
-      }
+      unplaced = describeWait(pod, waitedMs);
+      if (unplaced && !told) onWait?.(unplaced);
+      told ??= unplaced;
       const found = podStage(pod);
       cause = found.cause;
       if (found.stage === "broken") break;
@@ -107,5 +106,6 @@ export async function followPod(
       await delay(FAILURE_PAUSE_MS);
     }
   }
-  throw new Error(`The machine did not start: ${cause}`);
+  const failure = `The machine did not start: ${cause}`;
+  throw unplaced ? new Refusal("CONFLICT", failure) : new Error(failure);
 }

@@ -1,7 +1,10 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { callTool, runBash } from "../../../apps/demo/simulators/model/simulator.ts";
 import { waitFor } from "../../../apps/demo/wait-for.ts";
+import { FIRST_ADMIN_ID } from "../../../core/access/tokens.ts";
 import { HOUR_MS } from "../../../core/clock.ts";
+import { inChange } from "../../../core/store/change.ts";
+import { createThread } from "../../../core/threads/create-thread.ts";
 import {
   machineIdOf,
   messagesByTurn,
@@ -253,4 +256,15 @@ test("parents that wait for their subagents leave the worker's two slots to them
   for (const parent of parents)
     expect(await world.inspect(parent)).toMatchObject({ status: "waiting", waitingOn: [{ kind: "subagent" }] });
   for (const { open } of helpers) open();
+});
+
+test("a thread that is being made holds up no other of its project, and each has a code of its own", async () => {
+  const { id: projectId, key } = await world.project();
+  const create = (change) => createThread(change, { projectId, ownerId: FIRST_ADMIN_ID, title: "Made together" });
+  const codes = await inChange(world.hub, async (change) => {
+    const first = await create(change);
+    const others = await Promise.all(Array.from({ length: 20 }, () => inChange(world.hub, create)));
+    return [first, ...others].map(({ code }) => code);
+  });
+  expect(new Set(codes)).toEqual(new Set(Array.from({ length: 21 }, (_, n) => `${key}-${n + 1}`)));
 });
