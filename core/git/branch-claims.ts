@@ -1,4 +1,4 @@
-import { and, eq, getTableColumns, type SQL } from "drizzle-orm";
+import { and, eq, getTableColumns, type SQL, sql } from "drizzle-orm";
 import type { Queryable } from "../store/database.ts";
 import { type Thread, threads } from "../threads/tables.ts";
 import { branches } from "./tables.ts";
@@ -24,13 +24,11 @@ export async function findClaim(
   return claim;
 }
 
-/** An existing claim keeps its kind, and takes the new list of commits. */
+/** An existing claim keeps its kind, and its commits are added to. */
 export async function saveClaim(db: Queryable, claim: Claim): Promise<void> {
   const target = [branches.threadId, branches.repository, branches.name];
-  await db
-    .insert(branches)
-    .values(claim)
-    .onConflictDoUpdate({ target, set: { commits: claim.commits } });
+  const commits = sql`array(select distinct unnest(${branches.commits} || excluded.commits))`;
+  await db.insert(branches).values(claim).onConflictDoUpdate({ target, set: { commits } });
 }
 
 /** Lets a thread push a branch that someone else made. */

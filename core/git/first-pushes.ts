@@ -18,6 +18,7 @@ export async function noteFirstPush(db: Queryable, push: FirstPush): Promise<voi
   await db.insert(firstPushes).values(push).onConflictDoNothing();
 }
 
+/** One that has arrived also ends the thread's other tries at that name. */
 export async function endFirstPush(db: Queryable, { head, ...push }: FirstPush, hasArrived: boolean): Promise<void> {
   if (hasArrived) await saveClaim(db, { ...push, isCreator: true });
   const { threadId, repository, name } = firstPushes;
@@ -28,7 +29,7 @@ export async function endFirstPush(db: Queryable, { head, ...push }: FirstPush, 
         eq(threadId, push.threadId),
         eq(repository, push.repository),
         eq(name, push.name),
-        eq(firstPushes.head, head),
+        hasArrived ? undefined : eq(firstPushes.head, head),
       ),
     );
 }

@@ -63,9 +63,8 @@ export async function forwardPush(
   if (refusal) throw new Error(refusal);
 
   // Recorded first: after a crash, what reached the remote must still be this thread's.
-  const commits = [...own.union(new Set(brought))];
   const threadId = claim?.threadId ?? thread.id;
-  const branch = { threadId, repository: repository.name, name, commits };
+  const branch = { threadId, repository: repository.name, name, commits: brought };
   const first = !claim && to ? { ...branch, head: to } : undefined;
   await (first ? noteFirstPush(hub.db, first) : saveClaim(hub.db, { ...branch, isCreator: true }));
   const remote = await findRemote(hub, repository, "write");

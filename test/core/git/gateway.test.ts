@@ -49,6 +49,23 @@ describe("a thread may", () => {
     expect(await repository.git("rev-parse", "rebased^")).toBe(tip);
   });
 
+  test("rewrite its branch when an earlier first push of it never arrived", async () => {
+    await succeeds(`${branch("retried")} && ${commit("second")} && git push -q`);
+    const lost = await repository.git("rev-parse", "retried^");
+    await world.hub.db.$client`insert into first_pushes (thread_id, repository, name, head, commits)
+      select thread_id, repository, name, ${lost}, array[${lost}] from branches where name = 'retried'`;
+    await succeeds("git commit -q --amend -m amended && git push -qf");
+    expect(await repository.git("log", "--format=%s", "trunk..retried")).toBe("amended\nretried");
+  });
+
+  test("add to, but not discard, what a person has put in the place of its branch", async () => {
+    await succeeds(`${branch("replaced")} && git push -q`);
+    await repository.git("update-ref", "-d", "refs/heads/replaced");
+    await repository.commit({ "instead.txt": "theirs\n" }, "replaced");
+    await isRefused("git push --force", /someone else/);
+    await succeeds(`git fetch -q && git reset -q --hard origin/replaced && ${commit("more")} && git push -q`);
+  });
+
   test("push a large file, from a shallow clone", async () => {
     await succeeds(`git clone -q --depth 1 "$(git remote get-url origin)" /tmp/shallow && cd /tmp/shallow &&
       head -c 5M /dev/urandom >large && ${commit("shallow")} && git push -q origin HEAD:feature/größe`);
