@@ -216,6 +216,21 @@ test.each([
   await page.keyboard.press("Escape");
 });
 
+test("two removals from the image, the second before the first is answered, both hold", async () => {
+  const { key } = await world.project();
+  const services = ["one", "two"].map((name, index) => ({ name, command: "sleep infinity", port: 8001 + index }));
+  await world.call("images.configure", { projectId: key, services });
+  await page.goto(`${world.url}/projects/${key}/packages`);
+  const clicked = Promise.withResolvers();
+  await page.route("**/images.configure", (route) => clicked.promise.then(() => route.continue()));
+  await click("Remove one");
+  await click("Remove two");
+  clicked.resolve();
+  await page.locator("[aria-busy=true]").first().waitFor({ state: "detached" });
+  await page.unroute("**/images.configure");
+  expect((await world.call("images.inspect", { projectId: key })).latestBuild.services).toEqual([]);
+});
+
 test("a user's email is cleared", async () => {
   const { id } = await world.call("users.create", { name: "Moved", email: "moved@example.com" });
   await page.goto(`${world.url}/settings/members`);

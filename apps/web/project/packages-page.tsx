@@ -1,6 +1,6 @@
 import { Plus, X } from "lucide-react";
 import { useEffect, useId, useState } from "react";
-import type { Input } from "../api/client.ts";
+import { call, type Input } from "../api/client.ts";
 import { act, type Project, useAnswer, useAnswerSoon } from "../api/queries.ts";
 import { wordsIn } from "../text/format.ts";
 import { Button, IconButton } from "../ui/button.tsx";
@@ -13,6 +13,21 @@ import { BuildLog, followBuild } from "./build.tsx";
 import { ToolCaches } from "./tool-caches.tsx";
 
 const TYPING_PAUSE_MS = 400;
+
+type Lists = Required<Pick<Input<"images.configure">, "packages" | "services">>;
+type Edit = (lists: Lists) => Partial<Lists>;
+
+let lastEdit: Promise<unknown> = Promise.resolve();
+
+/** The hub takes whole lists, so each edit waits for the one before and starts from what the hub has then. */
+function editImage(projectId: string, edit: Edit): Promise<unknown> {
+  const send = async () => {
+    const { packages = [], services = [] } = (await call("images.inspect", { projectId })).latestBuild ?? {};
+    return act("images.configure", { projectId, packages, services, ...edit({ packages, services }) });
+  };
+  lastEdit = lastEdit.then(send, send);
+  return lastEdit;
+}
 
 function Suggestions({ id, names }: { id: string; names: string[] }) {
   return (
@@ -52,14 +67,13 @@ function Image({ projectId }: { projectId: string }) {
   const id = useId();
   const { current, latestBuild, knownServices } = useAnswer("images.inspect", { projectId }, followBuild);
   const { packages = [], services = [] } = latestBuild ?? {};
-  const configure = (changes: Partial<Input<"images.configure">>) =>
-    act("images.configure", { projectId, packages, services, ...changes });
+  const configure = (edit: Edit) => editImage(projectId, edit);
   const addPackage = (
     <FormDialog
       trigger={<Button icon={Plus}>Add packages</Button>}
       title="Add packages"
       submit="Add and build"
-      onSubmit={({ names }) => configure({ packages: [...packages, ...wordsIn(names)] })}
+      onSubmit={({ names }) => configure((now) => ({ packages: [...now.packages, ...wordsIn(names)] }))}
     >
       <PackageField />
     </FormDialog>
@@ -71,7 +85,7 @@ function Image({ projectId }: { projectId: string }) {
       description={`These need only their name: ${knownServices.join(", ")}.`}
       submit="Add and build"
       onSubmit={({ name = "", port, ...rest }) =>
-        configure({ services: [...services, { name, ...rest, port: port ? Number(port) : undefined }] })
+        configure((now) => ({ services: [...now.services, { name, ...rest, port: port ? Number(port) : undefined }] }))
       }
     >
       <SideBySide>
@@ -97,7 +111,7 @@ function Image({ projectId }: { projectId: string }) {
               <IconButton
                 label={`Remove ${name}`}
                 icon={X}
-                action={() => configure({ packages: packages.filter((other) => other !== name) })}
+                action={() => configure((now) => ({ packages: now.packages.filter((other) => other !== name) }))}
               />
             </Row>
           ))}
@@ -114,14 +128,17 @@ function Image({ projectId }: { projectId: string }) {
               <IconButton
                 label={`Remove ${name}`}
                 icon={X}
-                action={() => configure({ services: services.filter((other) => other.name !== name) })}
+                action={() => configure((now) => ({ services: now.services.filter((other) => other.name !== name) }))}
               />
             </Row>
           ))}
         </Rows>
       </Section>
       {latestBuild && (
-        <Section title="Latest image build" action={<Button action={() => configure({})}>Build again</Button>}>
+        <Section
+          title="Latest image build"
+          action={<Button action={() => configure((now) => now)}>Build again</Button>}
+        >
           <BuildLog build={latestBuild}>
             {latestBuild.retryAt && (
               <span>
