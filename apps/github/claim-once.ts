@@ -5,7 +5,7 @@ import { remarks } from "./tables.ts";
 export async function claimOnce({ hub, tx }: Change, key: string): Promise<boolean> {
   const { count } = await tx
     .insert(remarks)
-    .values({ key, body: "", isDelivered: false, at: hub.clock.now() })
+    .values({ key, sealedBody: hub.cipher.encrypt(""), isDelivered: false, at: hub.clock.now() })
     .onConflictDoNothing();
   return count > 0;
 }

@@ -1,27 +1,12 @@
-import { inArray, lt, or, sql } from "drizzle-orm";
+import { inArray, lt, sql } from "drizzle-orm";
 import { DAY_MS, fromNow } from "../../core/clock.ts";
 import type { Hub } from "../../core/hub.ts";
-import { mcpServers } from "../../core/mcp/tables.ts";
-import type { Masker } from "../../core/secrets/masker.ts";
-import { storableText } from "../../core/secrets/storable.ts";
-import { findFilled, isWithinReach } from "../../core/variables/in-reach.ts";
-import { maskerFor } from "../../core/variables/thread-masker.ts";
 import { type Remark, remarkKey, wasEdited } from "../../handlers/github/remarks.ts";
 import { remarks } from "./tables.ts";
 import type { Venue } from "./venue.ts";
 
 const KEPT_MS = 30 * DAY_MS;
 const ROWS_AT_ONCE = 1000;
-
-/** A remark is kept before it is known which of the repository's projects it will go to. */
-async function findMasker({ github: { hub }, projects, threadId }: Venue): Promise<Masker> {
-  const ids = projects.map(({ id }) => id);
-  const sources = await Promise.all([
-    findFilled(hub.db, or(...ids.map((id) => isWithinReach(id, undefined, threadId)))),
-    hub.db.select().from(mcpServers).where(inArray(mcpServers.projectId, ids)),
-  ]);
-  return maskerFor(hub, sources);
-}
 
 /** Keeps remarks as they read now. `keepsText` leaves any that are kept already as they were. */
 export async function keepRemarks(
@@ -30,18 +15,17 @@ export async function keepRemarks(
   { isDelivered = false, keepsText = false } = {},
 ): Promise<void> {
   const { hub } = venue.github;
-  const masker = await findMasker(venue);
   const at = hub.clock.now();
   const rows = said.map((remark) => ({
     key: remarkKey(venue.name.repository, remark),
-    body: storableText(masker, remark.body),
+    sealedBody: hub.cipher.encrypt(remark.body),
     isDelivered,
     at,
   }));
   const set = {
     at,
     isDelivered: sql`${remarks.isDelivered} or excluded.is_delivered`,
-    body: keepsText ? undefined : sql`excluded.body`,
+    sealedBody: keepsText ? undefined : sql`excluded.sealed_body`,
   };
   for (let start = 0; start < rows.length; start += ROWS_AT_ONCE)
     await hub.db
@@ -62,10 +46,9 @@ export async function asTheyWere(hub: Hub, repository: string, said: Remark[], a
   const kept = await findKept(hub, repository, said);
   return said.map((remark) => {
     const isChanged = wasEdited(remark) && Number(remark.updatedAt) > askedAt.getTime();
-    return {
-      ...remark,
-      body: kept(remark)?.body ?? (isChanged ? "[Left out: it was edited after you were asked.]" : remark.body),
-    };
+    const copy = kept(remark);
+    if (copy) return { ...remark, body: hub.cipher.decrypt(copy.sealedBody) };
+    return isChanged ? { ...remark, body: "[Left out: it was edited after you were asked.]" } : remark;
   });
 }
 

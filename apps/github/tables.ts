@@ -7,7 +7,8 @@ export const remarks = pgTable(
   "github_remarks",
   {
     key: text().primaryKey(),
-    body: text().notNull(),
+    /** Encrypted, not masked: only the thread that reads it knows which secrets to hide. */
+    sealedBody: text().notNull(),
     /** It came in a delivery, so a poll need not bring it. */
     isDelivered: boolean().notNull(),
     at: instant().notNull(),

@@ -28,13 +28,18 @@ describe("receiving", () => {
     world.github.webhook.log.length = 0;
   });
 
-  test("the copy that is kept of a comment has the project's secrets masked", async () => {
-    const { key, repository } = await world.project();
-    await world.call("variables.set", { projectId: key, name: "DEPLOY_KEY", value: "a-shared-secret-value" });
-    await repository.comment(await repository.openIssue("Deploys fail", ""), "The key is a-shared-secret-value");
+  test("the copy that is kept of a comment is unreadable, and masked with the reading thread's secrets alone", async () => {
+    const given = await othersPull();
+    const { repository, pull, project } = given;
+    const { thread } = await mentioned(given);
+    await world.call("projects.create", { key: "NEXTDOOR", repositories: [{ name: repository.name }] });
+    await world.call("variables.set", { projectId: project.key, name: "DEPLOY_KEY", value: "a-shared-secret-value" });
+    await world.call("variables.set", { projectId: "NEXTDOOR", name: "DEPLOY_KEY", value: "the-neighbours-value" });
+    await repository.comment(pull, "Is it a-shared-secret-value or the-neighbours-value?", "stranger");
     await handled();
-    const kept = await world.hub.db.$client`select body from github_remarks where body like 'The key is%'`;
-    expect([...kept]).toEqual([{ body: "The key is [secret]" }]);
+    expect(await world.hub.db.$client`select from github_remarks row where row::text like '%Is it %'`).toHaveLength(0);
+    const [{ text }] = await thread.does(callTool("read_pull_request", { number: 1, includeOthers: true }));
+    expect(text).toContain("Is it [secret] or the-neighbours-value?");
   });
 });
 
