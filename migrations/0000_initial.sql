@@ -61,7 +61,7 @@ CREATE TABLE "github_polls" (
 --> statement-breakpoint
 CREATE TABLE "github_remarks" (
 	"key" text PRIMARY KEY NOT NULL,
-	"body" text NOT NULL,
+	"sealed_body" text NOT NULL,
 	"is_delivered" boolean NOT NULL,
 	"at" timestamp with time zone NOT NULL
 );
@@ -418,6 +418,7 @@ CREATE TABLE "merge_grants" (
 	"repository" text NOT NULL,
 	"number" integer NOT NULL,
 	"head_sha" text,
+	"base" text,
 	"user_id" uuid NOT NULL,
 	"thread_id" uuid,
 	"reply_to" jsonb,

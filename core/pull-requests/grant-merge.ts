@@ -39,7 +39,7 @@ export async function recordGrant(change: Change, user: User, grant: NewGrant): 
   const headSha = grant.headSha ?? owned?.headSha;
   const [row] = await tx
     .insert(mergeGrants)
-    .values({ dueAt: hub.clock.now(), ...grant, headSha, pullKey: pullKey(grant), userId: user.id })
+    .values({ dueAt: hub.clock.now(), ...grant, headSha, base: owned?.base, pullKey: pullKey(grant), userId: user.id })
     .onConflictDoNothing()
     .returning();
   if (row?.dueAt) change.afterCommit(() => hub.doorbell.ring(MERGES_QUEUE, row.key));

@@ -9,7 +9,7 @@ import { retryDelayMs } from "../store/retry-delay.ts";
 import { answerCauses, findPendingCauses, NOTHING_NEW } from "./answer-causes.ts";
 import { changedChecks, isRunning, withCheck } from "./checks.ts";
 import type { Explain } from "./describe-news.ts";
-import { endGrants, retryGrants } from "./merges-job.ts";
+import { retryGrants } from "./merges-job.ts";
 import { fullLabel } from "./names.ts";
 import { BATCH_MS, planLook, type Seen } from "./plan-look.ts";
 import { lockPull, reportRest, savePull } from "./records.ts";
@@ -89,7 +89,6 @@ async function look(hub: Hub, observer: Observer, claimed: OwnedPull, isFull: bo
     const outcomes = await tellNews(change, thread, pull, news, (check) => seen.explain?.(check));
     if (before.isChecking && !pull.isChecking) await reportRest(change, thread.id);
     if (answered.length > 0) await answerCauses(change, pull, answered, outcomes);
-    if (pull.base !== before.base) await endGrants(change, pull);
     if (news.some(({ type }) => type === "passed")) await retryGrants(change, pull);
     change.afterCommit(() => ringForLook(hub, pull.key, nextAt));
   });

@@ -1,3 +1,4 @@
+import { and, eq } from "drizzle-orm";
 import { z } from "zod";
 import { defineTool, repositoryField, type ToolContext, type ToolOutput } from "../agent/tool.ts";
 import { requireCodeHost } from "../git/remote.ts";
@@ -19,7 +20,10 @@ async function merge(
   const picked = pickRepository(project, input.repository);
   const pull = await requireCodeHost(hub, picked).readPullRequest(picked.name, input.number);
   if (pull.state !== "open") return { content: `${fullLabel(pull)} is already ${pull.state}.` };
-  const [grant] = await hub.db.select().from(mergeGrants).where(isStandingGrant(hub, pull));
+  const [grant] = await hub.db
+    .select()
+    .from(mergeGrants)
+    .where(and(isStandingGrant(hub, pull), eq(mergeGrants.base, pull.base)));
   if (grant) {
     const { outcome, message } = await useGrant(hub, { ...grant, replyTo: null });
     return { content: message, isError: outcome !== "merged" && outcome !== "queued" };

@@ -22,6 +22,7 @@ export interface MergeResult {
   outcome: "merged" | "queued" | "blocked" | "forbidden" | "refused";
   message: string;
   headSha?: string;
+  base?: string;
 }
 
 const STATES = {
@@ -42,7 +43,7 @@ async function attempt(hub: Hub, grant: MergeGrant): Promise<MergeResult> {
     return { outcome: "forbidden", message };
   }
   const pull = await codeHost.readPullRequest(repository, number);
-  const { headSha } = pull;
+  const { headSha, base } = pull;
   const table: [applies: boolean, result: MergeResult][] = [
     [pull.state === "merged", { outcome: "merged", message: `${label} is merged.` }],
     [pull.state === "closed", { outcome: "refused", message: `${label} is closed.` }],
@@ -54,6 +55,8 @@ async function attempt(hub: Hub, grant: MergeGrant): Promise<MergeResult> {
       grant.headSha ? grant.headSha !== headSha : cameAfter(pull.updatedAt, grantedAt),
       { outcome: "refused", message: hasMoved(grant) },
     ],
+    // Its author can change the base with no write access.
+    [grant.base !== null && grant.base !== base, { outcome: "refused", message: hasMoved(grant) }],
   ];
   const early = table.find(([applies]) => applies)?.[1];
   if (early) return early;
@@ -68,7 +71,7 @@ async function attempt(hub: Hub, grant: MergeGrant): Promise<MergeResult> {
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     const message = `${commit} was not merged. ${error.message}\n\nThe grant stands for a day, for this commit only.`;
-    return { outcome: "blocked", headSha, message };
+    return { outcome: "blocked", headSha, base, message };
   }
 }
 
@@ -79,7 +82,7 @@ export async function useGrant(hub: Hub, grant: MergeGrant): Promise<MergeResult
     return { outcome: "refused", message: `${fullLabel(grant)} was not merged. ${error.message}` };
   });
   await inChange(hub, async (change) => {
-    const changes = { state: STATES[result.outcome], headSha: result.headSha, dueAt: null };
+    const changes = { state: STATES[result.outcome], headSha: result.headSha, base: result.base, dueAt: null };
     await change.tx.update(mergeGrants).set(changes).where(eq(mergeGrants.key, grant.key));
     const notice = { type: "notice", markdown: result.message } as const;
     if (grant.replyTo) await post(change, grant.replyTo, notice, grant.threadId ?? undefined);
@@ -99,17 +102,6 @@ export const isStandingGrant = (hub: Hub, pull: PullName & { headSha: string }):
 /** Tries again a merge that was granted while checks were still running. */
 export async function retryGrants({ hub, tx }: Change, pull: PullName & { headSha: string }): Promise<void> {
   await tx.update(mergeGrants).set({ dueAt: hub.clock.now() }).where(isStandingGrant(hub, pull));
-}
-
-/** A grant was for the base that the pull request had then, and its author can change that with no write access. */
-export async function endGrants(change: Change, pull: PullName & { headSha: string }): Promise<void> {
-  const ended = await change.tx
-    .update(mergeGrants)
-    .set({ state: "refused", dueAt: null })
-    .where(isStandingGrant(change.hub, pull))
-    .returning();
-  for (const { replyTo, threadId } of ended)
-    if (replyTo) await post(change, replyTo, { type: "notice", markdown: hasMoved(pull) }, threadId ?? undefined);
 }
 
 export const mergesJob = dueJob(MERGES_QUEUE, mergeGrants, useGrant);

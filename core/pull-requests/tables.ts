@@ -9,14 +9,15 @@ import type { Finding } from "./findings.ts";
 
 const pullColumns = () => ({ pullKey: text().notNull(), repository: text().notNull(), number: integer().notNull() });
 
-/** A person's leave to merge one commit. Only their own act writes one, under that act's key. */
+/** A person's leave to merge one commit into one base. Only their own act writes one, under that act's key. */
 export const mergeGrants = pgTable(
   "merge_grants",
   {
     ...dueColumns(),
     ...pullColumns(),
-    /** Unset until the code host has been asked, for a pull request that no thread owns. */
+    /** These two are unset until the code host has been asked, for a pull request that no thread owns. */
     headSha: text(),
+    base: text(),
     userId: uuid()
       .notNull()
       .references(() => users.id),

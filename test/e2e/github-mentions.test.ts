@@ -334,7 +334,7 @@ describe("merging", () => {
     expect(pull.mergedBy).toBe("rebase");
   });
 
-  test("a waiting grant ends when the pull request is pointed at another base", async () => {
+  test("a waiting grant does not follow its commit to another base, even by way of another commit", async () => {
     const given = await othersPull();
     const { repository, pull } = given;
     repository.requiredChecks.push("test");
@@ -342,8 +342,19 @@ describe("merging", () => {
     const { thread } = await mentioned(given);
     await repository.comment(pull, "!merge");
     await said(given, "The grant stands");
+    const granted = pull.sha;
     pull.base = "release";
-    await repository.runCheck(pull.sha, "test", "success");
+    const detour = await repository.commit({ "detour.txt": "1\n" }, pull.head);
+    await waitFor("the look", async () => {
+      await hurry();
+      return (await world.hub.db.$client`select from pull_requests where head_sha = ${detour} and base = 'release'`)[0];
+    });
+    await repository.git("update-ref", `refs/heads/${pull.head}`, granted);
+    await repository.noticePushes();
+    await thread.turns();
+    const [{ text }] = await thread.does(callTool("merge_pull_request", { number: 1 }));
+    expect(text).toContain("nobody has granted");
+    await repository.runCheck(granted, "test", "success");
     await thread.reads("All checks passed");
     expect(await said(given, "since you asked")).toContain("nothing was merged");
     expect(pull.state).toBe("open");
