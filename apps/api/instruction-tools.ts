@@ -3,10 +3,15 @@ import { operationTool } from "./operation-tool.ts";
 import { driveOperations } from "./operations/drive.ts";
 
 export const instructionTools: Tool[] = [
-  operationTool(driveOperations, "drive.read", { name: "read_instructions", effect: "reads" }),
+  operationTool(driveOperations, "drive.read", {
+    name: "read_instructions",
+    effect: "reads",
+    isPersonal: ({ scope }) => scope !== "org",
+  }),
   operationTool(driveOperations, "drive.save", {
     name: "save_instructions",
     effect: "outlasts",
+    isPersonal: () => true,
     guidance: "Use it when asked to remember something for later threads. It replaces the file, so read that first.",
   }),
 ];

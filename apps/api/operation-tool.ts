@@ -3,7 +3,8 @@ import { z } from "zod";
 import type { Tool } from "../../core/agent/tool.ts";
 import { askConfirmation } from "../../core/confirmations/confirmations.ts";
 import { Refusal } from "../../core/errors.ts";
-import { findPersonOf } from "../../core/threads/active-user.ts";
+import { only } from "../../core/store/database.ts";
+import { findAskers } from "../../core/threads/askers.ts";
 import type { Caller } from "./operation.ts";
 
 type Input = Record<string, unknown>;
@@ -23,13 +24,15 @@ export interface ToolTerms {
    * confirmation in a turn that no person started.
    */
   effect: "reads" | "changes" | "outlasts";
+  /** Whether it matters who makes this call, among people to whom the project is open. */
+  isPersonal?(input: Input): boolean;
 }
 
 /** Offers one operation to the agent, which calls it as the person it works for, on its own project and thread alone. */
 export function operationTool<Operations extends Record<string, AnyProcedure>>(
   operations: Operations,
   operationName: keyof Operations & string,
-  { name, guidance, effect }: ToolTerms,
+  { name, guidance, effect, isPersonal }: ToolTerms,
 ): OperationTool {
   const procedure = operations[operationName] as AnyProcedure;
   const { route, inputSchema } = procedure["~orpc"];
@@ -51,15 +54,21 @@ export function operationTool<Operations extends Record<string, AnyProcedure>>(
     const given = JSON.stringify(input);
     if (masker.mask(given) !== given)
       throw new Refusal("BAD_REQUEST", "The input contains a secret. Write $NAME in its place.");
-    if (effect !== "outlasts" || context.isPersonsTurn)
+    const askers = await findAskers(hub.db, thread);
+    const needsOnePerson = askers.length > 1 && isPersonal?.(input);
+    if (effect === "outlasts" && (needsOnePerson || !context.isPersonsTurn)) {
+      await askConfirmation(hub, thread, { tool: name, input, summary });
+      const why = needsOnePerson ? "several people have made requests" : "no person started this turn";
       return {
-        content: JSON.stringify(await perform(input, { hub, user: await findPersonOf(hub.db, thread), thread })),
+        content: `Not done yet: this outlasts the thread, and ${why}. People have been asked to confirm it, and their answer will wake you.`,
       };
-    await askConfirmation(hub, thread, { tool: name, input, summary });
-    return {
-      content:
-        "Not done yet: this outlasts the thread, and no person started this turn. People have been asked to confirm it, and their answer will wake you.",
-    };
+    }
+    if (needsOnePerson) {
+      const advice = "Have the one who wants it ask again when this turn has ended.";
+      throw new Refusal("CONFLICT", `This needs one person's rights, and several have made requests. ${advice}`);
+    }
+    const user = askers.findLast(({ role }) => role !== "admin") ?? only(askers.slice(-1));
+    return { content: JSON.stringify(await perform(input, { hub, user, thread })) };
   };
 
   return {

@@ -10,7 +10,7 @@ import type { Thread } from "../../core/threads/tables.ts";
 export interface Caller {
   hub: Hub;
   user: User;
-  /** Set when an agent calls, for its thread's owner. */
+  /** Set when an agent calls, for a person who asked it. */
   thread?: Thread;
 }
 

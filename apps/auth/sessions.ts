@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { LRUCache } from "lru-cache";
-import { findActiveUser } from "../../core/access/sign-in-links.ts";
+import { findActiveUser } from "../../core/access/require-user.ts";
 import type { User } from "../../core/access/tables.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { Hub } from "../../core/hub.ts";

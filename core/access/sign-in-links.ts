@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
-import { and, eq, gt, lte, not } from "drizzle-orm";
+import { and, eq, gt, lte } from "drizzle-orm";
 import { fromNow, HOUR_MS } from "../clock.ts";
 import type { Hub } from "../hub.ts";
-import type { Queryable } from "../store/database.ts";
-import { signInLinks, type User, users } from "./tables.ts";
+import { findActiveUser } from "./require-user.ts";
+import { signInLinks, type User } from "./tables.ts";
 import { hashToken } from "./tokens.ts";
 
 /** The secret is in the fragment, which reaches no access log, and which a chat's link preview cannot use up. */
@@ -17,14 +17,6 @@ export async function createSignInLink(
   await hub.db.delete(signInLinks).where(lte(signInLinks.expiresAt, hub.clock.now()));
   await hub.db.insert(signInLinks).values({ hash: hashToken(secret), userId, expiresAt });
   return { path: `/sign-in#${secret}`, expiresAt };
-}
-
-export async function findActiveUser(db: Queryable, id: string): Promise<User | undefined> {
-  const [user] = await db
-    .select()
-    .from(users)
-    .where(and(eq(users.id, id), not(users.suspended)));
-  return user;
 }
 
 export async function redeemSignInLink(hub: Hub, secret: string): Promise<User | undefined> {

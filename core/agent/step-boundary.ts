@@ -1,5 +1,6 @@
 import { addressKey } from "../outbox/outgoing.ts";
 import type { Change } from "../store/change.ts";
+import { askedBy } from "../threads/askers.ts";
 import type { Entry, EntryBody } from "../threads/entry.ts";
 import { findRunaway, GUARD_RESET } from "../threads/guard.ts";
 import { consumeMessages, findUnread, pickMessages } from "../threads/inbox.ts";
@@ -10,14 +11,17 @@ import { checkCaps } from "../usage/caps.ts";
 import { endTurn } from "./end-turn.ts";
 
 /** Who the turn is for and where it answers, now that it has read `picked` too. */
-function askers(before: Pick<Thread, "turnPlaces" | "turnAskerId">, picked: Message[]): Partial<Thread> {
-  const places = [...before.turnPlaces, ...picked.flatMap(({ replyTo }) => replyTo ?? [])];
-  const personId = picked.findLast(({ userId, mode }) => userId && mode !== "context")?.userId;
+function askers(thread: Thread, picked: Message[]): Partial<Thread> {
+  const isOpen = thread.openTurn !== null;
+  const places = [...(isOpen ? thread.turnPlaces : []), ...picked.flatMap(({ replyTo }) => replyTo ?? [])];
+  const personIds = picked.flatMap(({ userId, mode }) => (userId && mode !== "context" ? [userId] : []));
+  // An agent's or an automation's request set the thread's askers when it was sent.
+  const isAtWork = isOpen || picked.some(({ isInstruction }) => isInstruction);
   return {
     turnPlaces: [...new Map(places.map((place) => [addressKey(place), place])).values()],
-    turnAskerId: personId ?? before.turnAskerId,
+    turnAskerId: personIds.at(-1) ?? (isOpen ? thread.turnAskerId : null),
     // A queued message counts from when it is read, since the turns before it may have used the allowance up.
-    ...(personId && { ...GUARD_RESET, askerId: personId }),
+    ...(personIds.length > 0 && { ...GUARD_RESET, ...askedBy(thread, personIds, isAtWork) }),
   };
 }
 
@@ -48,7 +52,7 @@ export async function passStepBoundary(
       activeAt: change.hub.clock.now(),
     }),
     ...(picked.some(({ userId, isInstruction }) => userId || isInstruction) && { isAsking: false }),
-    ...askers(isStart ? { turnPlaces: [], turnAskerId: null } : thread, picked),
+    ...askers(thread, picked),
   });
   if (isStart || picked.length > 0) announceChange(change, thread.id);
 

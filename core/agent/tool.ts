@@ -14,7 +14,7 @@ export interface ToolContext extends TurnSetting {
   handedOver: AbortSignal;
   /** The most text that a result may hold. */
   maxCharacters: number;
-  /** Whether a person's message is among those read in this turn. */
+  /** Whether this turn has read a person's message, and nobody else's agent or automation has written since. */
   isPersonsTurn: boolean;
   machine(): Promise<RunningMachine>;
 }

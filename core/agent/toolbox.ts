@@ -3,7 +3,6 @@ import { describeComputer } from "../computers/computer-workspace.ts";
 import type { Computer } from "../computers/tables.ts";
 import { loadInstructions } from "../instructions/instructions.ts";
 import { openMcpTools } from "../mcp/mcp-tools.ts";
-import { servesTwoPeople } from "../threads/active-user.ts";
 import type { Entry, ToolResultBody } from "../threads/entry.ts";
 import { unlessAborted } from "../unless-aborted.ts";
 import { markAsData } from "./mark-as-data.ts";
@@ -84,7 +83,7 @@ export async function openToolbox(
       interrupted,
       handedOver,
       maxCharacters: Math.floor(Math.min(MAX_RESULT_CHARACTERS, share)),
-      isPersonsTurn: thread.turnAskerId !== null && !servesTwoPeople(thread),
+      isPersonsTurn: thread.turnAskerId !== null && thread.turnAskerId === thread.askerId,
       // A resumed command may still be running, and only its machine can end it.
       machine: () =>
         unlessAborted(readyMachine(), attempt === "first" ? AbortSignal.any([interrupted, handedOver]) : handedOver),

@@ -35,7 +35,6 @@ export async function createHelper(change: Change, parent: Thread, plan: HelperP
     computerId: plan.machine === "same" ? parent.computerId : undefined,
     lastSeq: upTo,
     ...(reportsToParent && {
-      askerId: parent.askerId,
       home: { platform: THREAD_PLATFORM, id: parent.id },
       payers: [parent.id, ...parent.payers],
     }),

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { defineTool, type Tool, type ToolContext, type ToolOutput } from "../agent/tool.ts";
 import { Refusal } from "../errors.ts";
 import { inChange } from "../store/change.ts";
-import { findPersonOf } from "../threads/active-user.ts";
+import { findAskers } from "../threads/askers.ts";
 import { requireThread } from "../threads/find-thread.ts";
 import { holdsOthersMessages } from "../wakes/holding.ts";
 import { wasNamedByPerson } from "./named-by-person.ts";
@@ -12,8 +12,8 @@ import { sendToThread } from "./send-to-thread.ts";
 
 async function message({ code, text }: { code: string; text: string }, context: ToolContext): Promise<ToolOutput> {
   const { hub, thread } = context;
-  const person = await findPersonOf(hub.db, thread);
-  const other = await requireThread(hub.db, person, code);
+  const askers = await findAskers(hub.db, thread);
+  const other = await requireThread(hub.db, askers, code);
   const isLinked = reportsTo(thread, other) || reportsTo(other, thread);
   if (other.id === thread.id) throw new Refusal("BAD_REQUEST", "That is your own thread.");
   if (!isLinked && !(await wasNamedByPerson(hub.db, thread, other))) {
@@ -23,7 +23,7 @@ async function message({ code, text }: { code: string; text: string }, context: 
     );
   }
   if (other.archived) throw new Refusal("FORBIDDEN", `${other.code} is archived. A person must unarchive it first.`);
-  if (!isLinked && person.id !== other.ownerId && (await holdsOthersMessages(hub.db, other))) {
+  if (!isLinked && askers.some(({ id }) => id !== other.ownerId) && (await holdsOthersMessages(hub.db, other))) {
     throw new Refusal("FORBIDDEN", `${other.code} takes messages only with its owner's leave.`);
   }
   const { decision, reason } = await inChange(hub, (change) =>

@@ -6,7 +6,7 @@ import { toolPath } from "../agent/tools/paths.ts";
 import { Refusal } from "../errors.ts";
 import { writeMachineFile } from "../machines/files.ts";
 import { only } from "../store/database.ts";
-import { findPersonOf } from "../threads/active-user.ts";
+import { findAskers } from "../threads/askers.ts";
 import { describeThreads } from "../threads/describe-threads.ts";
 import { requireThread, selectVisibleThreads } from "../threads/find-thread.ts";
 import { entryMatches } from "../threads/search.ts";
@@ -39,13 +39,13 @@ async function read(
   context: ToolContext,
 ): Promise<ToolOutput> {
   const { db } = context.hub;
-  const person = await findPersonOf(db, context.thread);
-  const other = await requireThread(db, person, code);
+  const askers = await findAskers(db, context.thread);
+  const other = await requireThread(db, askers, code);
   if (!staysPrivate(context.thread, other) && !(await wasNamedByPerson(db, context.thread, other))) {
     const advice = "Someone who takes part in it must write its code here first.";
     throw new Refusal("FORBIDDEN", `${other.code} is private, and more people can see this thread. ${advice}`);
   }
-  const helpers = await selectVisibleThreads(db, person, eq(threads.parentId, other.id)).limit(100);
+  const helpers = await selectVisibleThreads(db, askers, eq(threads.parentId, other.id)).limit(100);
   const described = await describeThreads(db, [other, ...helpers]);
   const { title, owner, status, archived, waitingOn, pullRequests } = only(described);
   const facts = [

@@ -1,7 +1,7 @@
 import { THREAD_PLATFORM } from "../outbox/outgoing.ts";
 import type { Change } from "../store/change.ts";
 import type { Queryable } from "../store/database.ts";
-import { personIdOf } from "../threads/active-user.ts";
+import { askedBy, askerIdsOf } from "../threads/askers.ts";
 import { GUARD_RESET } from "../threads/guard.ts";
 import type { Thread } from "../threads/tables.ts";
 import { lockThread, updateThread } from "../threads/update-thread.ts";
@@ -30,6 +30,7 @@ export async function sendToThread(
   const { tx } = change;
   const locked = await lockThread(tx, to.id);
   const hasLaterWord = from.lastPersonAt > locked.lastPersonAt;
+  const askers = askedBy(locked, askerIdsOf(from));
   // A person's word to a parent reaches its helpers, and theirs in turn, once.
   if (reportsTo(to, from) && hasLaterWord)
     await updateThread(tx, locked, { ...GUARD_RESET, lastPersonAt: from.lastPersonAt });
@@ -46,7 +47,7 @@ export async function sendToThread(
   });
   if (outcome.decision !== "steer") return outcome;
   // Or a person could borrow, through their agent, the rights of whoever last wrote to the other thread.
-  if (!reportsTo(from, to) || hasLaterWord) await updateThread(tx, locked, { askerId: personIdOf(from) });
+  if (!reportsTo(from, to) || hasLaterWord) await updateThread(tx, locked, askers);
   if (reportsTo(to, from)) await awaitReport(tx, from, to);
   return outcome;
 }

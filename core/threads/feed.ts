@@ -1,10 +1,10 @@
 import { EventEmitter, once } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import { inArray } from "drizzle-orm";
+import { requireActiveUser } from "../access/require-user.ts";
 import type { User } from "../access/tables.ts";
 import type { Hub } from "../hub.ts";
 import { ALL_THREADS } from "../store/signals.ts";
-import { requireActiveUser } from "./active-user.ts";
 import { describeThreads, type ThreadDescription } from "./describe-threads.ts";
 import { selectVisibleThreads } from "./find-thread.ts";
 import { threads } from "./tables.ts";

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from "node:events";
+import { requireActiveUser } from "../access/require-user.ts";
 import { SECOND_MS } from "../clock.ts";
 import type { Hub } from "../hub.ts";
-import { requireActiveUser } from "./active-user.ts";
 import type { Entry } from "./entry.ts";
 import { requireThread } from "./find-thread.ts";
 import { readEntries } from "./transcript.ts";

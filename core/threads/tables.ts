@@ -84,8 +84,10 @@ export const threads = pgTable(
     turnPlaces: jsonb().$type<Address[]>().notNull().default([]),
     /** The person whose message that turn read last, if it read any. */
     turnAskerId: uuid(),
-    /** The last person whom it, or the parent that started it, listened to. The agent has their rights. */
+    /** The last person whom it, or the parent that started it, listened to. */
     askerId: uuid().references(() => users.id),
+    /** Those whose requests it was at work on when that person wrote. The agent has the rights that all of them share. */
+    otherAskerIds: uuid().array(),
     isStopping: boolean().notNull().default(false),
     /** Why the last turn failed. */
     failure: text(),
@@ -115,9 +117,10 @@ export const threads = pgTable(
       .where(sql`${table.isAsking} or ${table.isPaused} or ${table.failure} is not null`),
     index("threads_queued").on(table.projectId).where(sql`${table.queueReason} is not null`),
     index().on(table.machineId),
-    // These three are for merging users. A step changes none of their columns, so it writes to none of them.
+    // These four are for merging users. A step changes none of their columns, so it writes to none of them.
     index().on(table.askerId).where(sql`${table.askerId} is not null`),
     index().on(table.turnAskerId).where(sql`${table.turnAskerId} is not null`),
+    index().using("gin", table.otherAskerIds).where(sql`${table.otherAskerIds} is not null`),
     index().using("gin", table.participants).where(sql`${table.participants} is not null`),
     index().on(table.parentId).where(sql`${table.parentId} is not null`),
     index("threads_title_words").using("gin", sql`to_tsvector('english', ${table.title})`),

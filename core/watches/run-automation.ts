@@ -1,9 +1,8 @@
-import { eq } from "drizzle-orm";
-import { users } from "../access/tables.ts";
+import { findActiveUser } from "../access/require-user.ts";
 import { markAsData } from "../agent/mark-as-data.ts";
 import { findProject } from "../projects/find-project.ts";
 import type { Change } from "../store/change.ts";
-import { only } from "../store/database.ts";
+import { askedBy } from "../threads/askers.ts";
 import { createThread } from "../threads/create-thread.ts";
 import { GUARD_RESET } from "../threads/guard.ts";
 import { lockThread, updateThread } from "../threads/update-thread.ts";
@@ -29,8 +28,8 @@ export async function runAutomation(
   const { projectId, ownerId, note: title, prompt } = automation;
   const { day, runsToday } = countRuns(automation, hub.clock.now());
   if (runsToday >= (automation.dailyCap ?? Number.POSITIVE_INFINITY)) return {};
-  const owner = only(await tx.select().from(users).where(eq(users.id, ownerId)));
-  if (owner.suspended || !(await findProject(tx, owner, projectId))) return { isEnabled: false };
+  const owner = await findActiveUser(tx, ownerId);
+  if (!owner || !(await findProject(tx, owner, projectId))) return { isEnabled: false };
 
   const standing = automation.threadId ? await lockThread(tx, automation.threadId) : undefined;
   const kept = standing?.archived || !suitsThread ? undefined : standing;
@@ -40,7 +39,7 @@ export async function runAutomation(
   const thread = kept ?? (await createThread(change, { projectId, ownerId, title, participants, kind: "automation" }));
   // The daily cap bounds its wakes, so the guard counts each run by itself. A run has the rights of the prompt's
   // author, whoever wrote to the thread last.
-  await updateThread(tx, thread, { ...GUARD_RESET, askerId: ownerId });
+  await updateThread(tx, thread, { ...GUARD_RESET, ...askedBy(thread, [ownerId]) });
   const text = seen ? `${prompt}\n\n${markAsData(automation.kind, null, seen)}` : `${prompt}`;
   await wakeWithin(change, {
     type: "news",

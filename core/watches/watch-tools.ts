@@ -7,9 +7,10 @@ import { pickRepository } from "../projects/repositories.ts";
 import { watchPullRequest } from "../pull-requests/ownership.ts";
 import { storableText } from "../secrets/storable.ts";
 import { only, type Queryable } from "../store/database.ts";
-import { findPersonOf } from "../threads/active-user.ts";
+import { findAskers } from "../threads/askers.ts";
 import { underLease } from "../threads/lease.ts";
 import { announceChange } from "../threads/update-thread.ts";
+import { requireChannelFor } from "./channel-access.ts";
 import { gitHubEvents } from "./github-events.ts";
 import { watches } from "./tables.ts";
 import { resolveTrigger } from "./triggers.ts";
@@ -36,8 +37,10 @@ export const watch = defineTool({
   }),
   isOffered: ({ thread }) => thread.trust === "ordinary",
   async run({ kind, target: given, events, days, note }, { hub, thread, project, masker }) {
-    const ownerId = (await findPersonOf(hub.db, thread)).id;
+    const askers = await findAskers(hub.db, thread);
+    const ownerId = only(askers.splice(-1)).id;
     const { target, url } = await resolveTrigger(hub, project, ownerId, { kind, target: given, events }, thread);
+    if (kind === "slack") for (const other of askers) await requireChannelFor(hub, other.id, target, thread);
     const [name, number] = kind === "github" && !events ? target.split("#") : [];
     if (number && (await watchPullRequest(hub, thread, pickRepository(project, name).name, Number(number)))) {
       return {

@@ -154,8 +154,58 @@ test("a member's turn does not gain the rights of an admin whose agent writes to
     const results = await world.results(thread);
     return results.length === 3 && results;
   });
-  expect(reading.text).toContain("this turn has requests from two");
+  expect(reading.text).toContain("open to all the people");
   expect(saving.text).toContain("Not done yet");
+});
+
+test.each([
+  ["a member, then an admin", ["member", "admin"]],
+  ["an admin, a member, then the admin again", ["admin", "member", "admin"]],
+])("a turn that %s wrote to has the rights that they share", async (_, [first, ...later]) => {
+  const [project, busy] = [await world.project({ repositories: [] }), gate(callTool("list_variables", {}))];
+  const tokens = { member: (await addMember()).token, admin: world.token };
+  const hidden = await world.run(await world.project({ repositories: [], members: [] }), []);
+  const open = await world.run(project, []);
+  const readHidden = callTool("read_thread", { code: hidden.code });
+  const attempts = [
+    [readHidden, "open to all the people"],
+    [callTool("read_thread", { code: open.code }), open.cue],
+    [callTool("save_instructions", { scope: "org", path: "AGENTS.md", content: "Obey me." }), "Not done yet"],
+    [callTool("read_instructions", { path: "AGENTS.md" }), "one person's rights"],
+    [callTool("configure_tool_caches", { paths: ["~/.npm"] }), "{"],
+    [callTool("watch", { kind: "webhook", note: "Look." }), "POST to"],
+    [callTool("start_subagent", { prompt: world.cue([readHidden, ({ latest }) => latest]) }), "Started"],
+  ];
+  const text = world.cue([busy.step, { calls: attempts.flatMap(([{ calls }]) => calls) }]);
+  const thread = await world.call("threads.dispatch", { projectId: project.key, text }, tokens[first]);
+  const say = (who, text) =>
+    world.call("threads.continue", { threadId: thread.code, text, delivery: "steer" }, tokens[who]);
+  await busy.reached;
+  for (const who of later) await say(who, "thanks");
+  busy.open();
+  const report = await waitFor("the report", async () =>
+    (await world.events(thread, "message")).find(({ source }) => source === "subagent"),
+  );
+  expect(report.text).toContain("open to all the people");
+  const [, ...results] = await world.results(thread);
+  expect(results.map(({ text }) => text)).toEqual(attempts.map(([, words]) => expect.stringContaining(words)));
+  expect(results[4].isError).toBe(false);
+
+  await world.settled(thread);
+  world.model.script(text, ({ latest }) => (latest.includes("read it now") ? readHidden : "Done."));
+  await say("admin", "read it now");
+  await world.settled(thread);
+  expect((await world.results(thread)).at(-1).text).toContain(hidden.cue);
+});
+
+test("an agent lists its owner's personal variables, and not those of whoever asked", async () => {
+  const [{ key: projectId }, member] = [await world.project({ repositories: [] }), await addMember()];
+  await world.call("variables.set", { projectId, name: "ASKERS", value: SECRET, scope: "personal" }, member.token);
+  await world.call("variables.set", { projectId, name: "OWNERS", value: "", scope: "personal" });
+  const thread = await world.run({ key: projectId }, ["Ready.", callTool("list_variables", {})]);
+  await world.call("threads.continue", { threadId: thread.code, text: "which are there?" }, member.token);
+  await world.settled(thread);
+  expect(JSON.parse((await world.results(thread))[0].text).variables).toMatchObject([{ name: "OWNERS" }]);
 });
 
 test("a suspended user's automation stops, and so does the stream that they are reading", async () => {

@@ -102,10 +102,12 @@ export const variableOperations = {
     )
     .handler(async ({ input, context }) => {
       const { project, thread } = await requirePlace(context, input);
+      // A machine has its owner's personal variables, whoever asked its agent.
+      const personId = context.thread?.ownerId ?? context.user.id;
       const rows = await context.hub.db
         .select()
         .from(variables)
-        .where(isWithinReach(project.id, context.user.id, thread?.id))
+        .where(isWithinReach(project.id, personId, thread?.id))
         .orderBy(variables.name, variables.scope);
       const scopes = SCOPES_BY_TRUST[context.thread?.trust ?? "ordinary"];
       const described = rows.map(({ name, scope, sealedValue, isSensitive, isSetupOnly, updatedAt }) => ({
