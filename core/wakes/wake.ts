@@ -4,6 +4,7 @@ import type { User } from "../access/tables.ts";
 import { cutMiddle } from "../cut-middle.ts";
 import { Refusal } from "../errors.ts";
 import type { Hub } from "../hub.ts";
+import type { Masker } from "../secrets/masker.ts";
 import { storable } from "../secrets/storable.ts";
 import { type Change, inChange } from "../store/change.ts";
 import { only } from "../store/database.ts";
@@ -80,10 +81,13 @@ async function judge(change: Change, given: WakeEvent, recall: Recall): Promise<
   const found = await recall("target", () => findTarget(change, event, user));
   if ("decision" in found) return found;
 
-  // The thread's own secrets can be looked for only now that it is known.
-  const masker = await recall("masker", () => threadMasker(hub, tx, found.thread));
-  if (masker !== hub.masker) Object.assign(event, storable(masker, event));
-  if (event.type === "edit") return applyEdit(change, found.thread, event);
+  // A thread's own secrets can be looked for only once it is known, which for `!new` is later still.
+  async function maskFor(thread: Thread): Promise<Masker> {
+    const masker = await recall(`masker ${thread.id}`, () => threadMasker(hub, tx, thread));
+    if (masker !== hub.masker) Object.assign(event, storable(masker, event));
+    return masker;
+  }
+  if (event.type === "edit") return maskFor(found.thread).then(() => applyEdit(change, found.thread, event));
 
   const isOpenToAuthor = !user || (await recall(`open to ${user.id}`, () => isOpenTo(change, found, user)));
   const restarted =
@@ -92,6 +96,7 @@ async function judge(change: Change, given: WakeEvent, recall: Recall): Promise<
       : undefined;
   if (restarted && "decision" in restarted) return restarted;
   const { thread, conversation }: Found = restarted ? { thread: restarted } : found;
+  const masker = await maskFor(thread);
   const isHeld =
     user !== undefined && user.id !== thread.ownerId && (await recall("holds", () => holdsOthersMessages(tx, thread)));
   const verdict = decide(event, {

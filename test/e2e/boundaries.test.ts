@@ -228,3 +228,17 @@ test("a suspended user's automation stops, and so does the stream that they are 
   );
   expect((await world.call("threads.list", { projectId: project.key })).threads).toHaveLength(1);
 });
+
+test("!new masks the secrets of the thread that it starts", async () => {
+  const [first, other] = [await world.project({ repositories: [] }), await world.project({ repositories: [] })];
+  await world.call("variables.set", { projectId: other.key, name: "KEY", value: SECRET });
+  const mention = await world.slack.say({ channel: first.channel, text: `${MENTION} ${world.cue([])}` });
+  await waitFor("the reply", () => world.slack.replies(mention)[0]);
+  const cue = world.cue([]);
+  await world.slack.say({ thread: mention, text: `!new project=${other.key} ${cue} use ${SECRET}` });
+  const request = await waitFor("the request", () => world.model.requestsWith(cue)[0]);
+  expect(request.latest).toContain(`${cue} use `);
+  expect(request.latest).not.toContain(SECRET);
+  for (const table of ["messages", "entries", "threads"])
+    expect(await rowsWith(table, `${cue} use ${SECRET}`)).toHaveLength(0);
+});
