@@ -1,3 +1,4 @@
+import { recordAudit } from "../audit/record-audit.ts";
 import { post } from "../outbox/post.ts";
 import type { Change } from "../store/change.ts";
 import type { ControlEvent } from "../wakes/wake-event.ts";
@@ -21,6 +22,7 @@ async function finishLink(change: Change, person: PlatformPerson, user: User, co
   const claimantId = await redeemCode(change, person, code);
   if (!claimantId) return "That code is wrong, used or expired, so nothing was linked. Send `!link` to start again.";
   await mergeUsers(change.tx, claimantId, user.id);
+  await recordAudit(change, user, "users.merge", { userId: claimantId, otherUserId: user.id, method: "!link" });
   return "Linked. Your threads, settings and projects are now the same from both accounts.";
 }
 

@@ -6,9 +6,9 @@ const CONVERSATION_NOUNS = new Set(["threads", "messages", "attachments"]);
 
 /** Any other field may hold a secret, so only its name is kept. */
 const PLAIN_FIELDS = new Set(
-  `projectId threadId userId tokenId automationId confirmationId key name scope role platform externalId allowed
-  repository number method enabled sensitive dollars members isDefault machineSize reactions test version path
-  packages service part setupOnly baseVersion smallerSizes mode commit paths`.split(/\s+/),
+  `projectId threadId userId otherUserId tokenId automationId confirmationId key name scope role platform externalId
+  allowed repository number method enabled sensitive dollars members isDefault machineSize reactions test version path
+  packages service part setupOnly baseVersion smallerSizes mode commit paths suspended`.split(/\s+/),
 );
 
 export const onlyReads = (operation: string): boolean => READING_VERBS.has(operation.split(".").at(-1) ?? "");

@@ -10,7 +10,7 @@ const UNIQUE_VIOLATION = "23505";
 type Reference = { table: string; column: string; isList: boolean };
 
 /** Columns that may hold a user's id and have no foreign key to say so. */
-const UNMARKED = ["threads.turn_asker_id", "spending_caps.subject", "attachments.uploader_id"];
+const UNMARKED = ["threads.turn_asker_id", "spending_caps.subject", "attachments.uploader_id", "drive_files.drive"];
 
 /** Lists of ids that are not users'. */
 const OTHER_LISTS = ["threads.payers"];
@@ -52,6 +52,26 @@ async function repoint(tx: Transaction, reference: Reference, fromId: string, to
   await tx.execute(sql`delete from ${table} where ${isTheirs}`);
 }
 
+/** Where both have an AGENTS.md, the user who stays gets one after the other. */
+async function joinInstructions(tx: Transaction, fromId: string, toId: string): Promise<void> {
+  await tx.execute(sql`
+    update drive_files as kept set content = kept.content || ${"\n\n"} || other.content from drive_files as other
+    where kept.drive = ${toId} and other.drive = ${fromId}
+      and kept.path = 'AGENTS.md' and other.path = kept.path and other.content <> kept.content`);
+}
+
+/** Where both offered one folder, the computer that was connected last takes the other's threads. */
+async function joinComputers(tx: Transaction, userIds: string[]): Promise<void> {
+  await tx.execute(sql`
+    with twins as (
+      delete from computers as other using computers as kept
+      where other.owner_id in ${userIds} and kept.owner_id in ${userIds}
+        and (other.name, other.folder) = (kept.name, kept.folder)
+        and (other.connected_until, other.id) < (kept.connected_until, kept.id)
+      returning other.id as other_id, kept.id as kept_id)
+    update threads set computer_id = kept_id from twins where computer_id = other_id`);
+}
+
 /** Makes two users one, who has all that either had. The caller must have proof that they are one person. */
 export async function mergeUsers(tx: Transaction, mainId: string, otherId: string): Promise<User> {
   const both = await tx
@@ -70,6 +90,8 @@ export async function mergeUsers(tx: Transaction, mainId: string, otherId: strin
   // A user's settings are one row, so they are joined field by field.
   const layers = [await findSettings(tx, other.id), await findSettings(tx, main.id)];
   for (const { user: own } of layers) await changeSettings(tx, stays.id, own);
+  await joinInstructions(tx, goes.id, stays.id);
+  await joinComputers(tx, [goes.id, stays.id]);
   for (const reference of await tx.execute<Reference>(REFERENCES)) await repoint(tx, reference, goes.id, stays.id);
   await tx.delete(users).where(eq(users.id, goes.id));
   const merged = {

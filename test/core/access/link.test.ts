@@ -127,6 +127,10 @@ test("a link and its code make one user, with the threads, projects, settings an
     { name: "OTHER" },
   ]);
 
+  expect((await world.call("audit.list", { action: "users.merge", userId: other.id })).records).toMatchObject([
+    { details: { userId: main.id, otherUserId: other.id } },
+  ]);
+
   // Only the records of what happened may still name the user who is gone.
   const naming = [];
   for (const { name } of await db.execute(sql`select tablename as name from pg_tables where schemaname = 'public'`)) {
@@ -202,4 +206,29 @@ test("a suspended user's account stays suspended when it is unlinked", async () 
   await world.call("users.configure", { userId: user.id, suspended: true });
   await world.call("accounts.unlink", { platform: "linear", externalId });
   expect(await meet("linear", { email, externalId })).toBeUndefined();
+});
+
+test("a merge keeps the instructions and skills of both, and their threads on a folder that both offered", async () => {
+  const [main, other] = [await meet("slack"), await meet("linear")];
+  const [mainToken, otherToken] = [await tokenOf(main), await tokenOf(other)];
+  await world.call("drive.save", { path: "AGENTS.md", content: "Be brief." }, mainToken);
+  await world.call("drive.save", { path: "AGENTS.md", content: "Use tabs." }, otherToken);
+  await world.call("drive.save", { path: "skills/ship/SKILL.md", content: "Ship it." }, otherToken);
+  const query = world.hub.db.$client;
+  const [live, old] = await query`insert into computers (owner_id, name, folder, records, connected_until)
+    values (${other.id}, 'laptop', '/src', '/r', now()), (${main.id}, 'laptop', '/src', '/r', 'epoch') returning id`;
+  const thread = await world.run(await world.project({ repositories: [] }), []);
+  await query`update threads set computer_id = ${old.id} where code = ${thread.code}`;
+
+  const both = { userId: main.id, otherUserId: other.id };
+  await world.call("users.merge", both);
+  const read = async (path) => (await world.call("drive.read", { path }, mainToken)).content;
+  expect([await read("AGENTS.md"), await read("skills/ship/SKILL.md")]).toEqual(["Be brief.\n\nUse tabs.", "Ship it."]);
+  const computers = await query`select computers.id, computers.owner_id as "ownerId"
+    from threads join computers on computers.id = computer_id where code = ${thread.code}`;
+  expect([...computers]).toEqual([{ id: live.id, ownerId: main.id }]);
+
+  await world.call("users.configure", { userId: main.id, suspended: true });
+  const { records } = await world.call("audit.list", { action: "users.", limit: 2 });
+  expect(records.map(({ details }) => details)).toEqual([{ userId: main.id, suspended: true }, both]);
 });
