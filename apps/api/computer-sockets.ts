@@ -7,7 +7,6 @@ import { z } from "zod";
 import { findTokenUser } from "../../core/access/tokens.ts";
 import { fromNow } from "../../core/clock.ts";
 import {
-  CONNECT_PATH,
   type Frame,
   fromComputer,
   HEARTBEAT_MS,
@@ -43,7 +42,7 @@ function relay(hub: Hub, socket: WebSocket, id: string, token: string): void {
   let isAlive = true;
   async function checkIn(): Promise<void> {
     const user = await findTokenUser(hub, token);
-    if (!isAlive || !user || user.suspended) return socket.terminate();
+    if (!isAlive || !user) return socket.terminate();
     isAlive = false;
     socket.ping();
     await markConnected(SILENCE_MS);
@@ -82,9 +81,9 @@ function relay(hub: Hub, socket: WebSocket, id: string, token: string): void {
 async function accept(hub: Hub, request: IncomingMessage, connection: Duplex, head: Buffer): Promise<void> {
   const url = new URL(request.url ?? "", "http://hub");
   const token = bearerToken(request) ?? "";
-  const user = url.pathname === CONNECT_PATH ? await findTokenUser(hub, token) : undefined;
+  const user = await findTokenUser(hub, token);
   const offered = offer.safeParse(Object.fromEntries(url.searchParams)).data;
-  if (!user || user.suspended || !offered)
+  if (!user || !offered)
     return void connection.end(`HTTP/1.1 ${user ? "400 Bad Request" : "401 Unauthorized"}\r\n\r\n`);
 
   const state = { records: offered.records, connectedUntil: fromNow(hub.clock, SILENCE_MS) };

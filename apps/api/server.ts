@@ -1,6 +1,7 @@
-import { createServer, type Server } from "node:http";
+import { createServer, type Server, type ServerOptions } from "node:http";
 import { setTimeout as delay } from "node:timers/promises";
 import { MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
+import { CONNECT_PATH } from "../../core/computers/frames.ts";
 import type { Hub } from "../../core/hub.ts";
 import type { HttpRoute } from "../../core/platform.ts";
 import { AUTH_PREFIX, authRoute } from "../auth/sessions.ts";
@@ -47,8 +48,13 @@ export function createHubServer(hub: Hub, isWeb: boolean): Server {
     ["/", webAppRoute(hub)],
   ];
 
-  // Longer than a load balancer keeps an idle connection, or it would send on one that is closing.
-  return createServer({ keepAliveTimeout: 2 * MINUTE_MS }, async (request, response) => {
+  const options: ServerOptions = {
+    // Longer than a load balancer keeps an idle connection, or it would send on one that is closing.
+    keepAliveTimeout: 2 * MINUTE_MS,
+    // Any other request is answered in HTTP/1.1, such as one that offers to upgrade to HTTP/2.
+    shouldUpgradeCallback: ({ url }) => isWeb && url?.split("?", 1)[0] === CONNECT_PATH,
+  };
+  return createServer(options, async (request, response) => {
     const [path = ""] = (request.url ?? "").split("?", 1);
     try {
       // The hub's own routes change when a platform is connected.

@@ -1,3 +1,6 @@
+import { once } from "node:events";
+import { request as httpRequest } from "node:http";
+import { json } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { stream } from "../../apps/cli/hub-client.ts";
 import { callTool, runBash } from "../../apps/demo/simulators/model/simulator.ts";
@@ -241,4 +244,12 @@ test("!new masks the secrets of the thread that it starts", async () => {
   expect(request.latest).not.toContain(SECRET);
   for (const table of ["messages", "entries", "threads"])
     expect(await rowsWith(table, `${cue} use ${SECRET}`)).toHaveLength(0);
+});
+
+test("a request that offers to upgrade to HTTP/2 is answered as any other", async () => {
+  const offer = { connection: "Upgrade, HTTP2-Settings", upgrade: "h2c", "http2-settings": "" };
+  const headers = { ...offer, authorization: `Bearer ${world.token}`, "content-type": "application/json" };
+  const sent = httpRequest(`${world.url}/api/v1/users.create`, { method: "POST", headers, agent: false });
+  const [response] = await once(sent.end('{"name": "Upgraded"}'), "response");
+  expect(await json(response)).toMatchObject({ name: "Upgraded" });
 });
