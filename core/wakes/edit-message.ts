@@ -1,4 +1,5 @@
 import { and, eq, inArray } from "drizzle-orm";
+import { Refusal } from "../errors.ts";
 import type { Change } from "../store/change.ts";
 import { messages, type Thread } from "../threads/tables.ts";
 import { announceChange } from "../threads/update-thread.ts";
@@ -10,7 +11,7 @@ import type { EditEvent, WakeOutcome } from "./wake-event.ts";
 export async function applyEdit(
   change: Change,
   thread: Thread,
-  { key, text, delivery }: EditEvent,
+  { key, text, delivery, sendsNow }: EditEvent,
 ): Promise<WakeOutcome> {
   const isWaiting = and(
     eq(messages.threadId, thread.id),
@@ -20,7 +21,10 @@ export async function applyEdit(
   const [before] = await change.tx.select().from(messages).where(isWaiting);
   if (!before) return { decision: "ignore", reason: "The agent has read the message, or never had it", thread };
 
-  const mode = before.mode === "context" ? before.mode : (delivery ?? before.mode);
+  if (sendsNow && before.state === "held")
+    throw new Refusal("CONFLICT", "The message is held until the thread's owner allows it.");
+  const editedMode = before.mode === "context" ? before.mode : (delivery ?? before.mode);
+  const mode = sendsNow ? "interrupt" : editedMode;
   // The owner allowed the words that they saw, and no others.
   const isOthersRewording = text !== before.text && before.userId !== null && before.userId !== thread.ownerId;
   const state = isOthersRewording && (await holdsOthersMessages(change.tx, thread)) ? "held" : before.state;
@@ -28,7 +32,7 @@ export async function applyEdit(
     .update(messages)
     .set(text === undefined ? { state: "withdrawn" } : { text, mode, state })
     .where(isWaiting);
-  if (text !== undefined && mode !== before.mode && state === "unread")
+  if (text !== undefined && (sendsNow || mode !== before.mode) && state === "unread")
     await rouseThread(change, thread, { ...before, mode });
   announceChange(change, thread.id);
   return {

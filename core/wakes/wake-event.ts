@@ -102,6 +102,8 @@ export interface EditEvent {
   target: Target;
   text: string | undefined;
   delivery?: DeliveryMode;
+  /** Interrupts with the message, whatever its mode was, and even if the thread has been stopped since. */
+  sendsNow?: boolean;
 }
 
 /** Something that no person said to the thread. It never interrupts, and never unarchives. */

@@ -33,12 +33,12 @@ async function withMessage<Result>(
 async function changeUnread(
   change: Change,
   { key, threadId }: Message,
-  edit: Pick<EditEvent, "text" | "delivery">,
+  edit: Pick<EditEvent, "text" | "sendsNow">,
 ): Promise<boolean> {
   return (await wakeWithin(change, { type: "edit", key, target: { threadId }, ...edit })).decision !== "ignore";
 }
 
-function unreadOnly(summary: string, edit: (message: Message) => Pick<EditEvent, "text" | "delivery">) {
+function unreadOnly(summary: string, edit: (message: Message) => Pick<EditEvent, "text" | "sendsNow">) {
   return operation("member", summary)
     .input(z.object({ messageId }))
     .output(done)
@@ -134,7 +134,7 @@ export const messageOperations = {
   "messages.withdraw": unreadOnly("Take back a message that has not been read", () => ({ text: undefined })),
   "messages.sendNow": unreadOnly("Interrupt the agent with a message that is waiting", ({ text }) => ({
     text,
-    delivery: "interrupt",
+    sendsNow: true,
   })),
   "messages.allow": heldOnly("Let a held message through to your thread", true),
   "messages.decline": heldOnly("Drop a held message", false),

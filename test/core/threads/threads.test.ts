@@ -140,6 +140,17 @@ describe("stopping", () => {
     expect(await messagesByTurn(world, thread)).toEqual([[thread.cue], ["carry on"], ["queued"]]);
   });
 
+  test("Send now starts a turn for an interrupt that a stop left unread", async () => {
+    const busy = [await heldThread(), await heldThread()];
+    const thread = await world.dispatch(project, []);
+    const { messageId } = await tell(world, thread, "urgent", "interrupt");
+    await act("stop", thread);
+    for (const { open } of busy) open();
+    await world.call("messages.sendNow", { messageId });
+    await world.settled(thread);
+    expect(await messagesByTurn(world, thread)).toEqual([[thread.cue, "urgent"]]);
+  });
+
   test("ends a command", async () => {
     const { thread, look } = await runningCommand("");
     await act("stop", thread);
