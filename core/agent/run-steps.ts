@@ -22,6 +22,8 @@ import { openWorkspace } from "./workspace.ts";
 /** How much of the window each further compaction aims for, when the provider says that the prompt is too long. */
 const OVERFLOW_SCALES = [1, 0.25, 0.05];
 
+const CUT_OFF = "This answer was cut off at the model's output limit. Ask for the rest.";
+
 /** The calls of a step that was cut off before its results were stored. */
 export function unansweredCalls(entries: Entry[]): { seq: number; calls: ToolCall[] } | undefined {
   const last = entries.findLast(({ type }) => type === "assistant" || type === "tool_result");
@@ -82,6 +84,10 @@ export async function runSteps(turn: Turn, attempt: Attempt): Promise<void> {
     }
     await workspace.finish("finished");
     const ending = { outcome: "finished" as const, text: textOf(message.content) };
+    if (message.stopReason === "length") {
+      answer.push({ type: "warning", text: CUT_OFF });
+      ending.text = `${ending.text}\n\n${CUT_OFF}`.trimStart();
+    }
     await store(answer, (change, locked, bodies, spent) => endTurn(change, locked, bodies, ending, spent));
     return undefined;
   }

@@ -232,6 +232,14 @@ describe("the runaway guard", () => {
   });
 });
 
+test("an answer that the output limit cut off says so", async () => {
+  const thread = await world.run(project, [{ text: "The cause is", isCutOff: true }]);
+  expect((await world.events(thread)).slice(-2)).toMatchObject([
+    { type: "warning", text: expect.stringContaining("cut off") },
+    { type: "turn_ended", text: expect.stringMatching(/^The cause is\n\n.*cut off/) },
+  ]);
+});
+
 test("a turn beyond the limit is queued, and starts when another ends", async () => {
   const held = [await heldThread(), await heldThread()];
   const third = await world.dispatch(project, []);

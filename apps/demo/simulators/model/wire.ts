@@ -22,6 +22,8 @@ export interface Answer {
   calls?: { name: string; input: object }[];
   /** Stands in for the usual estimate. */
   outputTokens?: number;
+  /** Ends as an answer does that reaches the output limit. */
+  isCutOff?: boolean;
   /** The stream stays open after the text until this settles. */
   stall?: Promise<unknown>;
 }
@@ -88,7 +90,7 @@ export async function* answerEvents(model: string, answer: Answer, usage: object
   await answer.stall;
   const output_tokens = answer.outputTokens ?? Math.ceil(JSON.stringify(blocks).length / 16);
   yield event("message_delta", {
-    delta: { stop_reason: calls.length > 0 ? "tool_use" : "end_turn" },
+    delta: { stop_reason: answer.isCutOff ? "max_tokens" : calls.length > 0 ? "tool_use" : "end_turn" },
     usage: { output_tokens },
   }) + event("message_stop");
 }
