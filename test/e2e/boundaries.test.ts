@@ -235,7 +235,7 @@ test("a suspended user's automation stops, and so does the stream that they are 
 test("!new masks the secrets of the thread that it starts", async () => {
   const [first, other] = [await world.project({ repositories: [] }), await world.project({ repositories: [] })];
   await world.call("variables.set", { projectId: other.key, name: "KEY", value: SECRET });
-  const mention = await world.slack.say({ channel: first.channel, text: `${MENTION} ${world.cue([])}` });
+  const mention = await world.slack.say({ channel: "D0MEMBER", text: `project=${first.key} ${world.cue([])}` });
   await waitFor("the reply", () => world.slack.replies(mention)[0]);
   const cue = world.cue([]);
   await world.slack.say({ thread: mention, text: `!new project=${other.key} ${cue} use ${SECRET}` });
