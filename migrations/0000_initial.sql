@@ -536,6 +536,7 @@ CREATE TABLE "threads" (
 	"turn_places" jsonb DEFAULT '[]'::jsonb NOT NULL,
 	"turn_asker_id" uuid,
 	"asker_id" uuid,
+	"other_asker_ids" uuid[],
 	"is_stopping" boolean DEFAULT false NOT NULL,
 	"failure" text,
 	"fence" integer DEFAULT 0 NOT NULL,
@@ -780,6 +781,7 @@ CREATE INDEX "threads_queued" ON "threads" USING btree ("project_id") WHERE "thr
 CREATE INDEX "threads_machine_id_index" ON "threads" USING btree ("machine_id");--> statement-breakpoint
 CREATE INDEX "threads_asker_id_index" ON "threads" USING btree ("asker_id") WHERE "threads"."asker_id" is not null;--> statement-breakpoint
 CREATE INDEX "threads_turn_asker_id_index" ON "threads" USING btree ("turn_asker_id") WHERE "threads"."turn_asker_id" is not null;--> statement-breakpoint
+CREATE INDEX "threads_other_asker_ids_index" ON "threads" USING gin ("other_asker_ids") WHERE "threads"."other_asker_ids" is not null;--> statement-breakpoint
 CREATE INDEX "threads_participants_index" ON "threads" USING gin ("participants") WHERE "threads"."participants" is not null;--> statement-breakpoint
 CREATE INDEX "threads_parent_id_index" ON "threads" USING btree ("parent_id") WHERE "threads"."parent_id" is not null;--> statement-breakpoint
 CREATE INDEX "threads_title_words" ON "threads" USING gin (to_tsvector('english', "title"));--> statement-breakpoint

@@ -6,7 +6,7 @@ import { openOffline, requireKey } from "./open-offline.ts";
 import { saveSafetyCopy } from "./storage.ts";
 
 /** The connect page's settings, and what the hub gets again by itself. The rest can then be mended in the app. */
-const TABLES = ["stored_settings", "auth_keys", "linear_grants", "linear_guidance"];
+const TABLES = ["stored_settings", "auth_keys", "linear_grants", "linear_guidance", "github_remarks"];
 
 function opens(cipher: Cipher, sealed: string): boolean {
   try {
@@ -26,15 +26,17 @@ export async function resetCredentials(env: Environment): Promise<string> {
   const key = await requireKey(sql, config, data);
 
   const cipher = createCipher(key);
-  const lost: { table: string; column: string; sealed: string }[] = [];
+  const lost: { table: string; column: string; values: string[] }[] = [];
   for (const { table, column } of (await listSealedPlaces(sql)).filter(({ table }) => TABLES.includes(table))) {
     const rows = await sql`select ${sql(column)} as sealed from ${sql(table)} where ${sql(column)} is not null`;
-    for (const { sealed } of rows) if (!opens(cipher, sealed)) lost.push({ table, column, sealed });
+    const values = rows.map(({ sealed }): string => sealed).filter((sealed) => !opens(cipher, sealed));
+    if (values.length > 0) lost.push({ table, column, values });
   }
   if (lost.length === 0) return "The secret key opens all of the hub's credentials. Nothing has been changed.";
 
   const copy = await saveSafetyCopy(config, data, "reset");
-  for (const { table, column, sealed } of lost) await sql`delete from ${sql(table)} where ${sql(column)} = ${sealed}`;
+  for (const { table, column, values } of lost)
+    await sql`delete from ${sql(table)} where ${sql(column)} = any(${values})`;
   return `The credentials that the secret key does not open are deleted. The database as it was is in ${copy}
 Start the hub, run "rouse sign-in", and go through the connect page again. Then set the variables again.`;
 }
