@@ -2,7 +2,21 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { asOwner } from "../core/machines/local/identity.ts";
 import { runProgram, startProgram, succeeded } from "../core/run-program.ts";
-import { time } from "./measure.ts";
+
+const WITH_ENGINE = join(import.meta.dirname, "../test/drivers/with-engine.sh");
+const TIME_COMMITS = `set -e
+for ((round = 0; round < $2; round++)); do
+  /usr/bin/docker run --network=none --env=PATH=/usr/bin --name=built debian:bookworm-slim bash -c "$1"
+  TIMEFORMAT="took %R"; { time /usr/bin/docker commit built snapshot; } 2>&1
+  /usr/bin/docker rm built; /usr/bin/docker rmi snapshot
+done`;
+
+/** Milliseconds for Docker to commit what `script` writes, in a private engine such as the drivers' tests use. */
+export async function timeDockerCommits(script: string, rounds: number): Promise<number[]> {
+  const argv = ["bash", WITH_ENGINE, "docker", "bash", "-c", TIME_COMMITS, "bash", script, String(rounds)];
+  const printed = await runProgram(argv, { env: process.env });
+  return [...printed.matchAll(/^took ([\d.]+)$/gm)].map(([, seconds]) => 1000 * Number(seconds));
+}
 
 /** Podman on the same root filesystem, with all its state in `folder`, and with no network, which flatters it. */
 export async function openPodman(folder: string, baseImage: string) {
@@ -33,12 +47,11 @@ export async function openPodman(folder: string, baseImage: string) {
   await podman("import", "--quiet", archive, "base");
 
   return {
-    /** Runs `script` in a container, and times the commit of what it wrote. */
-    async timeCommit(script: string): Promise<number> {
+    /** Runs `script` in a container, and commits what it wrote. */
+    async commit(script: string): Promise<void> {
       await podman(...run, "--name=built", "base", "bash", "-c", script);
-      const elapsed = await time(() => podman("commit", "--quiet", "built", "snapshot"));
+      await podman("commit", "--quiet", "built", "snapshot");
       await podman("rm", "built");
-      return elapsed;
     },
 
     /** Until the first output of a container on the last commit. */

@@ -7,7 +7,7 @@ import { runProgram } from "../core/run-program.ts";
 import { findCurrentSnapshots } from "../core/snapshots/choose-snapshot.ts";
 import { makeFilesScript, openEnvironmentStage } from "./environment-stage.ts";
 import { type Report, sample } from "./measure.ts";
-import { openPodman } from "./snapshot-peer.ts";
+import { openPodman, timeDockerCommits } from "./snapshot-peer.ts";
 
 const FILE_BYTES = 4096;
 
@@ -15,11 +15,11 @@ export async function run(report: Report): Promise<void> {
   await using stage = await openEnvironmentStage();
   const { hub, address } = stage;
   const hasPeer = findProgram("podman") && !isRootless;
-  if (!hasPeer) console.error("  The peer is left out: it needs podman, and root.");
+  if (!hasPeer) console.error("  Podman is left out: it must be installed, and needs root.");
   const podman = hasPeer ? await openPodman(stage.folder, baseImagePath(cacheDirectory(process.env))) : undefined;
   const [slow, fast] = [report.size(3, 1), report.size(15, 3)];
 
-  for (const count of report.size([1000, 100_000], [1000])) {
+  for (const count of report.size([1000, 50_000, 100_000], [1000])) {
     const files = `${count.toLocaleString("en")} files`;
     const script = makeFilesScript("/var/tmp/files", count, FILE_BYTES);
     const { id: projectId } = await stage.createProject(script);
@@ -35,13 +35,18 @@ export async function run(report: Report): Promise<void> {
       scans.push(current?.timings.scanMs ?? Number.NaN);
       return current?.timings.captureMs ?? Number.NaN;
     };
+    const captures = await sample(slow, build, 0);
+    const commits = await timeDockerCommits(script, slow).catch((error) =>
+      console.error(`  Docker is left out: ${error.message}`),
+    );
     report.add({
       name: `Capture a snapshot of ${files}`,
-      samples: await sample(slow, build, 0),
+      samples: captures,
       unit: "ms",
-      target: { atMost: 1000 },
-      peer: podman && { name: "podman commit", samples: await sample(slow, () => podman.timeCommit(script), 0) },
+      target: { atMost: 1000, timesPeer: commits && count >= 50_000 ? 10 : undefined },
+      peer: commits ? { name: "docker commit", samples: commits } : undefined,
     });
+    await podman?.commit(script);
     report.add({ name: `Search ${files} for secrets`, samples: scans, unit: "ms" });
 
     const [current] = await findCurrentSnapshots(hub.db, projectId);
