@@ -10,7 +10,6 @@ export type NewThread = Pick<
   typeof threads.$inferInsert,
   | "projectId"
   | "ownerId"
-  | "askerId"
   | "title"
   | "kind"
   | "model"
