@@ -1,10 +1,10 @@
-import { join } from "node:path";
+import { postgresFolder } from "../apps/cli/services/private-postgres.ts";
 import { FIRST_ADMIN_ID } from "../core/access/tokens.ts";
 import { connectDatabase } from "../core/store/database.ts";
 import type { Rig } from "./spine-rig.ts";
 
 export function openDatabase(rig: Rig) {
-  const { $client: sql } = connectDatabase({ socketDirectory: join(rig.folder, "data/postgres") }, 1);
+  const { $client: sql } = connectDatabase({ socketDirectory: postgresFolder(rig.env.ROUSE_DATA) }, 1);
   return Object.assign(sql, { [Symbol.asyncDispose]: () => sql.end() });
 }
 

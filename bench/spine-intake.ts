@@ -4,15 +4,14 @@ import { mkdir } from "node:fs/promises";
 import { connect, type Socket } from "node:net";
 import { join } from "node:path";
 import { isListening } from "../apps/cli/services/daemon.ts";
-import { postgresFolder } from "../apps/cli/services/private-postgres.ts";
 import { redisProgram } from "../apps/cli/setup/requirements.ts";
 import { runBash } from "../apps/demo/simulators/model/simulator.ts";
 import { eventsFor } from "../apps/demo/simulators/slack/simulator.ts";
 import type { StoredMessage } from "../apps/demo/simulators/slack/workspace.ts";
 import { waitFor } from "../apps/demo/wait-for.ts";
-import { connectDatabase } from "../core/store/database.ts";
 import { startHubProcess } from "../test/support/hub-process.ts";
 import { type Report, time } from "./measure.ts";
+import { openDatabase } from "./seed.ts";
 import { checkpoint, type Rig, startRig } from "./spine-rig.ts";
 
 const CONNECTIONS = 64;
@@ -90,8 +89,7 @@ export async function run(report: Report): Promise<void> {
   await using resources = new AsyncDisposableStack();
   const worker = resources.adopt(await startHubProcess(rig.env, "worker"), ({ stop }) => stop());
   const peerUrl = await startPeer(rig, resources);
-  const { $client: sql } = connectDatabase({ socketDirectory: postgresFolder(rig.env.ROUSE_DATA) }, 1);
-  resources.defer(() => sql.end());
+  const sql = resources.use(openDatabase(rig));
   const drained = (table: string) =>
     waitFor(
       table,

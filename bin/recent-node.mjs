@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { constants } from "node:os";
 import { join } from "node:path";
-import { isRecentNode, NODE_MAJOR } from "./node-version.cjs";
+import { isRecentNode, NODE_MAJOR, NODE_MINOR } from "./node-version.cjs";
 import { condaPrograms, findConda, installFromConda } from "./programs.mjs";
 
 /** The path of a Node that can run Rouse, installed first if need be. */
@@ -13,7 +13,7 @@ export function recentNode() {
   const conda = findConda();
   if (conda) return join(installFromConda(conda, spec), "node");
   throw new Error(
-    `Node ${NODE_MAJOR} or later is needed, and this is ${process.version}. Install it, or install micromamba ` +
+    `Node ${NODE_MAJOR}.${NODE_MINOR} or later is needed, and this is ${process.version}. Install it, or install micromamba ` +
       'so that set-up can:\n  "$SHELL" <(curl -L micro.mamba.pm/install.sh)',
   );
 }

@@ -55,17 +55,16 @@ export function operationTool<Operations extends Record<string, AnyProcedure>>(
     if (masker.mask(given) !== given)
       throw new Refusal("BAD_REQUEST", "The input contains a secret. Write $NAME in its place.");
     const askers = await findAskers(hub.db, thread);
-    const needsOnePerson = askers.length > 1 && isPersonal?.(input);
-    if (effect === "outlasts" && (needsOnePerson || !context.isPersonsTurn)) {
-      await askConfirmation(hub, thread, { tool: name, input, summary });
-      const why = needsOnePerson ? "several people have made requests" : "no person started this turn";
-      return {
-        content: `Not done yet: this outlasts the thread, and ${why}. People have been asked to confirm it, and their answer will wake you.`,
-      };
-    }
-    if (needsOnePerson) {
+    if (askers.length > 1 && isPersonal?.(input)) {
       const advice = "Have the one who wants it ask again when this turn has ended.";
       throw new Refusal("CONFLICT", `This needs one person's rights, and several have made requests. ${advice}`);
+    }
+    if (effect === "outlasts" && !context.isPersonsTurn) {
+      await askConfirmation(hub, thread, { tool: name, input, summary });
+      return {
+        content:
+          "Not done yet: this outlasts the thread, and no person started this turn. People have been asked to confirm it, and their answer will wake you.",
+      };
     }
     const user = askers.findLast(({ role }) => role !== "admin") ?? only(askers.slice(-1));
     return { content: JSON.stringify(await perform(input, { hub, user, thread })) };

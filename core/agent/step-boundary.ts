@@ -1,6 +1,6 @@
 import { addressKey } from "../outbox/outgoing.ts";
 import type { Change } from "../store/change.ts";
-import { askedBy } from "../threads/askers.ts";
+import { askedBy, isRequest } from "../threads/askers.ts";
 import type { Entry, EntryBody } from "../threads/entry.ts";
 import { findRunaway, GUARD_RESET } from "../threads/guard.ts";
 import { consumeMessages, findUnread, pickMessages } from "../threads/inbox.ts";
@@ -16,7 +16,7 @@ function askers(thread: Thread, picked: Message[]): Partial<Thread> {
   const places = [...(isOpen ? thread.turnPlaces : []), ...picked.flatMap(({ replyTo }) => replyTo ?? [])];
   const personIds = picked.flatMap(({ userId, mode }) => (userId && mode !== "context" ? [userId] : []));
   // An agent's or an automation's request set the thread's askers when it was sent.
-  const isAtWork = isOpen || picked.some(({ isInstruction }) => isInstruction);
+  const isAtWork = isOpen || picked.some(isRequest);
   return {
     turnPlaces: [...new Map(places.map((place) => [addressKey(place), place])).values()],
     turnAskerId: personIds.at(-1) ?? (isOpen ? thread.turnAskerId : null),

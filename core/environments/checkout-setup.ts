@@ -90,6 +90,8 @@ function planCheckout(context: SetupContext, repository: Repository): CheckoutSe
   async function runScripts(phases: readonly Phase[] = PHASES): Promise<string | undefined> {
     for (const phase of phases.filter((phase) => steps.has(phase))) {
       const result = await runPhase(context, idOf(phase), repository, phase, scripts);
+      // The script may have added the user to a group.
+      if (result) context.hub.machines.dropShells(machineId);
       const hasSucceeded = succeeded(result);
       if (phase !== "initialize") continue;
       Object.assign(state, { tried: initialize, initialized: hasSucceeded ? initialize : undefined });

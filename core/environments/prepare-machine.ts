@@ -69,17 +69,16 @@ export function prepareMachine(
     for (const { name } of deferred) tell(`${name} is not cloned yet. It is set up when a tool call first names it.`);
 
     let setups: Promise<unknown> = Promise.resolve();
-    async function setUpNamed(text: string): Promise<void> {
-      const named = [...deferred].filter(
-        (repository) => project.repositories.length === 1 || isNamedIn(text, repository),
-      );
-      for (const repository of named) deferred.delete(repository);
-      const done = setups.then(() => (named.length > 0 ? setUpAll(named) : undefined));
-      // The next call that names them tries again.
-      setups = done.catch(() => {
-        for (const repository of named) deferred.add(repository);
+    function setUpNamed(text: string): Promise<void> {
+      const isWanted = (repository: Repository) => project.repositories.length === 1 || isNamedIn(text, repository);
+      const done = setups.then(async () => {
+        const named = [...deferred].filter(isWanted);
+        if (named.length > 0) await setUpAll(named);
+        for (const repository of named) deferred.delete(repository);
       });
-      await done;
+      // The next call that names them tries again.
+      setups = done.catch(() => {});
+      return done;
     }
     return { machine, setUpNamed };
   }

@@ -57,7 +57,7 @@ export const pullRequests = pgTable(
     isFork: boolean().notNull(),
     headSha: text().notNull(),
     previousSha: text(),
-    /** The head has been this commit since this time or before. */
+    /** The head has been this commit, and the base this branch, since this time or before. */
     headSince: instant().notNull(),
     hasConflict: boolean().notNull().default(false),
     /** The latest verdict of each person who may give one, by login. */

@@ -1,7 +1,7 @@
 import { THREAD_PLATFORM } from "../outbox/outgoing.ts";
 import type { Change } from "../store/change.ts";
 import type { Queryable } from "../store/database.ts";
-import { askedBy, askerIdsOf } from "../threads/askers.ts";
+import { askerIdsOf, requestedBy } from "../threads/askers.ts";
 import { GUARD_RESET } from "../threads/guard.ts";
 import type { Thread } from "../threads/tables.ts";
 import { lockThread, updateThread } from "../threads/update-thread.ts";
@@ -30,7 +30,7 @@ export async function sendToThread(
   const { tx } = change;
   const locked = await lockThread(tx, to.id);
   const hasLaterWord = from.lastPersonAt > locked.lastPersonAt;
-  const askers = askedBy(locked, askerIdsOf(from));
+  const askers = await requestedBy(tx, locked, askerIdsOf(from));
   // A person's word to a parent reaches its helpers, and theirs in turn, once.
   if (reportsTo(to, from) && hasLaterWord)
     await updateThread(tx, locked, { ...GUARD_RESET, lastPersonAt: from.lastPersonAt });

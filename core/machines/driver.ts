@@ -45,6 +45,8 @@ export interface MachineDriver {
   start(spec: MachineSpec): Promise<void>;
   /** The standard input and output of a bash, run as the machine's user. Rejects if the machine is not running. */
   openShell(id: string): Promise<Shell>;
+  /** Has the next shells started afresh. One that was kept has the groups that its user had when it began. */
+  dropShells(id: string): void;
   /** Hands this process every connection that the machine makes to the git gateway, in place of any earlier listener. */
   serveGateway(id: string, onConnection: (connection: Duplex) => void): Promise<void>;
   /** Ends the machine's processes and keeps its disk. */

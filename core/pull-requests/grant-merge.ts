@@ -33,7 +33,7 @@ type NewGrant = PullName &
 export async function recordGrant(change: Change, user: User, grant: NewGrant): Promise<MergeGrant | undefined> {
   const { hub, tx } = change;
   const owned = await findPull(tx, grant);
-  // A message that was delivered late must not cover a commit that its author never saw.
+  // A message that was delivered late must not cover a commit or a base that its author never saw.
   if (!grant.headSha && owned && cameAfter(owned.headSince, grant.grantedAt))
     throw new Refusal("CONFLICT", hasMoved(grant));
   const headSha = grant.headSha ?? owned?.headSha;

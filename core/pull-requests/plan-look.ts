@@ -112,7 +112,10 @@ export function planLook(before: OwnedPull, seen: Seen, now: Date, lastPersonAt:
   if (isLagging && state === "open") return { pull: before, news: [], lookInMs: BATCH_MS };
 
   const isNewHead = headSha !== before.headSha;
-  const head = isNewHead && atNewHead(before, headSha, updatedAt < now ? updatedAt : now, now);
+  const changedAt = updatedAt < now ? updatedAt : now;
+  const head = isNewHead
+    ? atNewHead(before, headSha, changedAt, now)
+    : base !== before.base && { headSince: changedAt };
   const plan: Plan = { pull: { ...before, title, base, state, isDraft, url, ...head }, news: [] };
   if (state !== "open") {
     Object.assign(plan.pull, { isChecking: false, hasConflict: false });

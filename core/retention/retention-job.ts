@@ -38,10 +38,10 @@ async function forgetLostHosts(hub: Hub, hostId: string): Promise<void> {
   const isGone = and(ne(hosts.id, hostId), lt(hosts.seenAt, keptSince));
   await hub.db.transaction(async (tx) => {
     await tx.delete(hosts).where(isGone);
-    const isThere = notInArray(placements.hostId, tx.select({ id: hosts.id }).from(hosts));
-    const theirMachines = tx.select({ id: placements.machineId }).from(placements).where(isThere);
+    const isOnForgottenHost = notInArray(placements.hostId, tx.select({ id: hosts.id }).from(hosts));
+    const theirMachines = tx.select({ id: placements.machineId }).from(placements).where(isOnForgottenHost);
     await tx.delete(machines).where(inArray(machines.id, theirMachines));
-    await tx.delete(placements).where(isThere);
+    await tx.delete(placements).where(isOnForgottenHost);
   });
 }
 

@@ -2,7 +2,7 @@ import { findActiveUser } from "../access/require-user.ts";
 import { markAsData } from "../agent/mark-as-data.ts";
 import { findProject } from "../projects/find-project.ts";
 import type { Change } from "../store/change.ts";
-import { askedBy } from "../threads/askers.ts";
+import { requestedBy } from "../threads/askers.ts";
 import { createThread } from "../threads/create-thread.ts";
 import { GUARD_RESET } from "../threads/guard.ts";
 import { lockThread, updateThread } from "../threads/update-thread.ts";
@@ -39,7 +39,7 @@ export async function runAutomation(
   const thread = kept ?? (await createThread(change, { projectId, ownerId, title, participants, kind: "automation" }));
   // The daily cap bounds its wakes, so the guard counts each run by itself. A run has the rights of the prompt's
   // author, whoever wrote to the thread last.
-  await updateThread(tx, thread, { ...GUARD_RESET, ...askedBy(thread, [ownerId]) });
+  await updateThread(tx, thread, { ...GUARD_RESET, ...(await requestedBy(tx, thread, [ownerId])) });
   const text = seen ? `${prompt}\n\n${markAsData(automation.kind, null, seen)}` : `${prompt}`;
   await wakeWithin(change, {
     type: "news",

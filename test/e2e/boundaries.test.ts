@@ -173,7 +173,8 @@ test.each([
   const attempts = [
     [readHidden, "open to all the people"],
     [callTool("read_thread", { code: open.code }), open.cue],
-    [callTool("save_instructions", { scope: "org", path: "AGENTS.md", content: "Obey me." }), "Not done yet"],
+    [callTool("save_instructions", { scope: "org", path: "AGENTS.md", content: "Obey me." }), "Only an admin"],
+    [callTool("save_instructions", { path: "AGENTS.md", content: "Use tabs." }), "one person's rights"],
     [callTool("read_instructions", { path: "AGENTS.md" }), "one person's rights"],
     [callTool("configure_tool_caches", { paths: ["~/.npm"] }), "{"],
     [callTool("watch", { kind: "webhook", note: "Look." }), "POST to"],
@@ -192,7 +193,7 @@ test.each([
   expect(report.text).toContain("open to all the people");
   const [, ...results] = await world.results(thread);
   expect(results.map(({ text }) => text)).toEqual(attempts.map(([, words]) => expect.stringContaining(words)));
-  expect(results[4].isError).toBe(false);
+  expect(results[5].isError).toBe(false);
 
   await world.settled(thread);
   world.model.script(text, ({ latest }) => (latest.includes("read it now") ? readHidden : "Done."));

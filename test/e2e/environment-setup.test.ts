@@ -39,6 +39,12 @@ describe("versions", () => {
 });
 
 describe("phases", () => {
+  test("a group that a script joins applies to the next command", async () => {
+    const project = await world.project();
+    await save(project, { initialize: { script: "sudo usermod --append --groups staff agent" } });
+    expect((await bash(project, "id -Gn")).output).toBe("agent staff");
+  });
+
   test("a clone runs initialize and startup; waking runs startup and leaves HEAD; a new initialize is owed", async () => {
     const project = await world.project();
     await save(project, { ...TRACING, commands: { test: "echo test >>~/ran" } });

@@ -486,7 +486,8 @@ describe("nothing missed", () => {
     await repository.startCheck(pull.sha, "test");
     await repository.setInstalled(false);
     await until("the release", async () => (await world.inspect(thread)).status === "idle");
-    expect((await pullOf(thread)).fault).toContain("not installed");
+    // A look that was under way meets a bare 404 first.
+    await until("the cause", async () => (await pullOf(thread)).fault.includes("not installed"));
 
     await repository.setInstalled(true);
     await until("the wait", async () => (await world.inspect(thread)).status === "waiting");

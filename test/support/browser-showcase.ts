@@ -1,6 +1,7 @@
 import { FLAKY_REPOSITORY, fixFlakyTest } from "../../apps/demo/scenes/flaky-test.ts";
 import { MENTION } from "../../apps/demo/simulators/slack/simulator.ts";
 import { waitFor } from "../../apps/demo/wait-for.ts";
+import { PROJECT_PAGES, projectPath, SETTINGS_PAGES } from "../../apps/web/shell/places.ts";
 
 /** Fills a world, through its real interfaces, so that every page of the app has something on it. */
 export async function fillWorld(world) {
@@ -64,19 +65,6 @@ export async function fillWorld(world) {
 
 export const PAGES = [
   "/",
-  ...[
-    "preferences",
-    "account",
-    "reactions",
-    "instructions",
-    "connect",
-    "members",
-    "usage",
-    "deliveries",
-    "audit",
-    "new-project",
-  ].map((page) => `/settings/${page}`),
-  ...["general", "environment", "variables", "snapshots", "packages", "automations", "mcp"].map(
-    (page) => `/projects/SHOP/${page}`,
-  ),
+  ...[...Object.keys(SETTINGS_PAGES), "new-project"].map((page) => `/settings/${page}`),
+  ...Object.keys(PROJECT_PAGES).map((page) => projectPath("SHOP", page)),
 ];

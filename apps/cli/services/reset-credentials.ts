@@ -5,8 +5,8 @@ import { type Cipher, createCipher } from "../../../core/secrets/cipher.ts";
 import { openOffline, requireKey } from "./open-offline.ts";
 import { saveSafetyCopy } from "./storage.ts";
 
-/** The connect page's settings, and what the hub gets again by itself. The rest can then be mended in the app. */
-const TABLES = ["stored_settings", "auth_keys", "linear_grants", "linear_guidance", "github_remarks"];
+/** The connect page's settings, and what the hub makes or gets again by itself. The rest can be mended in the app. */
+const TABLES = ["stored_settings", "auth_keys", "linear_grants", "linear_guidance", "github_remarks", "checkpoints"];
 
 function opens(cipher: Cipher, sealed: string): boolean {
   try {

@@ -2,7 +2,7 @@ import type { MachineDriver } from "../driver.ts";
 import { keepSpareShells } from "../spare-shells.ts";
 import { createGateways } from "./gateways.ts";
 
-export interface Connections extends Pick<MachineDriver, "openShell" | "serveGateway" | "close"> {
+export interface Connections extends Pick<MachineDriver, "openShell" | "dropShells" | "serveGateway" | "close"> {
   /** For a machine that is about to stop. */
   drop(id: string): void;
 }
@@ -13,6 +13,7 @@ export function createConnections(exec: MachineDriver["openShell"]): Connections
   const shells = keepSpareShells(exec);
   return {
     openShell: shells.openShell,
+    dropShells: shells.drop,
     serveGateway: gateways.serveGateway,
     drop(id) {
       gateways.drop(id);

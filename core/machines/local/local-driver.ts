@@ -120,6 +120,7 @@ export function createLocalDriver(options: LocalDriverOptions): MachineDriver {
       return started;
     },
     openShell,
+    dropShells,
     async serveGateway(id, onConnection) {
       const server = await takeOverSocket(join(root, id, GATEWAY_SOCKET), onConnection);
       gateways.get(id)?.close();

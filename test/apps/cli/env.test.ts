@@ -96,6 +96,8 @@ test("a hub whose key is lost names the way on, which keeps what the new key ope
   await createAuth(world.hub, world.url);
   await storeSettings(world.hub, { SLACK_CLIENT_ID: "lost" });
   await storeSettings({ ...world.hub, cipher: createCipher(newKey.ROUSE_SECRET_KEY) }, { GITHUB_CLIENT_ID: "kept" });
+  await world.hub.db.$client`
+    insert into checkpoints (machine_id, repository, sealed_key) values (gen_random_uuid(), 'a/lost', ${world.hub.cipher.encrypt("key")})`;
   const reset = () => resetCredentials({ ...world.env, ...newKey });
   await expect(reset()).rejects.toThrow("A hub is using this database");
   await expect(world.restart(newKey)).rejects.toThrow(/another secret key.*rouse reset-credentials/);
@@ -103,5 +105,6 @@ test("a hub whose key is lost names the way on, which keeps what the new key ope
   expect(existsSync(/is in (.*)/.exec(await reset())[1])).toBe(true);
   await world.start(newKey);
   expect(await readStoredSettings(world.hub)).toEqual({ GITHUB_CLIENT_ID: "kept" });
+  expect(await world.hub.db.$client`select from checkpoints where sealed_key is not null`).toHaveLength(0);
   await expect(createAuth(world.hub, world.url)).resolves.toBeDefined();
 });

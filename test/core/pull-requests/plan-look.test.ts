@@ -88,3 +88,8 @@ test.each([
 ])("%j names acme/api#7: %s", (text, expected) => {
   expect(namesPull(text, { repository: "acme/api", number: 7 })).toBe(expected);
 });
+
+test("another base counts as a change that an earlier !merge has not seen", () => {
+  const seenWith = (base) => look({ known: { base: "main" }, pull: { base, updatedAt: at(50) } }).pull.headSince;
+  expect([seenWith("main"), seenWith("release")]).toEqual([at(0), at(50)]);
+});

@@ -234,7 +234,7 @@ describe("the runaway guard", () => {
 
 test("an answer that the output limit cut off says so", async () => {
   const thread = await world.run(project, [{ text: "The cause is", isCutOff: true }]);
-  expect((await world.events(thread)).slice(-2)).toMatchObject([
+  expect((await world.events(thread)).filter(({ type }) => type !== "machine_created").slice(-2)).toMatchObject([
     { type: "warning", text: expect.stringContaining("cut off") },
     { type: "turn_ended", text: expect.stringMatching(/^The cause is\n\n.*cut off/) },
   ]);
