@@ -35,16 +35,16 @@ function shown(markdown) {
   });
 }
 
-test("splitting loses nothing, adds nothing and keeps code as code", () => {
+test("splitting loses nothing, adds nothing and keeps code as code", async () => {
   const property = fc.property(reply, fc.integer({ min: 300, max: 2000 }), (markdown, limit) => {
     const parts = splitMarkdown(markdown, limit);
     expect(parts.filter((part) => part.length > limit || !part.isWellFormed())).toEqual([]);
     expect(parts.flatMap(shown).join()).toBe(shown(markdown).join());
   });
-  fc.assert(property, { seed: 4, numRuns: 200 });
+  await fc.assert(property, { seed: 4, numRuns: 200 });
 });
 
-test("any text at all keeps its characters in order, within the limit", () => {
+test("any text at all keeps its characters in order, within the limit", async () => {
   const scrap = fc.constantFrom("```", "~~~", "\n", "\n", " ", "|", "|-|\n", "a", "😀", "b".repeat(90), "`".repeat(90));
   const property = fc.property(fc.array(scrap, { maxLength: 120, size: "max" }), (scraps) => {
     const parts = splitMarkdown(scraps.join(""), 300);
@@ -53,7 +53,7 @@ test("any text at all keeps its characters in order, within the limit", () => {
     for (const character of parts.join("")) if (character === missing.at(-1)) missing.pop();
     expect(missing).toEqual([]);
   });
-  fc.assert(property, { seed: 4, numRuns: 500 });
+  await fc.assert(property, { seed: 4, numRuns: 500 });
 });
 
 test("a line that fits is never cut, and a short reply is untouched", () => {

@@ -15,7 +15,7 @@ function isAccepted(body, headers) {
   }
 }
 
-test("a request is accepted exactly when Bolt would accept it", () => {
+test("a request is accepted exactly when Bolt would accept it", async () => {
   const requests = fc.record({
     body: fc.string({ unit: "grapheme" }),
     added: fc.constantFrom("", "", " "),
@@ -32,6 +32,6 @@ test("a request is accepted exactly when Bolt would accept it", () => {
     expect(verdict).toBe(isValidSlackRequest({ signingSecret, body: body + added, headers }));
     verdicts.add(verdict);
   };
-  fc.assert(fc.property(requests, agreesWithBolt), { seed: 1, numRuns: 300 });
+  await fc.assert(fc.property(requests, agreesWithBolt), { seed: 1, numRuns: 300 });
   expect(verdicts.size).toBe(2);
 });

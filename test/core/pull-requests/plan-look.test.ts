@@ -67,11 +67,11 @@ test.each([
   expect(plan.pull.isChecking).toBe(isChecking);
 });
 
-test("a check's news gives the same record in any order", () => {
+test("a check's news gives the same record in any order", async () => {
   const news = [check("running"), failed, check("running", "test", 2), check("passed", "test", 2)];
   const anyOrder = fc.shuffledSubarray([...news, ...news], { minLength: 8 });
   const holds = (order) => void expect(order.reduce(withCheck, [])).toEqual([check("passed", "test", 2)]);
-  fc.assert(fc.property(anyOrder, holds), { seed: 3 });
+  await fc.assert(fc.property(anyOrder, holds), { seed: 3 });
 });
 
 test.each([
