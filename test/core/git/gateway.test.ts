@@ -140,6 +140,11 @@ describe("the gateway refuses", () => {
     return isRefused(`${secret}; ${branch("leak")} && ${leak} && git push`, /value of a secret/);
   });
 
+  test("a branch with a secret for its name", () => {
+    const name = `${world.token.slice(0, 5)}''${world.token.slice(5)}`;
+    return isRefused(`${branch("named")} && git push origin HEAD:${name}`, /value of a secret/);
+  });
+
   test("a repository outside the project", async () => {
     await world.github.createRepository("acme/elsewhere", { "a.txt": "a" });
     await isRefused("git clone git://rouse/acme/elsewhere.git /tmp/elsewhere", /not a repository of project/);

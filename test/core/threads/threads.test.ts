@@ -5,6 +5,7 @@ import { FIRST_ADMIN_ID } from "../../../core/access/tokens.ts";
 import { HOUR_MS } from "../../../core/clock.ts";
 import { inChange } from "../../../core/store/change.ts";
 import { createThread } from "../../../core/threads/create-thread.ts";
+import { LeaseLost, releaseLease, renewLease, underLease } from "../../../core/threads/lease.ts";
 import {
   machineIdOf,
   messagesByTurn,
@@ -230,6 +231,19 @@ describe("the runaway guard", () => {
     expect(world.model.requestsWith(thread.cue).length).toBeLessThanOrEqual(steps);
     expect(transcriptFaults(await world.events(thread))).toEqual([]);
   });
+});
+
+test("an earlier holder can neither renew, release nor use the lease of the present one", async () => {
+  const { hub } = world;
+  const { thread, open } = await heldThread();
+  const [present] = await hub.db.$client`select id, fence from threads where id = ${thread.id}`;
+  const earlier = { ...present, fence: present.fence - 1 };
+  expect(await renewLease(hub, earlier)).toBeUndefined();
+  await expect(underLease(hub, earlier, async () => {})).rejects.toThrow(LeaseLost);
+  await releaseLease(hub, earlier);
+  expect(await renewLease(hub, present)).toBeDefined();
+  open();
+  await world.settled(thread);
 });
 
 test("an answer that the output limit cut off says so", async () => {
