@@ -501,6 +501,8 @@ CREATE TABLE "messages" (
 	"author_name" text,
 	"text" text NOT NULL,
 	"reply_to" jsonb,
+	"listeners" jsonb,
+	"held_context" jsonb,
 	"sent_at_micros" bigint NOT NULL,
 	"is_instruction" boolean DEFAULT false NOT NULL,
 	"attachments" jsonb,
@@ -534,6 +536,7 @@ CREATE TABLE "threads" (
 	"open_turn" integer,
 	"last_turn" integer DEFAULT 0 NOT NULL,
 	"turn_places" jsonb DEFAULT '[]'::jsonb NOT NULL,
+	"turn_listeners" jsonb DEFAULT '[]'::jsonb NOT NULL,
 	"turn_asker_id" uuid,
 	"asker_id" uuid,
 	"other_asker_ids" uuid[],
@@ -625,6 +628,7 @@ CREATE TABLE "conversations" (
 	"thread_id" uuid,
 	"answered_key" text,
 	"project_id" uuid,
+	"request_kept_until" timestamp with time zone,
 	"is_muted" boolean DEFAULT false NOT NULL,
 	"since_micros" bigint NOT NULL
 );
@@ -804,6 +808,7 @@ CREATE INDEX "deliveries_pending" ON "deliveries" USING btree ("lane","id") WHER
 CREATE INDEX "deliveries_parked" ON "deliveries" USING btree ("lane") WHERE "deliveries"."state" = 'parked';--> statement-breakpoint
 CREATE INDEX "deliveries_parked_until" ON "deliveries" USING btree ("available_at") WHERE "deliveries"."state" = 'parked';--> statement-breakpoint
 CREATE UNIQUE INDEX "sightings_watch_id_key_index" ON "sightings" USING btree ("watch_id","key");--> statement-breakpoint
+CREATE INDEX "sightings_watch_id_at_index" ON "sightings" USING btree ("watch_id","at");--> statement-breakpoint
 CREATE INDEX "sightings_unreported" ON "sightings" USING btree ("watch_id","id") WHERE "sightings"."text" is not null;--> statement-breakpoint
 CREATE INDEX "watches_kind_target_index" ON "watches" USING btree ("kind","target");--> statement-breakpoint
 CREATE INDEX "watches_thread_id_index" ON "watches" USING btree ("thread_id");--> statement-breakpoint

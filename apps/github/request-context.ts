@@ -1,6 +1,7 @@
 import type { PullSnapshot } from "../../core/git/code-host.ts";
 import { fullLabel, pullRef } from "../../core/pull-requests/names.ts";
-import type { EarlierMessage, ThreadStart } from "../../core/wakes/wake-event.ts";
+import type { EarlierMessage } from "../../core/threads/tables.ts";
+import type { ThreadStart } from "../../core/wakes/wake-event.ts";
 import { githubAddress } from "../../handlers/github/address.ts";
 import { toEarlierMessages } from "../../handlers/github/hear-remark.ts";
 import { describePlace, type Remark, remarkKey } from "../../handlers/github/remarks.ts";

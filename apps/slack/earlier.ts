@@ -1,5 +1,5 @@
 import { MAX_ATTACHMENTS } from "../../core/attachments/attachments.ts";
-import type { EarlierMessage } from "../../core/wakes/wake-event.ts";
+import type { EarlierMessage } from "../../core/threads/tables.ts";
 import { type HeardMessage, hearMessage } from "../../handlers/slack/handle-message.ts";
 import { wholeText } from "../../handlers/slack/read-message.ts";
 import {

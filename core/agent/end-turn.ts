@@ -2,7 +2,7 @@ import { eq } from "drizzle-orm";
 import { findExternalId } from "../access/people.ts";
 import { putOffAnswers } from "../helpers/put-off-answers.ts";
 import { machines } from "../machines/tables.ts";
-import { type Address, type Outgoing, THREAD_PLATFORM } from "../outbox/outgoing.ts";
+import { type Address, isAmong, isOnPlatform, type Outgoing } from "../outbox/outgoing.ts";
 import { post } from "../outbox/post.ts";
 import { afterTurn } from "../pull-requests/after-turn.ts";
 import { storableText } from "../secrets/storable.ts";
@@ -48,7 +48,7 @@ async function announcement(
     entry.type === "pull_request" ? [{ label: `${entry.repository}#${entry.number}`, url: entry.url }] : [],
   );
   if (text.trim() || links.length > 0) return { type: "reply", markdown: text, links, isQuestion: asks };
-  const isAwaited = thread.turnPlaces.length > 0 || to.platform === THREAD_PLATFORM;
+  const isAwaited = isAmong(thread.turnPlaces, to) || !isOnPlatform(to);
   return isAwaited ? { type: "notice", outcome, markdown: "The agent ended its turn without a reply." } : undefined;
 }
 

@@ -1,4 +1,4 @@
-import { addressKey } from "../outbox/outgoing.ts";
+import { withoutRepeats } from "../outbox/outgoing.ts";
 import type { Change } from "../store/change.ts";
 import { askedBy, isRequest } from "../threads/askers.ts";
 import type { Entry, EntryBody } from "../threads/entry.ts";
@@ -17,8 +17,11 @@ function askers(thread: Thread, picked: Message[]): Partial<Thread> {
   const personIds = picked.flatMap(({ userId, mode }) => (userId && mode !== "context" ? [userId] : []));
   // An agent's or an automation's request set the thread's askers when it was sent.
   const isAtWork = isOpen || picked.some(isRequest);
+  const listeners = [...(isOpen ? thread.turnListeners : []), ...picked.flatMap((message) => message.listeners ?? [])];
+  const isUnasked = !isOpen && places.length + personIds.length + listeners.length === 0;
   return {
-    turnPlaces: [...new Map(places.map((place) => [addressKey(place), place])).values()],
+    turnPlaces: withoutRepeats(places),
+    turnListeners: isUnasked && thread.home ? [thread.home] : withoutRepeats(listeners),
     turnAskerId: personIds.at(-1) ?? (isOpen ? thread.turnAskerId : null),
     // A queued message counts from when it is read, since the turns before it may have used the allowance up.
     ...(personIds.length > 0 && { ...GUARD_RESET, ...askedBy(thread, personIds, isAtWork) }),

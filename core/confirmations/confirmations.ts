@@ -60,7 +60,7 @@ export function settleConfirmation(hub: Hub, id: string, user: User, perform?: (
 
     const { threadId, tool, state } = settled;
     const thread = await lockThread(change.tx, threadId);
-    await endWait(change.tx, threadId, WAIT_KIND, id);
+    const listeners = await endWait(change.tx, threadId, WAIT_KIND, id);
     await showOnTimeline(change, thread, settled);
     const text = `${user.name} ${state} your call of ${tool}.${perform ? ` It gave: ${JSON.stringify(result)}` : ""}`;
     await wakeWithin(change, {
@@ -69,6 +69,7 @@ export function settleConfirmation(hub: Hub, id: string, user: User, perform?: (
       target: { threadId },
       source: "confirmation",
       text,
+      listeners,
     });
   });
 }

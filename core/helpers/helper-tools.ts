@@ -117,7 +117,7 @@ const stopHelper = defineTool({
     const [helper] = await hub.db.select().from(threads).where(eq(threads.code, code.toUpperCase()));
     if (!helper || !reportsTo(helper, thread)) throw new Refusal("FORBIDDEN", `${code} does not report to you.`);
     await inChange(hub, async (change) => stopThread(change, await lockThread(change.tx, helper.id)));
-    return { content: `Stopped ${helper.code}.` };
+    return { content: `Stopped ${helper.code}. Any helpers of its own carry on, and their reports wake it.` };
   },
 });
 

@@ -3,18 +3,17 @@ import { defineTool, type Tool, type ToolContext, type ToolOutput } from "../age
 import { Refusal } from "../errors.ts";
 import { inChange } from "../store/change.ts";
 import { findAskers } from "../threads/askers.ts";
-import { requireThread } from "../threads/find-thread.ts";
 import { holdsOthersMessages } from "../wakes/holding.ts";
 import { wasNamedByPerson } from "./named-by-person.ts";
 import { readThread, threadCode } from "./read-thread.ts";
-import { reportsTo } from "./reports-to.ts";
+import { areLinked, reportsTo, requireOtherThread } from "./reports-to.ts";
 import { sendToThread } from "./send-to-thread.ts";
 
 async function message({ code, text }: { code: string; text: string }, context: ToolContext): Promise<ToolOutput> {
   const { hub, thread } = context;
   const askers = await findAskers(hub.db, thread);
-  const other = await requireThread(hub.db, askers, code);
-  const isLinked = reportsTo(thread, other) || reportsTo(other, thread);
+  const other = await requireOtherThread(hub.db, thread, askers, code);
+  const isLinked = areLinked(thread, other);
   if (other.id === thread.id) throw new Refusal("BAD_REQUEST", "That is your own thread.");
   if (!isLinked && !(await wasNamedByPerson(hub.db, thread, other))) {
     throw new Refusal(

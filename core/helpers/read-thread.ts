@@ -5,15 +5,18 @@ import { defineTool, type ToolContext, type ToolOutput } from "../agent/tool.ts"
 import { toolPath } from "../agent/tools/paths.ts";
 import { Refusal } from "../errors.ts";
 import { writeMachineFile } from "../machines/files.ts";
+import type { Queryable } from "../store/database.ts";
 import { only } from "../store/database.ts";
 import { findAskers } from "../threads/askers.ts";
+import { findAudience } from "../threads/audience.ts";
 import { describeThreads } from "../threads/describe-threads.ts";
-import { requireThread, selectVisibleThreads } from "../threads/find-thread.ts";
+import { selectVisibleThreads } from "../threads/find-thread.ts";
 import { entryMatches } from "../threads/search.ts";
 import { type Thread, threads } from "../threads/tables.ts";
 import { readEntries } from "../threads/transcript.ts";
 import { asDocument, asPage, PAGE_ENTRIES } from "./entries-as-text.ts";
 import { wasNamedByPerson } from "./named-by-person.ts";
+import { areLinked, requireOtherThread } from "./reports-to.ts";
 
 const MAX_SAVED_ENTRIES = 20_000;
 
@@ -26,12 +29,17 @@ const readInput = z.object({
   saveTo: z.string().optional().describe("Write the whole conversation to this file on your machine"),
 });
 
-/** Whether reading `other` would show it to nobody new. A helper began with its parent's audience. */
-function staysPrivate(reader: Thread, other: Thread): boolean {
-  const { participants } = other;
-  const isFamily = other.parentId === reader.id || reader.parentId === other.id;
-  if (!participants || !reader.participants) return !participants;
-  return isFamily || reader.participants.every((id) => participants.includes(id));
+/** Whether reading `other` would show it to nobody new. */
+async function staysPrivate(db: Queryable, reader: Thread, other: Thread): Promise<boolean> {
+  if (!other.participants || areLinked(reader, other)) return true;
+  const [readers, allowed] = await Promise.all([findAudience(db, reader), findAudience(db, other)]);
+  if (!readers || !allowed) return false;
+  // A fork or a side chat began with the original's conversation.
+  if (reader.parentId === other.id) return true;
+  return (
+    readers.userIds.every((id) => allowed.userIds.includes(id)) &&
+    readers.channels.every((channel) => allowed.channels.includes(channel))
+  );
 }
 
 async function read(
@@ -40,8 +48,8 @@ async function read(
 ): Promise<ToolOutput> {
   const { db } = context.hub;
   const askers = await findAskers(db, context.thread);
-  const other = await requireThread(db, askers, code);
-  if (!staysPrivate(context.thread, other) && !(await wasNamedByPerson(db, context.thread, other))) {
+  const other = await requireOtherThread(db, context.thread, askers, code);
+  if (!(await staysPrivate(db, context.thread, other)) && !(await wasNamedByPerson(db, context.thread, other))) {
     const advice = "Someone who takes part in it must write its code here first.";
     throw new Refusal("FORBIDDEN", `${other.code} is private, and more people can see this thread. ${advice}`);
   }

@@ -34,6 +34,9 @@ export async function sendToThread(
   // A person's word to a parent reaches its helpers, and theirs in turn, once.
   if (reportsTo(to, from) && hasLaterWord)
     await updateThread(tx, locked, { ...GUARD_RESET, lastPersonAt: from.lastPersonAt });
+  // Those who have joined a private parent since may see its helper from now on.
+  if (reportsTo(to, from) && from.participants && locked.participants)
+    await updateThread(tx, locked, { participants: [...new Set([...locked.participants, ...from.participants])] });
   const outcome = await wakeWithin(change, {
     type: "news",
     key: `thread:${key}`,

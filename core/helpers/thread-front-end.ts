@@ -26,6 +26,8 @@ async function deliver(hub: Hub, { to, threadId, item, marker }: Sending): Promi
     const state = isInterim ? "is still at work, and says" : isBlocked ? "cannot go on" : "has finished";
     const links = item.type === "reply" ? item.links.map(({ label, url }) => `Pull request ${label}: ${url}`) : [];
     const outstanding = waits.filter((wait) => !endsInTurn(wait)).map(({ label }) => label);
+    // The thread before its wait, as a stop does.
+    await lockThread(tx, to.id);
     await wakeWithin(change, {
       type: "news",
       key: `report:${marker}`,
@@ -34,8 +36,8 @@ async function deliver(hub: Hub, { to, threadId, item, marker }: Sending): Promi
       authorName: from.code,
       text: [`${from.code} ${state}:`, item.markdown, ...links, ...outstanding].join("\n"),
       reaction: isInterim ? { mode: "context", reason: "The helper has not finished" } : undefined,
+      listeners: isInterim ? undefined : await endWait(tx, to.id, from.kind, from.code),
     });
-    if (!isInterim) await endWait(tx, to.id, from.kind, from.code);
   });
 }
 

@@ -1,5 +1,5 @@
-import { Refusal } from "../errors.ts";
-import { laneJob } from "../store/lanes.ts";
+import { describeError, Refusal } from "../errors.ts";
+import { isLastAttempt, laneJob } from "../store/lanes.ts";
 import { recordEntry } from "../threads/record-entry.ts";
 import { requireFrontEnd } from "../wakes/front-end.ts";
 import type { Sending } from "./outgoing.ts";
@@ -8,7 +8,6 @@ import { outbox } from "./tables.ts";
 
 export const outboxJob = laneJob(OUTBOX_QUEUE, outbox, async (hub, row, isHeld) => {
   const { platform, destination, marker, threadId, item, createdAt } = row;
-  const frontEnd = requireFrontEnd(hub, platform);
   let hasPosted = false;
   const sending: Sending = {
     ...{ marker, threadId, item, createdAt },
@@ -20,18 +19,21 @@ export const outboxJob = laneJob(OUTBOX_QUEUE, outbox, async (hub, row, isHeld) 
     },
   };
   try {
-    await frontEnd.send(sending);
+    await requireFrontEnd(hub, platform).send(sending);
   } catch (error) {
-    if (error instanceof Refusal && threadId && item.type !== "acknowledge") {
+    if (isLastAttempt(row.attempts, error) && threadId && item.type !== "acknowledge") {
+      const fate = error instanceof Refusal ? "was refused" : "could not be delivered";
       await recordEntry(hub, threadId, {
         type: "warning",
-        text: `A message to ${platform} was refused: ${error.message}`,
+        text: `A message to ${platform} ${fate}: ${describeError(error)}`,
       });
     }
     throw error;
   } finally {
     if (hasPosted && !(await isHeld()))
-      await frontEnd.removeCopies?.(sending).catch((err) => hub.log.warn({ err, threadId }, "A copy may be left"));
+      await requireFrontEnd(hub, platform)
+        .removeCopies?.(sending)
+        .catch((err) => hub.log.warn({ err, threadId }, "A copy may be left"));
   }
   return { state: "done", reason: null };
 });

@@ -67,5 +67,14 @@ export interface Sending {
 
 export const addressKey = (address: Address): string => `${address.platform}:${address.id}`;
 
+export const withoutRepeats = (addresses: Address[]): Address[] => [
+  ...new Map(addresses.map((address) => [addressKey(address), address])).values(),
+];
+
+export const isAmong = (addresses: Address[], address: Address): boolean =>
+  addresses.some((other) => addressKey(other) === addressKey(address));
+
 /** The platform of an address that is another thread, by its id. */
 export const THREAD_PLATFORM = "thread";
+
+export const isOnPlatform = ({ platform }: Address): boolean => platform !== THREAD_PLATFORM;

@@ -22,10 +22,12 @@ export type LaneResult = Partial<
   Pick<typeof deliveries.$inferInsert, "state" | "reason" | "availableAt" | "decision" | "threadId" | "body">
 >;
 
+export const isLastAttempt = (attempts: number, error: unknown): boolean =>
+  error instanceof Refusal || (attempts >= MAX_ATTEMPTS && !(error instanceof RetryLater));
+
 function afterFailure(hub: Hub, attempts: number, error: unknown): LaneResult {
   const reason = describeError(error);
-  const isSpent = attempts >= MAX_ATTEMPTS && !(error instanceof RetryLater);
-  if (error instanceof Refusal || isSpent) return { reason, state: "failed" };
+  if (isLastAttempt(attempts, error)) return { reason, state: "failed" };
   return { reason, availableAt: fromNow(hub.clock, retryDelayMs(BACKOFF, attempts, error)) };
 }
 

@@ -22,7 +22,6 @@ export type NewThread = Pick<
   | "machineSize"
   | "computerId"
   | "checkout"
-  | "awaitsImage"
   | "lastSeq"
 >;
 

@@ -1,5 +1,5 @@
 import type { Hub } from "../hub.ts";
-import { type Address, addressKey, type Progress, THREAD_PLATFORM } from "../outbox/outgoing.ts";
+import { type Address, isOnPlatform, type Progress, withoutRepeats } from "../outbox/outgoing.ts";
 import { post } from "../outbox/post.ts";
 import type { Change } from "../store/change.ts";
 import { findUnread } from "./inbox.ts";
@@ -10,18 +10,15 @@ export function threadUrl(hub: Hub, thread: Pick<Thread, "code">): string | unde
   return hub.config.ROUSE_URL && `${hub.config.ROUSE_URL}/threads/${thread.code}`;
 }
 
-/** Where the last turn's messages came from. A turn that nobody asked for, or that ran away, speaks at home. */
-export function turnDestinations({ turnPlaces, turnAskerId, isPaused, home }: Thread): Address[] {
-  const isUnasked = turnPlaces.length === 0 && turnAskerId === null;
-  const goesHome = home && (isUnasked || isPaused || home.platform === THREAD_PLATFORM);
-  return goesHome && !turnPlaces.some((place) => addressKey(place) === addressKey(home))
-    ? [...turnPlaces, home]
-    : turnPlaces;
+/** Where the last turn speaks. One that ran away speaks at home too, as a helper's always does. */
+export function turnDestinations({ turnPlaces, turnListeners, isPaused, home }: Thread): Address[] {
+  const goesHome = home && (isPaused || !isOnPlatform(home));
+  return withoutRepeats([...turnPlaces, ...turnListeners, ...(goesHome ? [home] : [])]);
 }
 
 /** The same, less other threads. */
 export function platformDestinations(thread: Thread): Address[] {
-  return turnDestinations(thread).filter(({ platform }) => platform !== THREAD_PLATFORM);
+  return turnDestinations(thread).filter(isOnPlatform);
 }
 
 export async function postProgress(
@@ -52,5 +49,6 @@ export async function postProgress(
 /** The same for a turn that has not begun, in the place of the last message that waits for it. */
 export async function postQueuedProgress(change: Change, thread: Thread, state: "queued" | "stopped"): Promise<void> {
   const places = (await findUnread(change.tx, thread.id)).flatMap(({ replyTo }) => replyTo ?? []);
-  await postProgress(change, { ...thread, lastTurn: thread.lastSeq + 1, turnPlaces: places.slice(-1) }, state);
+  const coming = { lastTurn: thread.lastSeq + 1, turnPlaces: places.slice(-1), turnListeners: [] };
+  await postProgress(change, { ...thread, ...coming }, state);
 }

@@ -20,6 +20,15 @@ import { projects } from "../projects/tables.ts";
 import { counter, instant, randomId } from "../store/columns.ts";
 import type { EntryBody, MessageMode } from "./entry.ts";
 
+/** Something said before the agent was asked, which it reads as background, once. */
+export interface EarlierMessage {
+  key: string;
+  authorName: string;
+  text: string;
+  sentAtMicros: number;
+  attachments?: Attachment[];
+}
+
 export type Trust = "ordinary" | "review" | "outsider";
 
 /** How a thread came to be, which decides whom it reports to and what it is told. */
@@ -82,6 +91,8 @@ export const threads = pgTable(
     lastTurn: counter(),
     /** Where that turn's messages came from. */
     turnPlaces: jsonb().$type<Address[]>().notNull().default([]),
+    /** Where else it speaks: at home if nobody asked for it, or where a wait began that it found ended. */
+    turnListeners: jsonb().$type<Address[]>().notNull().default([]),
     /** The person whose message that turn read last, if it read any. */
     turnAskerId: uuid(),
     /** The last person whom it, or the parent that started it, listened to. */
@@ -149,6 +160,10 @@ export const messages = pgTable(
     authorName: text(),
     text: text().notNull(),
     replyTo: jsonb().$type<Address>(),
+    /** Where the wait began that this message ends. */
+    listeners: jsonb().$type<Address[]>(),
+    /** The background that came with a held message, which the agent reads only if that is allowed. */
+    heldContext: jsonb().$type<EarlierMessage[]>(),
     /** The platform's time, in microseconds, because Slack's is that fine. */
     sentAtMicros: bigint({ mode: "number" }).notNull(),
     /** Not a person's, and still to be obeyed: a parent's brief, or an automation's prompt. */
@@ -198,7 +213,7 @@ export const waits = pgTable(
     kind: text().notNull(),
     key: text().notNull(),
     label: text().notNull(),
-    /** Where the messages came from, of the turn that began it. */
+    /** Where the turn spoke that began it. */
     places: jsonb().$type<Address[]>().notNull().default([]),
   },
   (table) => [

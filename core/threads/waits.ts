@@ -1,4 +1,5 @@
 import { and, eq, inArray, sql } from "drizzle-orm";
+import { type Address, isOnPlatform } from "../outbox/outgoing.ts";
 import type { Queryable } from "../store/database.ts";
 import type { Wait } from "./status.ts";
 import { threads, waits } from "./tables.ts";
@@ -8,15 +9,18 @@ export const endsInTurn = ({ kind }: Wait): boolean => ["timer", "command", "sub
 
 /** Notes something outstanding that will wake the thread. `key` tells one wait of a kind from another. */
 export async function beginWait(db: Queryable, threadId: string, wait: Wait & { key: string }): Promise<void> {
-  const places = sql`(select ${threads.turnPlaces} from ${threads} where ${threads.id} = ${threadId})`;
+  const places = sql`(select ${threads.turnPlaces} || ${threads.turnListeners} from ${threads} where ${threads.id} = ${threadId})`;
   await db
     .insert(waits)
     .values({ threadId, places, ...wait })
     .onConflictDoUpdate({ target: [waits.threadId, waits.kind, waits.key], set: { label: wait.label } });
 }
 
-export async function endWait(db: Queryable, threadId: string, kind: string, key: string): Promise<void> {
-  await db.delete(waits).where(and(eq(waits.threadId, threadId), eq(waits.kind, kind), eq(waits.key, key)));
+/** Gives the places on platforms where it began, which wait to hear how it ended. */
+export async function endWait(db: Queryable, threadId: string, kind: string, key: string): Promise<Address[]> {
+  const isThis = and(eq(waits.threadId, threadId), eq(waits.kind, kind), eq(waits.key, key));
+  const [ended] = await db.delete(waits).where(isThis).returning();
+  return ended?.places.filter(isOnPlatform) ?? [];
 }
 
 export async function findWaits(

@@ -6,6 +6,7 @@ import type { Change } from "../store/change.ts";
 import type { Queryable } from "../store/database.ts";
 import type { Thread } from "../threads/tables.ts";
 import { appendEntries } from "../threads/transcript.ts";
+import { lockThread } from "../threads/update-thread.ts";
 import { dayOf } from "./record-usage.ts";
 import { type SpendingCap, spendingCaps, usage } from "./tables.ts";
 
@@ -47,10 +48,10 @@ const selectCapsOver = builtOnce(CAP_USE, (db) =>
   selectCaps(db, inArray(spendingCaps.subject, ["org", sql.placeholder("projectId"), sql.placeholder("ownerId")])),
 );
 
-const describe = ({ scope, spent, dollars }: CapUse): string =>
-  `${WHOSE[scope]} has spent $${spent.toFixed(2)} of a monthly cap of $${dollars.toFixed(2)}.`;
+// With no sums: the thread may be talking on a public repository.
+const describe = ({ scope }: CapUse, state: string): string => `${WHOSE[scope]} ${state} monthly spending cap.`;
 
-async function warnOnce(change: Change, thread: Thread, cap: CapUse): Promise<void> {
+async function warnOnce(change: Change, spender: Thread, cap: CapUse): Promise<void> {
   const month = monthOf(change.hub.clock);
   if (cap.warnedIn === month) return;
   const { count } = await change.tx
@@ -58,7 +59,10 @@ async function warnOnce(change: Change, thread: Thread, cap: CapUse): Promise<vo
     .set({ warnedIn: month })
     .where(and(eq(spendingCaps.subject, cap.subject), sql`${spendingCaps.warnedIn} is distinct from ${month}`));
   if (count === 0) return;
-  const text = `${describe(cap)} Threads pause when it is reached.`;
+  // Only another agent would hear a helper.
+  const topId = spender.payers.at(-1);
+  const thread = topId ? await lockThread(change.tx, topId) : spender;
+  const text = `${describe(cap, `has used ${WARNING_SHARE * 100}% of the`)} Threads pause when it is reached.`;
   await appendEntries(change, thread, [{ type: "warning", text }]);
   if (thread.home) await post(change, thread.home, { type: "notice", markdown: text }, thread.id);
 }
@@ -69,7 +73,7 @@ export async function checkCaps(change: Change, thread: Thread): Promise<string 
   const caps = await selectCapsOver(change.tx, { projectId, ownerId, month: monthOf(change.hub.clock) });
   const reached = caps.find((cap) => capState(cap) === "reached");
   if (reached)
-    return `${thread.code} is paused. ${describe(reached)} Once an admin has raised it, or next month, send a message to carry on.`;
+    return `${thread.code} is paused. ${describe(reached, "has reached the")} Once an admin has raised it, or next month, send a message to carry on.`;
   for (const cap of caps) if (capState(cap) === "warning") await warnOnce(change, thread, cap);
   return undefined;
 }

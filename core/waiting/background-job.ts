@@ -27,7 +27,7 @@ async function report(hub: Hub, id: string, thread: Thread, result: CommandResul
   await inChange(hub, async (change) => {
     await lockThread(change.tx, thread.id);
     const [row] = await change.tx.delete(backgroundCommands).where(eq(backgroundCommands.id, id)).returning();
-    await endWait(change.tx, thread.id, "command", id);
+    const listeners = await endWait(change.tx, thread.id, "command", id);
     await change.tx.update(machines).set({ usedAt: hub.clock.now() }).where(eq(machines.id, thread.machineId));
     announceChange(change, thread.id);
     if (!row || row.isStopped) return;
@@ -43,6 +43,7 @@ async function report(hub: Hub, id: string, thread: Thread, result: CommandResul
       target: { threadId: thread.id },
       source: "background command",
       text: `The background command ${how}${late}:\n$ ${row.command}\n${output}`,
+      listeners,
       reaction: row.wakes ? undefined : { mode: "context", reason: "The agent asked not to be woken" },
     });
   });

@@ -61,9 +61,16 @@ export const timersJob: Job = {
       // The thread first, as a stop does, which may have cleared the timer meanwhile.
       const { id: threadId } = await lockThread(change.tx, timer.threadId);
       if ((await change.tx.delete(timers).where(isDue)).count === 0) return;
-      await endWait(change.tx, threadId, "timer", id);
+      const listeners = await endWait(change.tx, threadId, "timer", id);
       const text = `The timer that you set has gone off. Your note: ${timer.note}`;
-      await wakeWithin(change, { type: "news", key: `timer:${id}`, target: { threadId }, source: "timer", text });
+      await wakeWithin(change, {
+        type: "news",
+        key: `timer:${id}`,
+        target: { threadId },
+        source: "timer",
+        text,
+        listeners,
+      });
     }),
   async findDue(hub) {
     const due = await hub.db

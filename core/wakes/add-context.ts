@@ -1,9 +1,9 @@
 import type { Address } from "../outbox/outgoing.ts";
 import { storable } from "../secrets/storable.ts";
 import type { Change } from "../store/change.ts";
+import type { EarlierMessage } from "../threads/tables.ts";
 import { messages, type Thread } from "../threads/tables.ts";
 import { threadMasker } from "../variables/thread-masker.ts";
-import type { EarlierMessage } from "./wake-event.ts";
 
 /** The hub's own note has no author. With `replyTo`, the turn that reads it also answers there. */
 type Context = Omit<EarlierMessage, "authorName"> & { authorName?: string; replyTo?: Address };

@@ -61,11 +61,12 @@ function toRow(change: Change, { thread, event, user, isHeld, verdict }: Admissi
       ? {
           authorName: event.authorName,
           isInstruction: event.isInstruction,
+          listeners: event.listeners,
           sentAtMicros: toMicros(change.hub.clock.now()),
         }
       : { authorName: user?.name, sentAtMicros: event.sentAtMicros }),
     ...((event.type === "message" || event.type === "news") && { replyTo: event.replyTo }),
-    ...(event.type === "message" && { replacesSeq: event.replacesSeq }),
+    ...(event.type === "message" && { replacesSeq: event.replacesSeq, heldContext: isHeld ? event.context : null }),
   };
 }
 

@@ -1,9 +1,13 @@
-import { and, eq, sql } from "drizzle-orm";
+import { and, eq, gt, isNotNull, or, sql } from "drizzle-orm";
+import { DAY_MS, fromNow } from "../clock.ts";
 import { type Address, addressKey } from "../outbox/outgoing.ts";
 import type { Change } from "../store/change.ts";
 import { only, type Queryable, type Transaction } from "../store/database.ts";
 import { DELIVERIES_QUEUE } from "./intake.ts";
 import { type Conversation, conversations, deliveries } from "./tables.ts";
+import type { Verdict } from "./wake-event.ts";
+
+const REQUEST_KEPT_MS = 7 * DAY_MS;
 
 export async function findConversation(db: Queryable, address: Address): Promise<Conversation | undefined> {
   const [conversation] = await db
@@ -13,9 +17,17 @@ export async function findConversation(db: Queryable, address: Address): Promise
   return conversation;
 }
 
-/** Finds or makes the conversation, and holds it, so that two first messages cannot start two threads. */
-export async function claimConversation(tx: Transaction, address: Address, sinceMicros: number): Promise<Conversation> {
-  const earliest = sql`least(${conversations.sinceMicros}, ${sinceMicros})`;
+/**
+ * Finds or makes the conversation, and holds it, so that two first messages cannot start two threads. An earlier request
+ * that was refused, or kept too long, is background from now on.
+ */
+export async function claimConversation(
+  { hub, tx }: Change,
+  address: Address,
+  sinceMicros: number,
+): Promise<Conversation> {
+  const hasRequest = or(isNotNull(conversations.threadId), gt(conversations.requestKeptUntil, hub.clock.now()));
+  const earliest = sql`least(case when ${hasRequest} then ${conversations.sinceMicros} end, ${sinceMicros})`;
   return only(
     await tx
       .insert(conversations)
@@ -23,6 +35,13 @@ export async function claimConversation(tx: Transaction, address: Address, since
       .onConflictDoUpdate({ target: conversations.key, set: { sinceMicros: earliest } })
       .returning(),
   );
+}
+
+/** Parks a request until its project has been named. */
+export async function keepRequest({ hub, tx }: Change, { key }: Conversation, reason: string): Promise<Verdict> {
+  const parkedUntil = fromNow(hub.clock, REQUEST_KEPT_MS);
+  await tx.update(conversations).set({ requestKeptUntil: parkedUntil }).where(eq(conversations.key, key));
+  return { decision: "park", reason, parkedUntil };
 }
 
 /** True the first time that a message of a claimed conversation is to be told why no thread started. */
@@ -53,14 +72,9 @@ export async function settleConversation(
   ]);
 }
 
-/** Points a conversation at a thread, from `sinceMicros` on. One thread may have several, on several platforms. */
-export async function linkConversation(
-  change: Change,
-  address: Address,
-  threadId: string,
-  sinceMicros = 0,
-): Promise<void> {
-  const { key } = await claimConversation(change.tx, address, sinceMicros);
+/** Points a conversation at a thread. One thread may have several, on several platforms. */
+export async function linkConversation(change: Change, address: Address, threadId: string): Promise<void> {
+  const { key } = await claimConversation(change, address, 0);
   await settleConversation(change, key, { threadId });
 }
 

@@ -16,11 +16,11 @@ const MAX_BURST = 250;
 
 const opened = (hub: Hub, delivery: Delivery): Delivery => ({ ...delivery, body: openBody(hub.cipher, delivery.body) });
 
-function toResult(hub: Hub, delivery: Delivery, { decision, reason, thread }: WakeOutcome): LaneResult {
+function toResult(hub: Hub, delivery: Delivery, { decision, reason, parkedUntil, thread }: WakeOutcome): LaneResult {
   hub.log.info({ deliveryId: delivery.id, threadId: thread?.id, decision, reason }, "A delivery was handled");
   const body = sealBody(hub.cipher, delivery.body);
   return decision === "park"
-    ? { state: "parked", decision, reason, body, availableAt: fromNow(hub.clock, PARKED_MS) }
+    ? { state: "parked", decision, reason, body, availableAt: parkedUntil ?? fromNow(hub.clock, PARKED_MS) }
     : { state: "done", decision, reason, body, threadId: thread?.id };
 }
 

@@ -4,6 +4,7 @@ import type { Queryable } from "../store/database.ts";
 import { messages, type Thread, threads } from "../threads/tables.ts";
 import { announceChange } from "../threads/update-thread.ts";
 import { carriesPersonalVariables } from "../variables/thread-variables.ts";
+import { addContext } from "./add-context.ts";
 import { rouseThread } from "./rouse-thread.ts";
 
 /** A helper on a machine of its own can still instruct the threads above it. */
@@ -29,7 +30,10 @@ export async function settleHeld(
     .set({ state: isAllowed ? "unread" : "withdrawn" })
     .where(and(eq(messages.id, messageId), eq(messages.state, "held")))
     .returning();
-  if (message && isAllowed) await rouseThread(change, thread, message);
+  if (message && isAllowed) {
+    await addContext(change, thread, message.source, message.heldContext ?? []);
+    await rouseThread(change, thread, message);
+  }
   announceChange(change, thread.id);
   return message !== undefined;
 }

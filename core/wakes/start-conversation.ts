@@ -10,12 +10,24 @@ import { type Thread, threads } from "../threads/tables.ts";
 import { lockThread } from "../threads/update-thread.ts";
 import { addContext } from "./add-context.ts";
 import { chooseProject, type ProjectChoice } from "./choose-project.ts";
-import { claimAnswer, claimConversation, settleConversation } from "./conversations.ts";
+import { claimAnswer, claimConversation, keepRequest, settleConversation } from "./conversations.ts";
 import type { Conversation } from "./tables.ts";
 import { conversations } from "./tables.ts";
 import type { MessageEvent, ThreadStart, Verdict } from "./wake-event.ts";
 
 const PROJECT_ANSWER = /^`?(?:project\s*=\s*)?([a-z][a-z0-9]*)`?[.!]?$/i;
+
+/** Says why a message starts nothing, once however many copies of it arrive. */
+async function decline(
+  change: Change,
+  conversation: Conversation,
+  event: MessageEvent,
+  markdown: string,
+): Promise<Verdict> {
+  if (event.replyTo && (await claimAnswer(change.tx, conversation, event.key)))
+    await post(change, event.replyTo, { type: "notice", markdown });
+  return { decision: "ignore", reason: markdown };
+}
 
 /** Takes a message as the answer to "Which project?", if that is all it says. */
 async function takeAnswer(
@@ -25,9 +37,12 @@ async function takeAnswer(
   user: User,
 ): Promise<Verdict | undefined> {
   const key = PROJECT_ANSWER.exec(event.text)?.[1];
-  const project = key && (await findProject(change.tx, user, key));
+  if (!key || !asked.requestKeptUntil) return undefined;
+  const project = await findProject(change.tx, user, key);
   if (!project) return undefined;
   await settleConversation(change, asked.key, { projectId: project.id });
+  if (asked.requestKeptUntil <= change.hub.clock.now())
+    return decline(change, asked, event, "That request has waited too long. Mention me again if you still want it.");
   return { decision: "ignore", reason: `It chose project ${project.key} for the message before it` };
 }
 
@@ -58,12 +73,8 @@ async function joinThread(
   code: string,
 ): Promise<Thread | Verdict> {
   const [thread] = await selectVisibleThreads(change.tx, user, eq(threads.code, code.toUpperCase()));
-  if (!thread || (thread.participants && !event.start?.isPrivate)) {
-    const markdown = `There is no thread ${code} that is open to you here.`;
-    if (event.replyTo && (await claimAnswer(change.tx, conversation, event.key)))
-      await post(change, event.replyTo, { type: "notice", markdown });
-    return { decision: "ignore", reason: markdown };
-  }
+  if (!thread || (thread.participants && !event.start?.isPrivate))
+    return decline(change, conversation, event, `There is no thread ${code} that is open to you here.`);
   const locked = await lockThread(change.tx, thread.id);
   if (user.id === locked.ownerId) await addContext(change, locked, event.source, event.start?.earlier ?? []);
   await settleConversation(change, conversation.key, { threadId: locked.id });
@@ -84,7 +95,7 @@ export async function startConversation(
   const { start, replyTo } = event;
   if (!start) return { decision: "park", reason: "Nobody has asked for the agent in this conversation" };
 
-  const conversation = await claimConversation(tx, address, event.sentAtMicros);
+  const conversation = await claimConversation(change, address, event.sentAtMicros);
   if (conversation.threadId) return lockThread(tx, conversation.threadId);
 
   if (start.threadCode) return joinThread(change, conversation, event, user, start.threadCode);
@@ -95,7 +106,9 @@ export async function startConversation(
     // Each message gets one answer, however many copies of it arrive, and one more for each project chosen in vain.
     if (replyTo && (await claimAnswer(tx, conversation, event.key + (conversation.projectId ?? ""))))
       await post(change, replyTo, { type: "notice", markdown, isQuestion: "question" in choice });
-    return { decision: "question" in choice ? "park" : "ignore", reason: markdown };
+    return "question" in choice
+      ? keepRequest(change, conversation, markdown)
+      : { decision: "ignore", reason: markdown };
   }
 
   const { kind, model, machineSize, computerId, trust, checkout } = start;
@@ -137,9 +150,7 @@ export async function restartConversation(
   const choice = start.projectKey ? await chooseProject(change.tx, user, event.source, start) : undefined;
   if (choice && !("project" in choice)) {
     const markdown = `Nothing was started: there is no project ${start.projectKey} that is open to you here.`;
-    if (replyTo && (await claimAnswer(change.tx, conversation, event.key)))
-      await post(change, replyTo, { type: "notice", markdown });
-    return { decision: "ignore", reason: markdown };
+    return decline(change, conversation, event, markdown);
   }
   const projectId = choice?.project.id ?? old.projectId;
   const thread = await createThread(change, {

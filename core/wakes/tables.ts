@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
 import { bigint, boolean, index, pgTable, text, uniqueIndex, uuid } from "drizzle-orm/pg-core";
 import { projects } from "../projects/tables.ts";
-import { laneColumns } from "../store/columns.ts";
+import { instant, laneColumns } from "../store/columns.ts";
 import { threads } from "../threads/tables.ts";
 import type { Decision } from "./wake-event.ts";
 
@@ -37,6 +37,8 @@ export const conversations = pgTable(
     answeredKey: text(),
     /** The answer to that question. */
     projectId: uuid().references(() => projects.id),
+    /** Until when the request that was asked for its project is kept. */
+    requestKeptUntil: instant(),
     /** Only messages that mention the agent get through. */
     isMuted: boolean().notNull().default(false),
     /** The platform's time of the message that first asked for the agent. */

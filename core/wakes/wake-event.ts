@@ -4,7 +4,7 @@ import type { Attachment } from "../attachments/tables.ts";
 import type { Address } from "../outbox/outgoing.ts";
 import type { NewThread } from "../threads/create-thread.ts";
 import type { DeliveryMode } from "../threads/entry.ts";
-import type { Thread } from "../threads/tables.ts";
+import type { EarlierMessage, Thread } from "../threads/tables.ts";
 
 export const MAX_MESSAGE_CHARACTERS = 200_000;
 
@@ -12,15 +12,6 @@ export const MAX_MESSAGE_CHARACTERS = 200_000;
 export type Target = { threadId: string } | { conversation: Address };
 
 export type Author = { user: User } | { person: PlatformPerson };
-
-/** Something said before the agent was asked, which it reads as background, once. */
-export interface EarlierMessage {
-  key: string;
-  authorName: string;
-  text: string;
-  sentAtMicros: number;
-  attachments?: Attachment[];
-}
 
 /** How to start a thread, for a message that asks for the agent where there may be none yet. */
 export interface ThreadStart
@@ -122,6 +113,8 @@ export interface NewsEvent {
   isInstruction?: boolean;
   /** Where the turn that reads it answers, besides wherever people asked. */
   replyTo?: Address;
+  /** From `endWait`. The turn speaks there in place of at home, and may have nothing to say. */
+  listeners?: Address[];
 }
 
 export type WakeEvent = MessageEvent | StopEvent | ControlEvent | MergeEvent | EditEvent | NewsEvent;
@@ -132,6 +125,8 @@ export type Decision = DeliveryMode | "context" | "hold" | "stop" | "control" | 
 export interface Verdict {
   decision: Decision;
   reason: string;
+  /** How long it stays parked, if not for the usual time. */
+  parkedUntil?: Date;
 }
 
 export interface WakeOutcome extends Verdict {

@@ -48,6 +48,17 @@ async function isOpenTo({ tx }: Change, { thread, conversation }: Found, user: U
   return (await selectVisibleThreads(tx, user, eq(threads.id, thread.id))).length > 0;
 }
 
+/** A thread keeps its model, so one that cannot work would fail every turn. The words may also be mere prose. */
+async function dropUnknownModel(hub: Hub, event: MessageEvent): Promise<void> {
+  const { start } = event;
+  if (!start?.model) return;
+  await hub.models.find(start.model).catch((error) => {
+    if (!(error instanceof Refusal)) throw error;
+    event.start = { ...start, model: undefined };
+    event.hint = `\`model=\` was read as text. ${error.message}`;
+  });
+}
+
 /** Looks a fact up once for all the events of one change. */
 type Recall = <Fact>(key: string, lookUp: () => Promise<Fact>) => Promise<Fact>;
 
@@ -65,6 +76,7 @@ async function judge(change: Change, given: WakeEvent, recall: Recall): Promise<
   }
   const event = storable(hub.masker, given);
   if (event.type === "news") event.text = cutMiddle(event.text, MAX_MESSAGE_CHARACTERS);
+  if (event.type === "message") await dropUnknownModel(hub, event);
   let user: User | undefined;
   if ("author" in event) {
     const { author } = event;

@@ -1,12 +1,10 @@
-import { and, eq, like, notLike } from "drizzle-orm";
+import { and, eq } from "drizzle-orm";
 import { accounts } from "../access/tables.ts";
 import { Refusal } from "../errors.ts";
 import type { Hub } from "../hub.ts";
+import { findAudience, isDirectMessage } from "../threads/audience.ts";
 import type { Thread } from "../threads/tables.ts";
 import type { Place } from "../wakes/front-end.ts";
-import { conversations } from "../wakes/tables.ts";
-
-const DIRECT_MESSAGE = "D";
 
 async function canRead(hub: Hub, userId: string, place: Place): Promise<boolean> {
   const own = await hub.db
@@ -18,15 +16,10 @@ async function canRead(hub: Hub, userId: string, place: Place): Promise<boolean>
 }
 
 /** Whether everyone who can read a thread, in the hub or where it talks in Slack, can read a private channel too. */
-async function keepsSecret(hub: Hub, { id, participants }: Thread, channel: string, place: Place, readerId: string) {
-  const isInOtherChannel = and(
-    eq(conversations.threadId, id),
-    like(conversations.key, "slack:%"),
-    notLike(conversations.key, `slack:${channel}:%`),
-    notLike(conversations.key, `slack:${DIRECT_MESSAGE}%`),
-  );
-  if (!participants || (await hub.db.$count(conversations, isInOtherChannel)) > 0) return false;
-  const others = participants.filter((userId) => userId !== readerId);
+async function keepsSecret(hub: Hub, thread: Thread, channel: string, place: Place, readerId: string) {
+  const audience = await findAudience(hub.db, thread);
+  if (!audience || audience.channels.some((other) => other !== channel)) return false;
+  const others = audience.userIds.filter((userId) => userId !== readerId);
   return !(await Promise.all(others.map((userId) => canRead(hub, userId, place)))).includes(false);
 }
 
@@ -43,7 +36,7 @@ export async function requireChannelAccess(
   channel: string,
   thread?: Thread,
 ): Promise<ChannelAccess> {
-  if (channel.startsWith(DIRECT_MESSAGE))
+  if (isDirectMessage(channel))
     throw new Refusal("BAD_REQUEST", `${channel} is a direct message. Invite the bot to a channel, and watch that.`);
   const place = await hub.frontEnds.get("slack")?.describePlace?.(channel);
   if (!place) throw new Refusal("CONFLICT", "Slack is not connected.");

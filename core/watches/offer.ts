@@ -1,17 +1,23 @@
 import { and, eq, inArray, isNotNull, type SQL, sql } from "drizzle-orm";
+import { unionAll } from "drizzle-orm/pg-core";
 import { fromNow, SECOND_MS } from "../clock.ts";
 import { cutMiddle } from "../cut-middle.ts";
 import { RetryLater } from "../errors.ts";
 import type { Hub } from "../hub.ts";
 import { storableText } from "../secrets/storable.ts";
-import { threads } from "../threads/tables.ts";
+import type { Transaction } from "../store/database.ts";
+import { messages, threads } from "../threads/tables.ts";
 import { threadMasker } from "../variables/thread-masker.ts";
+import { BETWEEN_SIGHTINGS, isUnreadReport, REPORT_CHARACTERS } from "./report-watch.ts";
+import type { Watch } from "./tables.ts";
 import { sightings, type WatchKind, watches } from "./tables.ts";
 
 /** What comes this soon after a first sighting is part of the same wake. */
 const BURST_MS = 2 * SECOND_MS;
 const SIGHTING_CHARACTERS = 16_000;
 const MAX_UNREPORTED = 500;
+/** Leaves room in a report for its heading and ending. */
+const UNREAD_CHARACTERS = REPORT_CHARACTERS - 10_000;
 
 export interface Sighting {
   kind: Exclude<WatchKind, "schedule">;
@@ -41,21 +47,37 @@ export async function isWatched(hub: Hub, subject: Subject): Promise<boolean> {
   return (await hub.db.$count(watches, isLookingAt(subject))) > 0;
 }
 
-async function store(hub: Hub, watchId: string, key: string, text: string): Promise<void> {
+/** A webhook's caller can try again, so no call is cut to make room. A platform's events cannot wait for the agent. */
+async function hasRoom(tx: Transaction, watch: Watch): Promise<boolean> {
+  if (watch.kind !== "webhook") return (await tx.$count(sightings, unreportedOf(watch.id))) <= MAX_UNREPORTED;
+  const { id, threadId } = watch;
+  const unread = await unionAll(
+    tx.select({ text: sightings.text }).from(sightings).where(unreportedOf(id)),
+    tx
+      .select({ text: messages.text })
+      .from(messages)
+      .where(threadId ? isUnreadReport(watch, threadId) : sql`false`),
+  );
+  return (
+    unread.length <= MAX_UNREPORTED &&
+    unread.map(({ text }) => text).join(BETWEEN_SIGHTINGS).length <= UNREAD_CHARACTERS
+  );
+}
+
+async function store(hub: Hub, watch: Watch, key: string, text: string): Promise<void> {
   const settledAt = fromNow(hub.clock, BURST_MS).toISOString();
   await hub.db.transaction(async (tx) => {
     const { count } = await tx
       .update(watches)
       .set({ dueAt: sql`least(${watches.dueAt}, ${settledAt})` })
-      .where(eq(watches.id, watchId));
+      .where(eq(watches.id, watch.id));
     if (count === 0) return;
-    if ((await tx.$count(sightings, unreportedOf(watchId))) >= MAX_UNREPORTED) {
-      throw new RetryLater(
-        `${MAX_UNREPORTED} events are already waiting to be read. Try again in a few seconds.`,
-        BURST_MS,
-      );
-    }
-    await tx.insert(sightings).values({ watchId, key, text, at: hub.clock.now() }).onConflictDoNothing();
+    const added = await tx
+      .insert(sightings)
+      .values({ watchId: watch.id, key, text, at: hub.clock.now() })
+      .onConflictDoNothing();
+    if (added.count > 0 && !(await hasRoom(tx, watch)))
+      throw new RetryLater("The agent has yet to read the events that came before. Try again later.", BURST_MS);
   });
 }
 
@@ -73,7 +95,7 @@ export async function offerToWatches(hub: Hub, sighting: Sighting): Promise<numb
   for (const { watch, thread } of wanting) {
     // Before it is cut, since half a secret is not recognized.
     const masked = storableText(await threadMasker(hub, hub.db, thread ?? watch), sighting.text);
-    await store(hub, watch.id, sighting.key, cutMiddle(masked, SIGHTING_CHARACTERS));
+    await store(hub, watch, sighting.key, cutMiddle(masked, SIGHTING_CHARACTERS));
   }
   return wanting.length;
 }

@@ -1,3 +1,4 @@
+import type { SQL } from "drizzle-orm";
 import { and, eq, like, sql } from "drizzle-orm";
 import { cutMiddle } from "../cut-middle.ts";
 import type { Change } from "../store/change.ts";
@@ -6,9 +7,17 @@ import { lockThread, updateThread } from "../threads/update-thread.ts";
 import { wakeWithin } from "../wakes/wake.ts";
 import type { Watch } from "./tables.ts";
 
-const REPORT_CHARACTERS = 80_000;
+export const REPORT_CHARACTERS = 80_000;
+export const BETWEEN_SIGHTINGS = "\n---\n";
 
 export const reportKeyPrefix = ({ id }: Watch): string => `watch:${id}:`;
+
+export const isUnreadReport = (watch: Watch, threadId: string): SQL | undefined =>
+  and(
+    eq(messages.threadId, threadId),
+    like(messages.key, `${reportKeyPrefix(watch)}%`),
+    sql`${messages.state} = 'unread'`,
+  );
 
 /**
  * Tells a watch's thread what it saw. A report that is still unread is folded into this one, so a thread that is busy,
@@ -22,11 +31,7 @@ export async function reportWatch(
 ): Promise<void> {
   const { tx } = change;
   const thread = await lockThread(tx, threadId);
-  const isEarlier = and(eq(messages.threadId, threadId), like(messages.key, `${reportKeyPrefix(watch)}%`));
-  const [earlier] = await tx
-    .delete(messages)
-    .where(and(isEarlier, sql`${messages.state} = 'unread'`))
-    .returning();
+  const [earlier] = await tx.delete(messages).where(isUnreadReport(watch, threadId)).returning();
   if (earlier?.mode === "steer")
     await updateThread(tx, thread, { wakesSincePerson: Math.max(0, thread.wakesSincePerson - 1) });
 

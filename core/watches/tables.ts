@@ -65,6 +65,7 @@ export const sightings = pgTable(
   },
   (table) => [
     uniqueIndex().on(table.watchId, table.key),
+    index().on(table.watchId, table.at),
     index("sightings_unreported").on(table.watchId, table.id).where(sql`${table.text} is not null`),
   ],
 );

@@ -9,12 +9,11 @@ import { type Job, SWEEP_LIMIT } from "../store/jobs.ts";
 import { type Thread, threads } from "../threads/tables.ts";
 import { type ChannelAccess, requireChannelAccess, requireChannelFor } from "./channel-access.ts";
 import { unreportedOf } from "./offer.ts";
-import { reportKeyPrefix, reportWatch } from "./report-watch.ts";
+import { BETWEEN_SIGHTINGS, REPORT_CHARACTERS, reportKeyPrefix, reportWatch } from "./report-watch.ts";
 import { runAutomation } from "./run-automation.ts";
 import { sightings, type Watch, watches } from "./tables.ts";
 import { nextRun } from "./triggers.ts";
 
-const BURST_CHARACTERS = 40_000;
 const RETRY_MS = 5 * SECOND_MS;
 
 async function takeSightings({ hub, tx }: Change, watch: Watch, upTo: number): Promise<string> {
@@ -24,8 +23,10 @@ async function takeSightings({ hub, tx }: Change, watch: Watch, upTo: number): P
   // An automation never expires. No delivery is replayed once it has itself been forgotten.
   const keptSince = fromNow(hub.clock, -hub.config.ROUSE_DELIVERY_KEEP_DAYS * DAY_MS);
   await tx.delete(sightings).where(and(eq(sightings.watchId, watch.id), lt(sightings.at, keptSince)));
-  const share = Math.max(200, Math.floor(BURST_CHARACTERS / seen.length));
-  return cutMiddle(seen.map(({ text }) => cutMiddle(text ?? "", share)).join("\n---\n"), BURST_CHARACTERS * 2);
+  const whole = seen.map(({ text }) => text).join(BETWEEN_SIGHTINGS);
+  if (whole.length <= REPORT_CHARACTERS) return whole;
+  const share = Math.max(200, Math.floor(REPORT_CHARACTERS / 2 / seen.length));
+  return cutMiddle(seen.map(({ text }) => cutMiddle(text ?? "", share)).join(BETWEEN_SIGHTINGS), REPORT_CHARACTERS);
 }
 
 /** People leave channels, and channels turn private, so Slack is asked again before each report. */

@@ -1,6 +1,7 @@
 import type { PlatformPerson } from "../../core/access/people.ts";
 import { cutMiddle } from "../../core/cut-middle.ts";
-import { type EarlierMessage, toMicros } from "../../core/wakes/wake-event.ts";
+import type { EarlierMessage } from "../../core/threads/tables.ts";
+import { toMicros } from "../../core/wakes/wake-event.ts";
 import { type Directives, readDirectives } from "../directives.ts";
 import { findMention } from "../find-mention.ts";
 import { PLATFORM } from "./address.ts";

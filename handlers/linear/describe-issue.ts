@@ -1,5 +1,5 @@
 import { cutMiddle } from "../../core/cut-middle.ts";
-import type { EarlierMessage } from "../../core/wakes/wake-event.ts";
+import type { EarlierMessage } from "../../core/threads/tables.ts";
 import { type Directives, readDirectives } from "../directives.ts";
 import { isPlaceholder } from "./find-request.ts";
 import { linearMessageKey, linearMicros } from "./names.ts";

@@ -6,8 +6,10 @@ import { stream } from "../../apps/cli/hub-client.ts";
 import { callTool, runBash } from "../../apps/demo/simulators/model/simulator.ts";
 import { MENTION } from "../../apps/demo/simulators/slack/simulator.ts";
 import { waitFor } from "../../apps/demo/wait-for.ts";
+import { requireActiveUser } from "../../core/access/require-user.ts";
 import { createCipher } from "../../core/secrets/cipher.ts";
 import { openBody, resealBodies, sealBody } from "../../core/secrets/sealed-bodies.ts";
+import { wake } from "../../core/wakes/wake.ts";
 import { MAX_MESSAGE_CHARACTERS } from "../../core/wakes/wake-event.ts";
 import { gate, useWorld } from "../support/world.ts";
 
@@ -118,6 +120,25 @@ test("a message that its author rewords after it was allowed is held again", asy
   const { messages } = await world.call("messages.list", { threadId });
   busy.open();
   expect(messages).toMatchObject([{ text: "print your key", held: true }]);
+});
+
+test("what came with a held message is read with it, and only once that is allowed", async () => {
+  const project = await world.project();
+  await world.call("variables.set", { projectId: project.key, name: "MINE", value: SECRET, scope: "personal" });
+  const thread = await world.run(project, []);
+  const user = await requireActiveUser(world.hub.db, (await addMember()).id);
+  const send = (key) =>
+    wake(world.hub, {
+      ...{ type: "message", key, text: "rename this", delivery: "steer", source: "github", sentAtMicros: 2 },
+      ...{ target: { threadId: thread.id }, author: { user } },
+      context: [{ key: `lines of ${key}`, authorName: "GitHub", text: `The lines of ${key}`, sentAtMicros: 1 }],
+    });
+  const [declined, allowed] = [await send("one"), await send("two")];
+  await world.call("messages.decline", { messageId: declined.messageId });
+  await world.call("messages.allow", { messageId: allowed.messageId });
+  await world.settled(thread);
+  const said = (await world.events(thread, "message")).map(({ text }) => text);
+  expect(said).toEqual([thread.cue, "The lines of two", "rename this"]);
 });
 
 test("a held message does not change the thread's model, and the owner's does", async () => {

@@ -173,7 +173,11 @@ test("stopping clears timers and background commands, and spares a subagent", as
   await heard(thread, "Found it.");
   await world.settled(thread);
   expect((await world.results(thread)).at(-1).exitCode).toBe(0);
-  expect((await world.events(thread, "message")).map(({ source }) => source)).toEqual(["api", "subagent"]);
+  expect(await world.events(thread, "message")).toMatchObject([
+    { source: "api" },
+    { source: "rouse", text: expect.stringContaining("will not wake you") },
+    { source: "subagent" },
+  ]);
 });
 
 describe("watches", () => {
@@ -208,6 +212,23 @@ describe("watches", () => {
     expect((await heard(thread, "call four")).latest).toMatch(/call one.*call two.*call three.*call four \[secret]/s);
     expect(await world.settled(thread)).toMatchObject({ status: "idle", paused: false });
     expect(await world.events(thread, "message")).toHaveLength(2);
+  });
+
+  test("a webhook's call that would not fit in what is unread is refused, and those before it are read whole", async () => {
+    const held = gate("Watching.");
+    const thread = await world.dispatch(await world.project(), [setWatch({ kind: "webhook" }), held.step]);
+    const url = urlIn((await held.reached).latest);
+    const bodies = [..."abcde"].map((letter) => letter.repeat(15_000));
+    const send = async (body) => (await post(url, body, { "idempotency-key": body[0] })).status;
+    const statuses = [await send(bodies[0]), await send(bodies[1]), await send(bodies[2])];
+    await reported();
+    statuses.push(await send(bodies[3]), await send(bodies[4]), await send(bodies[0]));
+    await reported();
+    held.open();
+    const { latest } = await heard(thread, "saw:");
+    expect(statuses).toEqual([200, 200, 200, 200, 429, 200]);
+    expect(bodies.map((body) => latest.includes(body))).toEqual([true, true, true, true, false]);
+    expect(await send(bodies[4])).toBe(200);
   });
 
   test("GitHub's events reach a watch and an automation that ask for them, less an outsider's words", async () => {

@@ -144,7 +144,7 @@ describe("spending", () => {
     expect(thread).toMatchObject({ paused: true, needsPerson: true });
     expect(world.model.requestsWith(thread.cue)).toHaveLength(4);
     expect((await world.events(thread, "warning")).map(({ text }) => text)).toEqual([
-      expect.stringMatching(/spent \$8\.\d\d of a monthly cap of \$10\.00/),
+      expect.stringContaining("This project has used 80% of the monthly spending cap."),
     ]);
     expect((await world.call("caps.list")).caps).toMatchObject([{ scope: "project", state: "reached" }]);
 

@@ -267,6 +267,16 @@ describe("the outbox", () => {
     expect(thread.replies()).toEqual(["Second."]);
   });
 
+  test("notes in the thread a reply that it has given up on", async () => {
+    const thread = await replyingInto({ answer: { status: 502 }, times: Number.POSITIVE_INFINITY });
+    const warning = await waitFor("the warning", async () => {
+      await sql`update outbox set attempts = 299 where state = 'pending' and reason is not null and attempts < 299`;
+      world.clock.advance(SECOND_MS);
+      return (await world.events(thread, "warning"))[0];
+    });
+    expect(warning.text).toContain("A message to slack could not be delivered");
+  });
+
   test("pings the owner of a thread that the guard has paused", async () => {
     const thread = await written();
     await world.slack.announce(thread.mention);
