@@ -24,6 +24,22 @@ export async function findClaim(
   return claim;
 }
 
+/** Whether this thread's machine brought all of these commits, on whichever of its branches. */
+export async function areOwnCommits(
+  db: Queryable,
+  { machineId }: Thread,
+  repository: string,
+  commits: string[],
+): Promise<boolean> {
+  if (commits.length === 0) return true;
+  const claims = await db
+    .select({ commits: branches.commits })
+    .from(branches)
+    .innerJoin(threads, eq(threads.id, branches.threadId))
+    .where(and(eq(threads.machineId, machineId), eq(branches.repository, repository)));
+  return new Set(commits).isSubsetOf(new Set(claims.flatMap((claim) => claim.commits)));
+}
+
 /** An existing claim keeps its kind, and its commits are added to. */
 export async function saveClaim(db: Queryable, claim: Claim): Promise<void> {
   const target = [branches.threadId, branches.repository, branches.name];

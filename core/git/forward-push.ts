@@ -1,7 +1,7 @@
 import type { Hub } from "../hub.ts";
 import { notePush } from "../pull-requests/ownership.ts";
 import { runProgram, startProgram, succeeded } from "../run-program.ts";
-import { dropClaim, saveClaim } from "./branch-claims.ts";
+import { areOwnCommits, dropClaim, saveClaim } from "./branch-claims.ts";
 import { endFirstPush, noteFirstPush } from "./first-pushes.ts";
 import type { GitAccess } from "./git-access.ts";
 import { gitEnvironment } from "./git-environment.ts";
@@ -53,11 +53,10 @@ export async function forwardPush(
     isBranch && to ? listCommits(to, "--not", "--branches") : [],
     isBranch && to !== undefined && containsSecret(access, env, to),
   ]);
-  const own = new Set(claim?.commits);
   const refusal = refusePush({
     ...facts,
     isDeletion: to === undefined,
-    dropsOthersCommits: dropped.some((commit) => !own.has(commit)),
+    dropsOthersCommits: !(await areOwnCommits(hub.db, thread, repository.name, dropped)),
     containsSecret: hasSecret || access.masker.mask(ref) !== ref,
   });
   if (refusal) throw new Error(refusal);

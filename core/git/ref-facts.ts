@@ -18,11 +18,11 @@ export async function findRefFacts(
   const isBranch = ref.startsWith(BRANCH_PREFIX);
   const name = ref.slice(BRANCH_PREFIX.length);
   const exists = isBranch && mirror.branches.has(name);
+  const known = await findClaim(hub.db, thread, repository.name, name);
   const [claim, isProtected] = await Promise.all([
-    findClaim(hub.db, thread, repository.name, name).then(
-      (known) => known ?? (exists ? claimIfPointedAt(hub, thread, repository, name) : undefined),
-    ),
-    exists && !repository.url && hub.codeHost?.isProtected(repository.name, name),
+    known ?? (exists ? claimIfPointedAt(hub, thread, repository, name) : undefined),
+    // One rule over all branches makes each of them protected. A thread's own is left to the code host's rules.
+    exists && !repository.url && !known?.isCreator && hub.codeHost?.isProtected(repository.name, name),
   ]);
   const facts: RefFacts = {
     trust: thread.trust,

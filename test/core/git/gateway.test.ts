@@ -42,6 +42,18 @@ describe("a thread may", () => {
     expect(await repository.commitOf("own")).toBeUndefined();
   });
 
+  test("add to its own branch under a ruleset that protects every branch", async () => {
+    repository.protectedBranches.add("ruled");
+    await succeeds(`${branch("ruled")} && git push -q && ${commit("more")} && git push -q`);
+  });
+
+  test("rebase away the commits of its other branch, once that is merged and gone", async () => {
+    await succeeds(`${branch("lower")} && git push -q && git switch -qc upper && ${commit("upper")} && git push -q`);
+    await repository.git("update-ref", "-d", "refs/heads/lower");
+    await succeeds("git rebase -q --onto origin/HEAD lower && git push -qf");
+    expect(await repository.git("log", "--format=%s", "trunk..upper")).toBe("upper");
+  });
+
   test("fetch what was pushed a moment ago, and rebase its branch on it", async () => {
     await succeeds(`${branch("rebased")} && git push -q`);
     const tip = await repository.commit({ "new.txt": "new\n" });
@@ -95,10 +107,10 @@ describe("the gateway refuses", () => {
     isRefused(`git fetch -q; ${branch("try")} && git push origin ${refspec}`, reason),
   );
 
-  test("a branch of its own that has become protected", async () => {
-    await succeeds(`${branch("guarded")} && git push -q`);
-    repository.protectedBranches.add("guarded");
-    await isRefused(`${commit("more")} && git push`, /protected/);
+  test("a protected branch", async () => {
+    repository.protectedBranches.add("theirs");
+    await isRefused(`${branch("guarded")} && git push origin +HEAD:theirs`, /protected/);
+    repository.protectedBranches.clear();
   });
 
   test("another thread's branch", async () => {
