@@ -1,5 +1,6 @@
-import { eq } from "drizzle-orm";
+import { and, eq } from "drizzle-orm";
 import { type Address, addressKey } from "../../core/outbox/outgoing.ts";
+import { outbox } from "../../core/outbox/tables.ts";
 import type { Queryable, Transaction } from "../../core/store/database.ts";
 import { turnDestinations } from "../../core/threads/progress.ts";
 import { threads } from "../../core/threads/tables.ts";
@@ -62,4 +63,11 @@ export async function isTurnRunning(db: Queryable, address: Address): Promise<bo
   if (!found) return false;
   const { thread } = found;
   return thread.isDue || (thread.openTurn !== null && turnDestinations(thread).some((to) => addressKey(to) === key));
+}
+
+/** Whether the words that end a turn wait to be sent here. They are stored together with its last progress. */
+export async function isEndingQueued(db: Queryable, address: Address): Promise<boolean> {
+  const isQueued = and(eq(outbox.lane, addressKey(address)), eq(outbox.state, "pending"));
+  const queued = await db.select({ item: outbox.item }).from(outbox).where(isQueued);
+  return queued.some(({ item }) => item.type === "reply" || (item.type === "notice" && item.outcome));
 }

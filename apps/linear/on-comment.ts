@@ -7,7 +7,7 @@ import { readLinearText } from "../../handlers/linear/read-text.ts";
 import { hearComment } from "../../handlers/linear/utterance.ts";
 import type { LinearConnection } from "./connection.ts";
 import { findCommentsAddress, findLinearConversation } from "./conversations.ts";
-import { passOn } from "./pass-on.ts";
+import { findObjection, passOn } from "./pass-on.ts";
 
 export async function onComment(linear: LinearConnection, event: CommentEvent): Promise<WakeOutcome> {
   const { hub, directory } = linear;
@@ -25,7 +25,7 @@ export async function onComment(linear: LinearConnection, event: CommentEvent): 
   const heard = hearComment(comment, bot);
   if ("decision" in heard) return heard;
   if (heard.isMention || (await findLinearConversation(hub.db, conversation)))
-    return passOn(linear, heard, conversation);
+    return (await findObjection(linear, heard.authorId)) ?? passOn(linear, heard, conversation);
   return {
     decision: comment.parentId ? "park" : "ignore",
     reason: "Nobody has asked for the agent in this conversation",

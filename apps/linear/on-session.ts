@@ -8,7 +8,7 @@ import { findConversation } from "../../core/wakes/conversations.ts";
 import { deliveries } from "../../core/wakes/tables.ts";
 import type { Verdict, WakeOutcome } from "../../core/wakes/wake-event.ts";
 import { findRequest } from "../../handlers/linear/find-request.ts";
-import { issueIdOf, rootCommentIdOf, type SessionEvent } from "../../handlers/linear/payloads.ts";
+import { creatorIdOf, issueIdOf, rootCommentIdOf, type SessionEvent } from "../../handlers/linear/payloads.ts";
 import { ANSWERED_IN_COMMENT } from "../../handlers/linear/to-activity.ts";
 import { hearPrompt, hearRequest } from "../../handlers/linear/utterance.ts";
 import { createActivity } from "./activities.ts";
@@ -36,7 +36,8 @@ async function turnDown({ api }: LinearConnection, sessionId: string, verdict: V
 
 async function takeUp(linear: LinearConnection, event: SessionEvent): Promise<WakeOutcome> {
   const { hub, api, directory } = linear;
-  const { id, creatorId = event.agentSession.creator?.id } = event.agentSession;
+  const { id } = event.agentSession;
+  const creatorId = creatorIdOf(event);
   const issueId = issueIdOf(event);
   if (!issueId) return turnDown(linear, id, { decision: "ignore", reason: "The agent works only on issues" });
   if (!creatorId) return turnDown(linear, id, { decision: "ignore", reason: "No person asked for this" });

@@ -47,15 +47,13 @@ async function gather(linear: LinearConnection, heard: Utterance, address: Addre
   return { around: { handle: bot.handle, start, context, ...files } satisfies Surroundings, issue };
 }
 
-/** Wakes a conversation's thread with what someone said. `issue` spares a request where the caller has it. */
+/** Wakes a conversation's thread with the words of someone to whom there is no objection. `known` spares a request. */
 export async function passOn(
   linear: LinearConnection,
   heard: Utterance,
   address: Address,
   known?: LinearIssue,
 ): Promise<WakeOutcome> {
-  const objection = await findObjection(linear, heard.authorId);
-  if (objection) return objection;
   const person = await linear.directory.person(heard.authorId);
   const { around, issue } = await gather(linear, heard, address, known);
 

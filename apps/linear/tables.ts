@@ -19,6 +19,8 @@ export const linearConversations = pgTable("linear_conversations", {
   /** The issue was delegated, and has yet to be moved to started. */
   awaitsStart: boolean().notNull().default(false),
   hasCommented: boolean().notNull().default(false),
+  /** The last activity that the outbox sent leaves the session looking busy. */
+  isWorking: boolean().notNull().default(false),
   /** What the issue and the session already link to. */
   linkedUrls: text().array().notNull().default([]),
   /** The last message that was dealt with while there was no thread, whose inbox would have known its second copy. */

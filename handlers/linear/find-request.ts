@@ -1,5 +1,5 @@
 import { linearMicros } from "./names.ts";
-import { authorIdOf, type LinearComment, rootCommentIdOf, type SessionEvent } from "./payloads.ts";
+import { authorIdOf, creatorIdOf, type LinearComment, rootCommentIdOf, type SessionEvent } from "./payloads.ts";
 import { type LinearBot, readLinearText } from "./read-text.ts";
 
 /** Linear's flag for it is not public, so its wording is all there is to go by. */
@@ -7,7 +7,7 @@ export const isPlaceholder = (body: string): boolean => body.startsWith("This th
 
 /** The comment that asked for a new session, as it read at the time where the event says. None for a delegation. */
 export function findRequest(event: SessionEvent, comments: LinearComment[], bot: LinearBot): LinearComment | undefined {
-  const { comment, sourceCommentId, creatorId, createdAt = event.createdAt } = event.agentSession;
+  const { comment, sourceCommentId, createdAt = event.createdAt } = event.agentSession;
   const source = comments.find(({ id }) => id === sourceCommentId);
   if (source) return source;
   if (!comment || isPlaceholder(comment.body)) return undefined;
@@ -19,7 +19,7 @@ export function findRequest(event: SessionEvent, comments: LinearComment[], bot:
     (candidate) =>
       candidate.parentId === rootCommentIdOf(event) &&
       !previous.has(candidate.id) &&
-      authorIdOf(candidate) === creatorId &&
+      authorIdOf(candidate) === creatorIdOf(event) &&
       linearMicros(candidate.createdAt) <= linearMicros(createdAt) &&
       readLinearText(candidate.body, bot).isMention,
   );

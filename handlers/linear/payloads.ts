@@ -84,3 +84,6 @@ export interface LinearIssue {
   /** Oldest first. */
   comments: LinearComment[];
 }
+
+export const creatorIdOf = ({ agentSession }: SessionEvent): string | undefined =>
+  agentSession.creatorId ?? agentSession.creator?.id;

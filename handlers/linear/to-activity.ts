@@ -37,6 +37,12 @@ export function toProgressActivities({ turn, state, thought, actions, waitingOn 
   return activities;
 }
 
+/** Closes a session whose turn has ended with nothing to say. */
+export function toSilentEnding({ waitingOn }: Progress, isAsking: boolean): Activity {
+  if (isAsking) return { type: "elicitation", body: "My question above still stands." };
+  return { type: "response", body: waitingOn.join("\n") || "Nothing to add." };
+}
+
 /** A session's state is that of its last activity, so while a turn runs only its own ending may sound final. */
 export function toActivity(item: Words, isTurnRunning: boolean): Extract<Activity, { body: string }> {
   const passing = isTurnRunning ? "thought" : "response";

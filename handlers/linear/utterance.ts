@@ -5,7 +5,7 @@ import { type Surroundings, toWakeEvents } from "../directives-to-wakes.ts";
 import { readDelegation, toEarlierMessages } from "./describe-issue.ts";
 import { isPlaceholder } from "./find-request.ts";
 import { linearMessageKey, linearMicros } from "./names.ts";
-import { authorIdOf, type LinearComment, type LinearIssue, type SessionEvent } from "./payloads.ts";
+import { authorIdOf, creatorIdOf, type LinearComment, type LinearIssue, type SessionEvent } from "./payloads.ts";
 import { type LinearBot, type LinearText, readLinearText } from "./read-text.ts";
 import { isFromElsewhere } from "./standing.ts";
 
@@ -41,8 +41,8 @@ export function hearRequest(
   issue: LinearIssue,
   bot: LinearBot,
 ): Utterance | Verdict {
-  const { id, createdAt = event.createdAt, creatorId, creator } = event.agentSession;
-  const authorId = creatorId ?? creator?.id ?? "";
+  const { id, createdAt = event.createdAt } = event.agentSession;
+  const authorId = creatorIdOf(event) ?? "";
   if (request) {
     const heard = hearComment({ ...request, userId: authorIdOf(request) ?? authorId }, bot);
     // Someone else's comment is not the creator's to direct with, nor theirs to be named in.

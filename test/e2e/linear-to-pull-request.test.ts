@@ -8,6 +8,8 @@ import { storeAttachment } from "../../core/attachments/attachments.ts";
 import { HOUR_MS } from "../../core/clock.ts";
 import { post } from "../../core/outbox/post.ts";
 import { inChange } from "../../core/store/change.ts";
+import { findConversation } from "../../core/wakes/conversations.ts";
+import { wake } from "../../core/wakes/wake.ts";
 import { linearConversation } from "../../handlers/linear/names.ts";
 import { drained, HUB_URL, openIssue, quiet, reasonFor, threadsOf, useLinearWorld } from "../support/linear.ts";
 import { gate } from "../support/world.ts";
@@ -276,6 +278,24 @@ test("progress shows while a command runs, and the stop signal ends it with one 
   await drained(world);
   expect(linear.answers(session)).toEqual([response("Stopped."), response("Stopped.")]);
   expect(issue.state).toBe(STATES.inReview);
+});
+
+test.each([
+  ["Looked.", "response"],
+  ["Which one?", "elicitation"],
+])("after %j, a turn on news that ends in silence closes the session again (%s)", async (answer, type) => {
+  const { linear, hub } = world;
+  const held = gate("");
+  const { issue, thread } = await openIssue(world, { description: world.cue([answer, held.step]) });
+  const session = await linear.delegate(issue);
+  await quiet(world, thread);
+  const { threadId } = await findConversation(hub.db, linearConversation(issue.id, session.comment.id));
+  await wake(hub, { type: "news", key: "merged", target: { threadId }, source: "github", text: "It was merged." });
+  await waitFor("the session to reopen", () => session.activities.at(-1).type === "thought");
+  held.open();
+  await quiet(world, thread);
+  expect(session.activities.at(-1).type).toBe(type);
+  expect(linear.answers(session)).toHaveLength(2);
 });
 
 test("a reply that is delivered before its session is read after it", async () => {
