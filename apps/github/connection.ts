@@ -1,6 +1,7 @@
 import { DAY_MS, MINUTE_MS } from "../../core/clock.ts";
 import type { Hub } from "../../core/hub.ts";
 import { type Account, isBot } from "../../handlers/github/objects.ts";
+import { type BranchRules, readBranchRules } from "./branch-rules.ts";
 import { orIfRefused } from "./errors.ts";
 import { createInstallations, type Installations } from "./installations.ts";
 import { remember } from "./remember.ts";
@@ -18,11 +19,8 @@ export interface GitHub extends Installations {
   couldWrite(repository: string, login: string): Promise<boolean>;
   /** By numeric id, which outlasts a change of login. */
   profile(repository: string, id: string): Promise<{ login?: string; name?: string | null; email?: string | null }>;
-  /** What must hold before a merge into a branch, from its protection and its rulesets, each of which may limit the methods. */
-  branchRules(
-    repository: string,
-    branch: string,
-  ): Promise<{ requiredChecks: string[]; hasQueue: boolean; methodLists: string[][] }>;
+  /** May be a minute old. */
+  branchRules(repository: string, branch: string): Promise<BranchRules>;
 }
 
 export function connectGitHub(hub: Hub, settings: GitHubSettings): GitHub {
@@ -43,32 +41,6 @@ export function connectGitHub(hub: Hub, settings: GitHubSettings): GitHub {
     return (await octokit.users.getById({ account_id: Number(id) }).catch(orIfRefused("NOT_FOUND")))?.data ?? {};
   }
 
-  async function branchRules(repository: string, branch: string) {
-    const { octokit, owner, repo } = await access(repository, "observe");
-    // A plan without rulesets refuses to list them.
-    const [protection, rules = []] = await Promise.all([
-      octokit.repos.getBranch({ owner, repo, branch }).then(({ data }) => data.protection, orIfRefused("NOT_FOUND")),
-      octokit
-        .paginate(octokit.repos.getBranchRules, { owner, repo, branch, per_page: 100 })
-        .catch(orIfRefused("NOT_FOUND", "FORBIDDEN")),
-    ]);
-    const ruled = rules.flatMap((rule) =>
-      rule.type === "required_status_checks" ? (rule.parameters?.required_status_checks ?? []) : [],
-    );
-    const methodLists = rules.flatMap((rule) =>
-      rule.type === "pull_request" && rule.parameters?.allowed_merge_methods
-        ? [rule.parameters.allowed_merge_methods]
-        : [],
-    );
-    return {
-      requiredChecks: [
-        ...new Set([...(protection?.required_status_checks?.contexts ?? []), ...ruled.map(({ context }) => context)]),
-      ],
-      hasQueue: rules.some(({ type }) => type === "merge_queue"),
-      methodLists,
-    };
-  }
-
   return {
     ...installations,
     hub,
@@ -77,6 +49,8 @@ export function connectGitHub(hub: Hub, settings: GitHubSettings): GitHub {
     canWrite,
     couldWrite: remember(hub.clock, MINUTE_MS, canWrite),
     profile: remember(hub.clock, 5 * MINUTE_MS, profile),
-    branchRules: remember(hub.clock, MINUTE_MS, branchRules),
+    branchRules: remember(hub.clock, MINUTE_MS, (repository: string, branch: string) =>
+      readBranchRules(installations, repository, branch),
+    ),
   };
 }

@@ -5,15 +5,25 @@ import { isBot } from "../../handlers/github/objects.ts";
 import { commentObject, inlineObject, type Remark, reviewObject } from "../../handlers/github/remarks.ts";
 import type { GitHub } from "./connection.ts";
 
-/** The reviews and inline comments of a pull request. One that its author has not submitted yet is left out. */
-export async function fetchReviews(github: GitHub, { repository, number }: PullName): Promise<Remark[]> {
+/** The reviews and inline comments of a pull request, as GitHub gives them. */
+export async function listReviews(github: GitHub, { repository, number }: PullName) {
   const { octokit, owner, repo } = await github.access(repository, "observe");
   const pull = { owner, repo, pull_number: number, per_page: 100 };
   const [reviews, inline] = await Promise.all([
-    octokit.paginate(octokit.pulls.listReviews, pull).then(z.array(reviewObject).parse),
-    octokit.paginate(octokit.pulls.listReviewComments, pull).then(z.array(inlineObject).parse),
+    octokit.paginate(octokit.pulls.listReviews, pull),
+    octokit.paginate(octokit.pulls.listReviewComments, pull),
   ]);
-  return [...reviews.filter(({ verdict }) => verdict !== "pending"), ...inline];
+  return { reviews, inline };
+}
+
+/** The same as remarks. A review that its author has not submitted yet is left out. */
+export async function fetchReviews(github: GitHub, name: PullName): Promise<Remark[]> {
+  const { reviews, inline } = await listReviews(github, name);
+  const submitted = z
+    .array(reviewObject)
+    .parse(reviews)
+    .filter(({ verdict }) => verdict !== "pending");
+  return [...submitted, ...z.array(inlineObject).parse(inline)];
 }
 
 /** All that has been said on an issue or a pull request, oldest first, less the asides. */

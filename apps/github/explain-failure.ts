@@ -3,6 +3,7 @@ import { describeError } from "../../core/errors.ts";
 import type { Masker } from "../../core/secrets/masker.ts";
 import { failingPart } from "../../handlers/github/failing-part.ts";
 import type { CheckRunObject } from "../../handlers/github/objects.ts";
+import { ACTIONS_APP } from "../../handlers/github/workflows.ts";
 import type { GitHub } from "./connection.ts";
 import type { ReadCheck } from "./read-checks.ts";
 
@@ -13,7 +14,7 @@ const OUTPUT_CHARACTERS = 3000;
 
 /** Only GitHub Actions keeps its logs on GitHub. Such a check run has the id of its job. */
 export const isActionsJob = (source: ReadCheck["source"]): source is CheckRunObject =>
-  "status" in source && (source.app?.slug ?? "github-actions") === "github-actions";
+  "status" in source && (source.app?.slug ?? ACTIONS_APP) === ACTIONS_APP;
 
 /** The end of a job's log, with secrets masked before anything is cut from it. */
 export async function readLog(github: GitHub, masker: Masker, repository: string, job_id: number): Promise<string> {

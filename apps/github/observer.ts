@@ -19,18 +19,6 @@ import { readPull } from "./read-pull.ts";
 const MAX_EXPLAINED = 5;
 const LOG_CHARACTERS = 6000;
 
-/** A suite that is queued with no runs stays so for ever, and does not count. */
-async function hasSuiteInProgress(github: GitHub, { repository, headSha: ref }: PullSnapshot): Promise<boolean> {
-  const { octokit, owner, repo } = await github.access(repository, "observe");
-  const answer = await octokit.checks
-    .listSuitesForRef({ owner, repo, ref, per_page: 100 })
-    .catch(orIfRefused("NOT_FOUND"));
-  return (
-    answer?.data.check_suites.some((suite) => suite.status === "in_progress" && suite.latest_check_runs_count > 0) ??
-    false
-  );
-}
-
 async function explainFailures(
   github: GitHub,
   threadId: string,
@@ -68,10 +56,11 @@ export function createObserver(github: GitHub): Observer {
       const all = read.map(({ check }) => check);
       const looksGreen = all.length > 0 && all.every(({ state }) => state === "passed");
       const isNews = !known.isGreenTold || known.headSha !== pull.headSha;
-      const seen = {
-        pull,
-        checks: { all, missing, hasMoreToCome: looksGreen && isNews && (await hasSuiteInProgress(github, pull)) },
-      };
+      const hasMoreToCome = looksGreen && isNews && read.some(({ suiteStatus }) => suiteStatus === "in_progress");
+      const inUnendedSuites = read.flatMap(({ check, suiteStatus = "completed" }) =>
+        suiteStatus === "completed" ? [] : check,
+      );
+      const seen = { pull, checks: { all, missing, hasMoreToCome, inUnendedSuites } };
       const untold = untoldFailures(known, seen);
       const failures = read.filter(({ check }) => untold.includes(check));
       return failures.length > 0

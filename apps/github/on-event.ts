@@ -1,13 +1,16 @@
 import { and, eq, or, sql } from "drizzle-orm";
 import { pullRequests } from "../../core/git/tables.ts";
 import { isRunning } from "../../core/pull-requests/checks.ts";
+import { retryGrants } from "../../core/pull-requests/merges-job.ts";
 import { noteCheck } from "../../core/pull-requests/note-check.ts";
+import { noteDequeue } from "../../core/pull-requests/note-dequeue.ts";
 import { BATCH_MS } from "../../core/pull-requests/plan-look.ts";
 import { isOpenIn } from "../../core/pull-requests/records.ts";
 import { scheduleLooks, scheduleRechecks } from "../../core/pull-requests/schedule-looks.ts";
 import { noteBranchMoved } from "../../core/snapshots/schedule.ts";
 import type { Delivery } from "../../core/wakes/tables.ts";
 import type { Verdict, WakeOutcome } from "../../core/wakes/wake-event.ts";
+import { toSnapshot } from "../../handlers/github/objects.ts";
 import { envelope, type GitHubEvent } from "../../handlers/github/read-event.ts";
 import type { GitHub } from "./connection.ts";
 import { onPull } from "./on-pull.ts";
@@ -49,7 +52,10 @@ export async function onEvent(
       return onRemark(github, repository, event, sender, delivery);
     case "pull":
       return onPull(github, repository, event, sender, delivery);
+    case "dequeued":
+      return noteDequeue(hub, toSnapshot(repository.name, event.pull, hub.clock.now()), event.reason, delivery);
     case "check": {
+      if (!isRunning(event.check)) await retryGrants(hub, event.sha);
       const { thread, isDecisive } = await noteCheck(hub, repository.name, event.sha, event.check, delivery.id);
       if (!thread) return NOT_A_HEAD;
       const reason = isRunning(event.check) ? "A check started" : "A check passed, and others are still running";
@@ -61,8 +67,10 @@ export async function onEvent(
       const isWaiting = and(
         isOpenIn(repository.name),
         eq(pullRequests.headSha, event.sha),
-        eq(pullRequests.isGreenTold, false),
-        hasNoneRunning,
+        or(
+          and(eq(pullRequests.isGreenTold, false), hasNoneRunning),
+          sql`cardinality(${pullRequests.awaitedReruns}) > 0`,
+        ),
       );
       return (await scheduleLooks(hub, isWaiting, BATCH_MS, delivery.id)) > 0
         ? batched("The checks")

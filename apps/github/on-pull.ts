@@ -2,6 +2,7 @@ import { and, eq } from "drizzle-orm";
 import { findAccount } from "../../core/access/people.ts";
 import { users } from "../../core/access/tables.ts";
 import type { PullSnapshot } from "../../core/git/code-host.ts";
+import { retryGrants } from "../../core/pull-requests/merges-job.ts";
 import { pullKey } from "../../core/pull-requests/names.ts";
 import { noteMerge } from "../../core/pull-requests/note-merge.ts";
 import { findPull, isPull } from "../../core/pull-requests/records.ts";
@@ -69,6 +70,7 @@ export async function onPull(
   const pull = toSnapshot(repository.name, told, hub.clock.now());
   const unowned = ignored("No thread owns the pull request");
   if (pull.state === "merged") return (await noteMerge(hub, pull)) ?? unowned;
+  if (action === "ready_for_review") await retryGrants(hub, pull.headSha);
   const review = CALLS_FOR_REVIEW.includes(action) ? await reviewIfSet(github, repository, pull, sender) : undefined;
   if (review && review.decision !== "ignore") {
     await scheduleLooks(hub, isPull(pull));

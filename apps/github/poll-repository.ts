@@ -14,6 +14,7 @@ import {
   reviewObject,
 } from "../../handlers/github/remarks.ts";
 import type { GitHub } from "./connection.ts";
+import { listReviews } from "./discussion.ts";
 import { findKept } from "./kept-remarks.ts";
 import { fetchPull } from "./read-pull.ts";
 import { toDelivery } from "./receive.ts";
@@ -44,10 +45,7 @@ export async function pollRepository(github: GitHub, store: Intake, repository: 
   // Whatever is said moves the time of its issue, so a quiet repository takes one call.
   if (issues.length === 0) return since;
   const byNumber = new Map(issues.map((issue) => [issue.number, issue]));
-  const [comments, inline] = await Promise.all([
-    octokit.paginate(octokit.issues.listCommentsForRepo, query),
-    octokit.paginate(octokit.pulls.listReviewCommentsForRepo, query),
-  ]);
+  const comments = await octokit.paginate(octokit.issues.listCommentsForRepo, query);
   const deliver = (key: string, name: string, sender: unknown, payload: object) => {
     const body = JSON.stringify({ ...payload, sender, repository: { full_name: `${owner}/${repo}` } });
     return store(PLATFORM, toDelivery(`${POLLED}${key}`, name, body));
@@ -65,17 +63,16 @@ export async function pollRepository(github: GitHub, store: Intake, repository: 
       on("issues", "opened", issueObject.parse(issue).description, {});
       continue;
     }
-    for (const comment of inline.filter(({ pull_request_url }) => numberIn(pull_request_url) === number))
-      on("pull_request_review_comment", "created", inlineObject.parse(comment), { comment });
-    for (const review of await octokit.paginate(octokit.pulls.listReviews, {
-      owner,
-      repo,
-      pull_number: number,
-      per_page: 100,
-    }))
-      on("pull_request_review", "submitted", reviewObject.parse(review), { review });
-
     const name = { repository, number };
+    const { reviews, inline } = await listReviews(github, name);
+    for (const comment of inline) {
+      // It keeps the time at which it was drafted, though nobody could see it until its review was submitted.
+      const submittedAt = reviews.find(({ id }) => id === comment.pull_request_review_id)?.submitted_at;
+      const dated = inlineObject.parse({ ...comment, created_at: submittedAt ?? comment.created_at });
+      on("pull_request_review_comment", "created", dated, { comment });
+    }
+    for (const review of reviews) on("pull_request_review", "submitted", reviewObject.parse(review), { review });
+
     const owned = await findPull(hub.db, name);
     if (owned && owned.state !== "merged") await scheduleLooks(hub, isPull(name));
     if (!isReviewed || issue.state !== "open") continue;

@@ -3,6 +3,7 @@ import type { Review } from "../../core/pull-requests/tables.ts";
 import { COMMENT_CHARACTERS, markerOf, withMarker } from "../../handlers/github/render-outgoing.ts";
 import { type ChangedFile, renderReview } from "../../handlers/github/render-review.ts";
 import type { GitHub } from "./connection.ts";
+import { fetchReviews } from "./discussion.ts";
 import { orIfRefused } from "./errors.ts";
 
 /** Posts findings as one review, which neither approves nor blocks. */
@@ -10,9 +11,8 @@ export async function publishReview(github: GitHub, review: Review): Promise<voi
   const { octokit, owner, repo } = await github.access(review.repository, "pull_requests");
   const pull = { owner, repo, pull_number: review.number };
   const marker = review.threadId;
-  const posted =
-    review.attempts > 1 ? await octokit.paginate(octokit.pulls.listReviews, { ...pull, per_page: 100 }) : [];
-  if (posted.some(({ body }) => body?.includes(markerOf(marker)))) return;
+  const posted = review.attempts > 1 ? await fetchReviews(github, review) : [];
+  if (posted.some(({ body }) => body.includes(markerOf(marker)))) return;
 
   const publish = (files: ChangedFile[]) => {
     const { body, comments } = renderReview(review, files);

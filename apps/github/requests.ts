@@ -128,7 +128,8 @@ export async function prepareRequests(venue: Venue, requests: Heard[]) {
         source: PLATFORM,
         author: { person },
         sentAtMicros: toMicros(remark.createdAt ?? venue.at),
-        replyTo: githubAddress(name, remark.place?.topId),
+        // A turn has one answer, which each inline thread would get whole.
+        replyTo: githubAddress(name, requests.length > 1 ? undefined : remark.place?.topId),
       };
       outcomes.push(
         await make(change, {

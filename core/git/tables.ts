@@ -70,7 +70,9 @@ export const pullRequests = pgTable(
     /** It was taken up as it stood, so what the first look finds is background and no news. */
     isInherited: boolean().notNull().default(false),
     /** The failures at this head that the thread has been told of. */
-    toldFailures: jsonb().$type<Pick<Check, "id" | "slot">[]>().notNull().default([]),
+    toldFailures: jsonb().$type<Pick<Check, "id" | "slot" | "name">[]>().notNull().default([]),
+    /** The slots of failed jobs that the agent wants to run again, and cannot until their workflow has ended. */
+    awaitedReruns: text().array().notNull().default([]),
     isGreenTold: boolean().notNull().default(false),
     isConflictTold: boolean().notNull().default(false),
     redRounds: counter(),

@@ -26,6 +26,8 @@ export function describeNews(pull: OwnedPull, news: PullNews, explain: Explain):
       const absent = missing.length > 0 ? `\nRequired, but never started: ${listNames(missing)}.` : "";
       return `All checks passed on ${at}. ${all.length} ran: ${listNames(ordered.map(checkLabel))}.${absent}`;
     }
+    case "rerunnable":
+      return `A workflow has ended on ${at}, so these can now be run again: ${listNames(news.failures.map(checkLabel))}.`;
     case "failed": {
       const running = news.checks.all.filter(isRunning).map(checkLabel);
       return [

@@ -1,6 +1,6 @@
 import { and, eq, sql } from "drizzle-orm";
 import { fromNow, HOUR_MS, MINUTE_MS, SECOND_MS } from "../clock.ts";
-import { describeError, Refusal } from "../errors.ts";
+import { describeError, Refusal, RetryLater } from "../errors.ts";
 import { type OwnedPull, pullRequests } from "../git/tables.ts";
 import type { Hub } from "../hub.ts";
 import { type Change, inChange } from "../store/change.ts";
@@ -30,8 +30,16 @@ export interface Observer {
 const isDue = (hub: Hub) =>
   sql`coalesce(${pullRequests.heldUntil}, least(${pullRequests.lookAt}, ${pullRequests.recheckAt})) <= ${hub.clock.now().toISOString()}`;
 
+interface Look {
+  claimed: OwnedPull;
+  /** It asks for the checks too. */
+  isFull: boolean;
+  /** A delivery waits for what it finds. */
+  isUrgent: boolean;
+}
+
 /** Clears the times that this look answers, so that any which are set when it ends were asked for meanwhile. */
-function claim(hub: Hub, key: string): Promise<{ pull: OwnedPull; isFull: boolean } | undefined> {
+function claim(hub: Hub, key: string): Promise<Look | undefined> {
   return hub.db.transaction(async (tx) => {
     const isThis = eq(pullRequests.key, key);
     const [pull] = await tx
@@ -46,12 +54,12 @@ function claim(hub: Hub, key: string): Promise<{ pull: OwnedPull; isFull: boolea
       .update(pullRequests)
       .set({ ...held, lookAt: isFull ? null : pull.lookAt })
       .where(isThis);
-    return { pull: { ...pull, looks: held.looks }, isFull };
+    return { claimed: { ...pull, looks: held.looks }, isFull, isUrgent: isFull && pull.causes.length > 0 };
   });
 }
 
-async function look(hub: Hub, observer: Observer, claimed: OwnedPull, isFull: boolean): Promise<void> {
-  const seen = await observer.observe(claimed, { checks: isFull, isUrgent: isFull && claimed.causes.length > 0 });
+async function look(hub: Hub, observer: Observer, { claimed, isFull, isUrgent }: Look): Promise<void> {
+  const seen = await observer.observe(claimed, { checks: isFull, isUrgent });
   const [busyMs, restingMs] = await Promise.all([observer.intervalMs(true), observer.intervalMs(false)]);
   await inChange(hub, async (change) => {
     const { pull: before, thread } = (await lockPull(change, claimed)) ?? {};
@@ -89,15 +97,19 @@ async function look(hub: Hub, observer: Observer, claimed: OwnedPull, isFull: bo
     const outcomes = await tellNews(change, thread, pull, news, (check) => seen.explain?.(check));
     if (before.isChecking && !pull.isChecking) await reportRest(change, thread.id);
     if (answered.length > 0) await answerCauses(change, pull, answered, outcomes);
-    if (news.some(({ type }) => type === "passed")) await retryGrants(change, pull);
+    const hasNewResults = changedChecks(before.checks, pull.checks).some((check) => !isRunning(check));
+    if (hasNewResults || before.isDraft !== pull.isDraft) await retryGrants(hub, pull.headSha, change.tx);
     change.afterCommit(() => ringForLook(hub, pull.key, nextAt));
   });
 }
 
-async function afterFailure(change: Change, claimed: OwnedPull, error: unknown): Promise<void> {
+async function afterFailure(change: Change, { claimed, isUrgent }: Look, error: unknown): Promise<void> {
   const { clock } = change.hub;
   const { pull } = (await lockPull(change, claimed)) ?? {};
   if (pull?.looks !== claimed.looks) return;
+  // A hold would also stop the urgent looks that this one has made way for.
+  if (error instanceof RetryLater && !isUrgent)
+    return savePull(change, { ...pull, heldUntil: null, lookAt: earliest(pull.lookAt, fromNow(clock, error.delayMs)) });
   if (!(error instanceof Refusal)) {
     const unclearLooks = pull.unclearLooks + 1;
     const heldUntil = fromNow(clock, retryDelayMs(BACKOFF, unclearLooks, error));
@@ -119,11 +131,11 @@ export function looksJob(observer: Observer): Job {
     queue: LOOKS_QUEUE,
     concurrency: 8,
     async run(hub, key) {
-      const claimed = await claim(hub, key);
-      if (!claimed) return;
-      await look(hub, observer, claimed.pull, claimed.isFull).catch((err) => {
+      const due = await claim(hub, key);
+      if (!due) return;
+      await look(hub, observer, due).catch((err) => {
         hub.log.warn({ err, key }, "A pull request could not be looked at");
-        return inChange(hub, (change) => afterFailure(change, claimed.pull, err));
+        return inChange(hub, (change) => afterFailure(change, due, err));
       });
     },
     findDue: (hub) =>

@@ -1,12 +1,12 @@
-import { and, eq, gt, type SQL } from "drizzle-orm";
+import { and, eq, gt, inArray, lt, type SQL, sql } from "drizzle-orm";
 import { users } from "../access/tables.ts";
-import { DAY_MS, fromNow } from "../clock.ts";
+import { DAY_MS, fromNow, MINUTE_MS } from "../clock.ts";
 import { Refusal } from "../errors.ts";
 import { requireCodeHost } from "../git/remote.ts";
 import type { Hub } from "../hub.ts";
 import { post } from "../outbox/post.ts";
-import { type Change, inChange } from "../store/change.ts";
-import { only } from "../store/database.ts";
+import { inChange } from "../store/change.ts";
+import { only, type Queryable } from "../store/database.ts";
 import { dueJob } from "../store/due-job.ts";
 import { cameAfter, hasMoved, MERGES_QUEUE } from "./grant-merge.ts";
 import { fullLabel, type PullName, pullKey, shortSha } from "./names.ts";
@@ -17,6 +17,8 @@ import { type MergeGrant, mergeGrants } from "./tables.ts";
 import { mayWrite } from "./write-access.ts";
 
 const GRANT_MS = DAY_MS;
+/** A standing grant is tried this often when nothing is heard of its commit. */
+const RETRY_MS = 5 * MINUTE_MS;
 
 export interface MergeResult {
   outcome: "merged" | "queued" | "blocked" | "forbidden" | "refused";
@@ -75,18 +77,35 @@ async function attempt(hub: Hub, grant: MergeGrant): Promise<MergeResult> {
   }
 }
 
+function recordResult(hub: Hub, grant: MergeGrant, { outcome, message, headSha, base }: MergeResult): Promise<void> {
+  const state = STATES[outcome];
+  // A retry that was asked for during this attempt keeps its time.
+  const retryAt = sql`least(nullif(${mergeGrants.dueAt}, ${grant.dueAt?.toISOString() ?? null}), ${fromNow(hub.clock, RETRY_MS).toISOString()})`;
+  const isEarlier = and(eq(mergeGrants.pullKey, grant.pullKey), lt(mergeGrants.grantedAt, grant.grantedAt));
+  return inChange(hub, async (change) => {
+    const { count } = await change.tx
+      .update(mergeGrants)
+      .set({ state, headSha, base, dueAt: state === "standing" ? retryAt : null })
+      .where(and(eq(mergeGrants.key, grant.key), inArray(mergeGrants.state, ["new", "standing"])));
+    if (count === 0 || state === grant.state) return;
+    // One that is in order replaces those before it, which would each report its result again.
+    if (state !== "refused")
+      await change.tx
+        .update(mergeGrants)
+        .set({ state: "refused", dueAt: null })
+        .where(and(isEarlier, eq(mergeGrants.state, "standing")));
+    if (grant.replyTo)
+      await post(change, grant.replyTo, { type: "notice", markdown: message }, grant.threadId ?? undefined);
+  });
+}
+
 /** The one way to a merge: checks the grant against the person and the pull request as they are now, and records the result. */
 export async function useGrant(hub: Hub, grant: MergeGrant): Promise<MergeResult> {
   const result = await attempt(hub, grant).catch((error): MergeResult => {
     if (!(error instanceof Refusal)) throw error;
     return { outcome: "refused", message: `${fullLabel(grant)} was not merged. ${error.message}` };
   });
-  await inChange(hub, async (change) => {
-    const changes = { state: STATES[result.outcome], headSha: result.headSha, base: result.base, dueAt: null };
-    await change.tx.update(mergeGrants).set(changes).where(eq(mergeGrants.key, grant.key));
-    const notice = { type: "notice", markdown: result.message } as const;
-    if (grant.replyTo) await post(change, grant.replyTo, notice, grant.threadId ?? undefined);
-  });
+  await recordResult(hub, grant, result);
   await scheduleLooks(hub, isPull(grant), BATCH_MS);
   return result;
 }
@@ -99,9 +118,13 @@ export const isStandingGrant = (hub: Hub, pull: PullName & { headSha: string }):
     gt(mergeGrants.grantedAt, fromNow(hub.clock, -GRANT_MS)),
   );
 
-/** Tries again a merge that was granted while checks were still running. */
-export async function retryGrants({ hub, tx }: Change, pull: PullName & { headSha: string }): Promise<void> {
-  await tx.update(mergeGrants).set({ dueAt: hub.clock.now() }).where(isStandingGrant(hub, pull));
+/** Has the standing grants for a commit tried again soon, since what held its merge up may have changed. */
+export async function retryGrants(hub: Hub, headSha: string, db: Queryable = hub.db): Promise<void> {
+  const dueAt = fromNow(hub.clock, BATCH_MS);
+  await db
+    .update(mergeGrants)
+    .set({ dueAt })
+    .where(and(gt(mergeGrants.dueAt, dueAt), eq(mergeGrants.headSha, headSha), eq(mergeGrants.state, "standing")));
 }
 
 export const mergesJob = dueJob(MERGES_QUEUE, mergeGrants, useGrant);

@@ -20,6 +20,8 @@ export interface SeenChecks {
   missing: string[];
   /** A workflow is between two of its jobs. */
   hasMoreToCome: boolean;
+  /** Those whose workflow is still running. */
+  inUnendedSuites: Check[];
 }
 
 export interface Seen {
@@ -31,6 +33,7 @@ export interface Seen {
 export type PullNews =
   | { type: "merged" | "conflict" }
   | { type: "passed"; checks: SeenChecks }
+  | { type: "rerunnable"; failures: Check[] }
   /** `asks` is the round at which the thread stops trying, and `held` any after it. */
   | { type: "failed"; failures: Check[]; checks: SeenChecks; round: "tries" | "asks" | "held" };
 
@@ -44,7 +47,14 @@ export interface Plan {
 
 /** What a new head commit changes. Results count only for the head. */
 export function atNewHead(pull: Pick<OwnedPull, "headSha"> | undefined, headSha: string, headSince: Date, now: Date) {
-  const results = { checks: [], toldFailures: [], isGreenTold: false, hasConflict: false, unclearLooks: 0 };
+  const results = {
+    checks: [],
+    toldFailures: [],
+    awaitedReruns: [],
+    isGreenTold: false,
+    hasConflict: false,
+    unclearLooks: 0,
+  };
   const previousSha = pull?.headSha ?? null;
   return { ...results, headSha, previousSha, isInherited: false, headSince, checksChangedAt: now, isChecking: true };
 }
@@ -70,16 +80,24 @@ function planConflict(plan: Plan, hasConflict: boolean | undefined): void {
 
 function planFailures(plan: Plan, failures: Check[], checks: SeenChecks, now: Date, lastPersonAt: Date): void {
   const { pull } = plan;
-  const isRerun = failures.some(({ slot }) => pull.toldFailures.some((told) => told.slot === slot));
+  const replaced = pull.toldFailures.filter((told) => !checks.all.some((check) => isSameRun(told, check)));
+  const isRerun = failures.some(({ name }) => replaced.some((told) => told.name === name));
   const isNewRound = pull.toldFailures.length === 0 || isRerun;
   const wasAnswered = pull.redRounds >= MAX_RED_ROUNDS && lastPersonAt > (pull.lastRedAt ?? now);
   pull.redRounds = (wasAnswered ? 0 : pull.redRounds) + Number(isNewRound);
   const asks = isNewRound && pull.redRounds === MAX_RED_ROUNDS;
   const round = asks ? "asks" : pull.redRounds >= MAX_RED_ROUNDS ? "held" : "tries";
-  pull.toldFailures = checks.all.filter(isFailed).map(({ id, slot }) => ({ id, slot }));
+  pull.toldFailures = checks.all.filter(isFailed).map(({ id, slot, name }) => ({ id, slot, name }));
   if (round !== "held") pull.lastRedAt = now;
   pull.isGreenTold = false;
   plan.news.push({ type: "failed", failures, checks, round });
+}
+
+function planReruns({ pull, news }: Plan, { all, inUnendedSuites }: SeenChecks): void {
+  const awaited = all.filter((check) => isFailed(check) && pull.awaitedReruns.includes(check.slot));
+  const failures = awaited.filter((check) => !inUnendedSuites.includes(check));
+  pull.awaitedReruns = awaited.filter((check) => !failures.includes(check)).map(({ slot }) => slot);
+  if (failures.length > 0) news.push({ type: "rerunnable", failures });
 }
 
 function planWaiting(plan: Plan, checks: SeenChecks, now: Date): void {
@@ -89,7 +107,7 @@ function planWaiting(plan: Plan, checks: SeenChecks, now: Date): void {
   const leftMs = pull.isInherited ? 0 : pull.checksChangedAt.getTime() + patienceMs - now.getTime();
   const table: [applies: boolean, isChecking: boolean, lookInMs?: number][] = [
     [pull.hasConflict, false],
-    [checks.all.some(isRunning) || checks.hasMoreToCome, true],
+    [checks.all.some(isRunning) || checks.hasMoreToCome || pull.awaitedReruns.length > 0, true],
     [checks.all.some(isFailed) || pull.isGreenTold, false],
     [leftMs > 0, true, leftMs],
     [checks.all.length === 0, false],
@@ -129,6 +147,7 @@ export function planLook(before: OwnedPull, seen: Seen, now: Date, lastPersonAt:
   if (changedChecks(plan.pull.checks, checks.all).length > 0) plan.pull.checksChangedAt = now;
   plan.pull.checks = checks.all;
   if (failures.length > 0) planFailures(plan, failures, checks, now, lastPersonAt);
+  planReruns(plan, checks);
   planWaiting(plan, checks, now);
   return plan;
 }

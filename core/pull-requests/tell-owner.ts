@@ -11,11 +11,12 @@ import { askOwner } from "./ask-owner.ts";
 import { askAboutFailures, describeNews, type Explain } from "./describe-news.ts";
 import { MAX_RED_ROUNDS, type PullNews } from "./plan-look.ts";
 
-type Terms = Pick<NewsEvent, "reaction" | "maxAgeDays">;
+type Terms = Partial<Pick<NewsEvent, "key" | "reaction" | "maxAgeDays">>;
 
 function termsOf(news: PullNews, layers: Layers): Terms {
   const maxAgeDays = effectiveSettings(layers).conflictMaxAgeDays;
   if (news.type === "merged") return { maxAgeDays, reaction: { mode: "react", reason: "The pull request was merged" } };
+  if (news.type === "rerunnable") return {};
   if (news.type === "conflict") return { maxAgeDays, reaction: chooseReaction("conflicts", layers) };
   const reaction = chooseReaction("ci", layers);
   if (news.type !== "failed" || news.round === "tries" || reaction.mode !== "react") return { reaction };
@@ -24,7 +25,7 @@ function termsOf(news: PullNews, layers: Layers): Terms {
   };
 }
 
-/** Gives news to a pull request's owner. The caller records in the same change that it was given, so it needs no lasting key. */
+/** Gives news to a pull request's owner. It needs a `key` only if the same change does not record that it was given. */
 export function tellOwner(change: Change, pull: OwnedPull, text: string, terms: Terms = {}): Promise<WakeOutcome> {
   const target = { threadId: pull.threadId };
   return wakeWithin(change, { type: "news", key: randomUUID(), target, source: "github", text, ...terms });

@@ -78,6 +78,22 @@ export const checkRunObject = z.object({
   output: z.object({ title: text, summary: text, text, annotations_count: z.number().optional() }).nullish(),
 });
 
+export const suiteObject = z.object({
+  id: z.number(),
+  head_sha: z.string(),
+  status: text,
+  conclusion: text,
+  latest_check_runs_count: z.number(),
+  app: z.object({ slug: z.string().optional() }).nullish(),
+});
+
+export const workflowRunObject = z.object({
+  check_suite_id: z.number().optional(),
+  path: text,
+  event: text,
+  html_url: text,
+});
+
 export const statusObject = z.object({
   id: z.number().default(0),
   context: z.string(),
@@ -87,6 +103,8 @@ export const statusObject = z.object({
 });
 
 export type CheckRunObject = z.infer<typeof checkRunObject>;
+export type SuiteObject = z.infer<typeof suiteObject>;
+export type WorkflowRunObject = z.infer<typeof workflowRunObject>;
 export type StatusObject = z.infer<typeof statusObject>;
 
 export function toCheck(source: CheckRunObject | StatusObject): Check {

@@ -17,9 +17,10 @@ import { commentObject, inlineObject, issueObject, type Remark, reviewObject, ty
 export type GitHubEvent =
   | { type: "remark"; change: "created" | "edited" | "deleted" | "dismissed"; subject: Subject; remark: Remark }
   | { type: "pull"; action: string; pull: PullObject }
+  | { type: "dequeued"; pull: PullObject; reason: string }
   | { type: "check"; sha: string; check: Check }
   | { type: "suite_ended"; sha: string }
-  | { type: "push"; branch: string; sha: string }
+  | { type: "push"; branch: string }
   | { type: "renamed"; formerName: string }
   /** With no names, it is the whole installation. */
   | { type: "access_changed"; names: string[] | undefined };
@@ -79,8 +80,15 @@ const READERS = {
     edited: "edited",
     dismissed: "dismissed",
   }),
-  pull_request: ({ action = "", subject }) =>
-    PULL_ACTIONS.includes(action) ? { type: "pull", action, pull: pullObject.parse(subject) } : undefined,
+  pull_request({ action = "", subject, reason }) {
+    if (PULL_ACTIONS.includes(action)) return { type: "pull", action, pull: pullObject.parse(subject) };
+    if (action !== "dequeued") return undefined;
+    const why = text.parse(reason) || "none given";
+    // A merge takes it out of the queue too.
+    return /^(already_)?merged?$/i.test(why)
+      ? undefined
+      : { type: "dequeued", pull: pullObject.parse(subject), reason: why };
+  },
   check_run({ action, check_run }) {
     if (action !== "created" && action !== "completed") return undefined;
     const run = checkRunObject.extend({ head_sha: z.string() }).parse(check_run);
@@ -95,10 +103,8 @@ const READERS = {
       ? { type: "suite_ended", sha: z.object({ head_sha: z.string() }).parse(check_suite).head_sha }
       : undefined,
   push(payload) {
-    const { ref, after } = z.object({ ref: z.string(), after: text }).parse(payload);
-    return ref.startsWith("refs/heads/")
-      ? { type: "push", branch: ref.slice("refs/heads/".length), sha: after }
-      : undefined;
+    const { ref } = z.object({ ref: z.string() }).parse(payload);
+    return ref.startsWith("refs/heads/") ? { type: "push", branch: ref.slice("refs/heads/".length) } : undefined;
   },
   repository({ action, changes, repository }) {
     if (action !== "renamed" && action !== "transferred") return undefined;

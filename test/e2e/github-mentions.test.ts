@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { callTool, runBash } from "../../apps/demo/simulators/model/simulator.ts";
 import { MENTION } from "../../apps/demo/simulators/slack/simulator.ts";
 import { waitFor } from "../../apps/demo/wait-for.ts";
+import { MINUTE_MS } from "../../core/clock.ts";
 import { openBody } from "../../core/secrets/sealed-bodies.ts";
 import { githubHelpers } from "../support/github.ts";
 import { gate, useWorld } from "../support/world.ts";
@@ -73,6 +74,19 @@ describe("mentions", () => {
     ]);
     expect(repository.saidByApp(pull)).toEqual([expect.stringMatching(/^Added\./)]);
     expect(await world.inspect(thread)).toMatchObject({ title: "Count to two", pullRequests: [{ number: 1 }] });
+  });
+
+  test("several mentions in one review are answered once, in the conversation", async () => {
+    const given = await othersPull();
+    const { repository, pull } = given;
+    const review = (first) =>
+      repository.review(pull, {
+        comments: [first, "@capy and this"].map((body, index) => ({ path: "a.txt", line: index + 1, body })),
+      });
+    await mentioned(given, ["Both done."], review);
+    await said(given, "Both done.");
+    expect(repository.comments).toMatchObject([{ body: expect.stringContaining("Both done.") }]);
+    expect(repository.inlineComments).toHaveLength(2);
   });
 
   test("taking up a pull request that is already red costs no second turn", async () => {
@@ -382,6 +396,53 @@ describe("merging", () => {
     await given.repository.comment(given.pull, "@capy !merge");
     await said(given, "is in the merge queue");
     expect(given.pull).toMatchObject({ isQueued: true, state: "open" });
+  });
+
+  test("a pull request that is thrown out of the merge queue is reported once, to its thread and to who asked", async () => {
+    const given = await opened();
+    const { repository, pull, thread } = given;
+    repository.merging.hasQueue = true;
+    await repository.comment(pull, "!merge");
+    await said(given, "is in the merge queue");
+    await repository.dequeue(pull, "MERGE");
+    expect(await verdict("pull_request.dequeued")).toMatchObject({ decision: "ignore" });
+
+    await repository.dequeue(pull, "CI_FAILURE");
+    const { id: deliveryId } = await verdict("pull_request.dequeued");
+    await world.call("deliveries.replay", { deliveryId });
+    await said(given, "CI_FAILURE");
+    expect(await thread.turns()).toBe(2);
+    expect((await thread.reads("merge queue")).text).toContain("CI_FAILURE");
+    expect(repository.saidByApp(pull)).toHaveLength(2);
+  });
+
+  test.each([
+    ["its required check passes", ({ repository, pull }) => repository.runCheck(pull.sha, "test", "success"), 0],
+    ["it is marked ready", ({ repository, pull }) => repository.markReady(pull), 0],
+    ["no webhook tells of the change", async () => {}, 5],
+  ])("a grant that no thread follows is tried again, in silence until it merges, when %s", async (_, tell, minutes) => {
+    const given = await othersPull();
+    const { repository, pull } = given;
+    const attempts = () => world.github.answers.filter(({ path }) => path.endsWith(`${repository.name}/pulls/1/merge`));
+    const soon = (what, look) =>
+      waitFor(what, () => {
+        world.clock.advance(100);
+        return look();
+      });
+    repository.requiredChecks.push("test");
+    await repository.comment(pull, "@capy !merge");
+    await said(given, "The grant stands");
+    await repository.runCheck(pull.sha, "optional", "failure");
+    const resting = () => world.hub.db.$client`select from merge_grants where repository = ${repository.name}
+      and due_at > ${new Date(+world.clock.now() + 3 * MINUTE_MS).toISOString()}`;
+    await soon("a second attempt", async () => attempts().length === 2 && (await resting()).length);
+
+    repository.requiredChecks.pop();
+    await tell(given);
+    world.clock.advance(minutes * MINUTE_MS);
+    await soon("the merge", () => pull.mergedBy);
+    await said(given, "Merged");
+    expect(repository.saidByApp(pull)).toHaveLength(2);
   });
 
   test("the Merge button takes an admin or a writer, and the commit that was shown", async () => {

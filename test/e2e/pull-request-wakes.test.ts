@@ -4,6 +4,8 @@ import { pullRequestScene } from "../../apps/demo/scenes/pull-request.ts";
 import { callTool, runBash } from "../../apps/demo/simulators/model/simulator.ts";
 import { waitFor } from "../../apps/demo/wait-for.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../core/clock.ts";
+import { isPull } from "../../core/pull-requests/records.ts";
+import { scheduleLooks } from "../../core/pull-requests/schedule-looks.ts";
 import { githubHelpers } from "../support/github.ts";
 import { gate, useWorld } from "../support/world.ts";
 
@@ -12,6 +14,8 @@ const { areRouted, deliveries, pullOf, handled, hurry, verdict, opened, othersPu
   githubHelpers(world);
 const configure = (reactions, scope = "org") => world.call("settings.configure", { scope, reactions });
 const until = (what, look) => waitFor(what, () => hurry().then(look));
+const runJob = async (repository, suite, name, conclusion) =>
+  repository.finishCheck(await repository.startCheck(suite.head_sha, name, suite), conclusion);
 
 test("a thread sees its pull request through red CI, a review and a conflict to the merge", async () => {
   using _quiet = vi.spyOn(console, "log").mockImplementation(() => {});
@@ -102,7 +106,7 @@ describe("checks", () => {
 
   test("120 passing checks are one wake and a handful of calls, despite a suite that stays queued", async () => {
     const { repository, pull, thread } = await opened();
-    repository.checkSuites.push({ head_sha: pull.sha, status: "queued", latest_check_runs_count: 0 });
+    repository.startWorkflow(pull.sha, "idle").status = "queued";
     const runs = await Promise.all(
       Array.from({ length: 120 }, (_, index) => repository.startCheck(pull.sha, `job ${index}`)),
     );
@@ -126,18 +130,59 @@ describe("checks", () => {
 
   test("green waits for a workflow that is between two jobs", async () => {
     const { repository, pull, thread } = await opened();
-    const suite = { head_sha: pull.sha, status: "in_progress", latest_check_runs_count: 1 };
-    repository.checkSuites.push(suite);
-    await repository.runCheck(pull.sha, "build", "success");
+    const suite = repository.startWorkflow(pull.sha, "ci");
+    await runJob(repository, suite, "build", "success");
     expect(await thread.turns()).toBe(1);
 
-    suite.status = "completed";
-    await world.github.deliver("check_suite", {
-      action: "completed",
-      check_suite: suite,
-      repository: { full_name: repository.name },
-    });
+    await repository.finishWorkflow(suite, "success");
     await thread.reads("All checks passed");
+  });
+
+  test("a job's later run replaces its failure, but not that of another workflow or event", async () => {
+    const { repository, pull, thread } = await opened();
+    async function run(workflow, conclusion, event) {
+      const suite = repository.startWorkflow(pull.sha, workflow, event);
+      await runJob(repository, suite, "check", conclusion);
+      await repository.finishWorkflow(suite, conclusion);
+    }
+    await run("title", "failure");
+    await run("docs", "success");
+    await run("title", "success", "push");
+    await thread.reads("Checks failed");
+    await thread.turns();
+    expect(await pullOf(thread)).toMatchObject({ checksState: "failed" });
+
+    await run("title", "success");
+    expect((await thread.reads("All checks passed")).text).toContain("3 ran");
+  });
+
+  test("a workflow that cannot start is a failed check, until it runs", async () => {
+    const { repository, pull, thread } = await opened();
+    await repository.finishWorkflow(repository.startWorkflow(pull.sha, "ci"), "startup_failure");
+    await repository.runCheck(pull.sha, "lint", "success");
+    const { text } = await thread.reads("hecks ");
+    expect(text).toMatch(/^Checks failed.*## \.github\/workflows\/ci\.yml\n.*actions\/runs.*before any job/s);
+
+    const again = repository.startWorkflow(pull.sha, "ci");
+    await runJob(repository, again, "test", "success");
+    await repository.finishWorkflow(again, "success");
+    await thread.reads("All checks passed");
+  });
+
+  test("a job that cannot run again while its workflow runs wakes the thread when that ends", async () => {
+    const { repository, pull, thread } = await opened();
+    const suite = repository.startWorkflow(pull.sha, "ci");
+    await repository.setStatus(pull.sha, "ci/approval", "pending");
+    await runJob(repository, suite, "test", "failure");
+    await thread.turns();
+    const rerun = callTool("rerun_check", { number: 1, check: "test" });
+    expect(await thread.does(rerun)).toMatchObject([{ text: expect.stringContaining("You will be woken") }]);
+
+    thread.next(rerun);
+    await repository.finishWorkflow(suite, "failure");
+    await thread.reads("can now be run again");
+    expect(await thread.turns()).toBe(4);
+    expect((await world.results(thread)).at(-1).text).toBe("test is running again.");
   });
 
   test("with no CI the waiting ends silently, and the previous commit's failure wakes nothing", async () => {
@@ -461,6 +506,28 @@ describe("nothing missed", () => {
     expect(new Set(own.map(({ status }) => status))).toEqual(new Set([304]));
   });
 
+  test("a look that the rate limit's reserve puts off does not hold up an urgent one", async () => {
+    const { repository, pull, thread } = await opened();
+    await handled();
+    const { quota } = world.github;
+    const usual = { ...quota };
+    Object.assign(quota, { isEnforced: true, limit: 100_000, used: 90_000, resetsAt: +world.clock.now() + HOUR_MS });
+    try {
+      await thread.does(callTool("read_checks", { number: 1 }));
+      await scheduleLooks(world.hub, isPull({ repository: repository.name, number: 1 }));
+      const late = new Date(+world.clock.now() + 30 * MINUTE_MS).toISOString();
+      const putOff = () => world.hub.db.$client`select from pull_requests
+        where repository = ${repository.name} and coalesce(held_until, look_at) > ${late}`;
+      await until("the look to be put off", async () => (await putOff()).length);
+      await repository.runCheck(pull.sha, "test", "failure");
+      await thread.reads("Checks failed");
+      expect(await thread.turns()).toBe(3);
+    } finally {
+      Object.assign(quota, usual);
+      world.clock.advance(HOUR_MS);
+    }
+  });
+
   test("a renamed repository is followed, whether or not its webhook arrives", async () => {
     const { repository, pull, thread } = await opened();
     await repository.rename("renamed");
@@ -497,6 +564,7 @@ describe("nothing missed", () => {
   test("with no webhook at all, polling brings mentions, reviews, results and the merge", async () => {
     const { repository, pull, thread } = await opened();
     const issue = await repository.openIssue("Old", "No mention");
+    const unowned = await othersPull();
     await handled();
     world.github.webhook.isDown = true;
     await world.restart({ GITHUB_WEBHOOK_SECRET: "", GITHUB_POLL_SECONDS: "1" });
@@ -507,9 +575,14 @@ describe("nothing missed", () => {
       body: "A polled review",
       comments: [{ path: "README.md", line: 1, body: "inline" }],
     });
+    await unowned.repository.review(unowned.pull, {
+      draftedAt: new Date(+world.clock.now() - HOUR_MS).toISOString(),
+      comments: [{ path: "a.txt", line: 1, body: `@capy ${world.cue(["Drafted long ago."])}` }],
+    });
     await repository.runCheck(pull.sha, "test", "failure");
     await Promise.all([thread.reads("A polled review"), thread.reads("Checks failed")]);
     await waitFor("the answer", () => repository.saidByApp(issue)[0]);
+    await waitFor("the inline answer", () => unowned.repository.saidByApp(unowned.pull)[0]);
     await repository.mergePull(pull);
     await thread.reads("was merged");
     expect(await thread.news()).toHaveLength(3);

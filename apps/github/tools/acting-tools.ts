@@ -1,7 +1,9 @@
+import { sql } from "drizzle-orm";
 import { z } from "zod";
 import { defineTool, type Tool } from "../../../core/agent/tool.ts";
 import type { TurnSetting } from "../../../core/agent/turn-setting.ts";
 import { Refusal } from "../../../core/errors.ts";
+import { pullRequests } from "../../../core/git/tables.ts";
 import { post } from "../../../core/outbox/post.ts";
 import { pullRequestInput } from "../../../core/pull-requests/merge-tool.ts";
 import { fullLabel, type PullName } from "../../../core/pull-requests/names.ts";
@@ -93,9 +95,19 @@ export function actingTools(github: GitHub): Tool[] {
       if (!isActionsJob(source))
         throw new Refusal("FORBIDDEN", `${check.name} is no GitHub Actions job, so a person must run it again.`);
       const { octokit, owner, repo } = await github.access(name.repository, "rerun");
-      await octokit.actions.reRunJobForWorkflowRun({ owner, repo, job_id: source.id });
+      const started = await octokit.actions
+        .reRunJobForWorkflowRun({ owner, repo, job_id: source.id })
+        .catch(async (error) => {
+          if (!(error instanceof Refusal && /already running/i.test(error.message))) throw error;
+          const awaitedReruns = sql`array_append(${pullRequests.awaitedReruns}, ${check.slot})`;
+          await hub.db.update(pullRequests).set({ awaitedReruns }).where(isPull(name));
+        });
       await scheduleLooks(hub, isPull(name));
-      return { content: `${check.name} is running again.` };
+      return {
+        content: started
+          ? `${check.name} is running again.`
+          : `${check.name} cannot run again until its workflow has ended. You will be woken then, to call this again.`,
+      };
     },
   });
   return [comment, resolve, update, rerun];

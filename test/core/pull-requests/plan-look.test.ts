@@ -18,7 +18,7 @@ function look({ known = {}, pull = {}, all = [], missing = [], seconds = 60, per
   };
   const seen = {
     pull: { state: "open", headSha: "head", hasConflict: false, updatedAt: at(0), ...pull },
-    checks: { all, missing },
+    checks: { all, missing, inUnendedSuites: [] },
   };
   return planLook(before, seen, at(seconds), at(personAt));
 }
@@ -39,6 +39,12 @@ test.each([
     "more of the fourth",
     { all: [failed, check("failed", "lint")], known: { redRounds: 4, toldFailures: [failed] } },
     ["failed tries"],
+    false,
+  ],
+  [
+    "the fifth, in a new run of the workflow",
+    { all: [{ ...failed, id: 2, slot: "new" }], known: { redRounds: 4, toldFailures: [failed] } },
+    ["failed asks"],
     false,
   ],
   ["the sixth, unanswered", { all: [failed], known: { redRounds: 5, lastRedAt: at(9) } }, ["failed held"], false],

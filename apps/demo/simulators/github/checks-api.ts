@@ -27,7 +27,7 @@ export function checksApi({ needs }: Guards, storageUrl: string) {
     .get("/commits/:ref/check-runs", needs("checks", "read"), (context) => {
       const { repository } = context.var;
       const all = repository.checkRuns.filter((run) => run.head_sha === commitIn(context, repository));
-      const latest = [...new Map(all.map((run) => [run.name, run])).values()];
+      const latest = [...new Map(all.map((run) => [`${run.check_suite?.id} ${run.name}`, run])).values()];
       return context.json({
         total_count: latest.length,
         check_runs: pageOf(context, latest).map(repository.views.checkRun),
@@ -36,7 +36,15 @@ export function checksApi({ needs }: Guards, storageUrl: string) {
     .get("/commits/:ref/check-suites", needs("checks", "read"), (context) => {
       const { repository } = context.var;
       const suites = repository.checkSuites.filter((suite) => suite.head_sha === commitIn(context, repository));
-      return context.json({ total_count: suites.length, check_suites: suites });
+      return context.json({
+        total_count: suites.length,
+        check_suites: pageOf(context, suites).map(repository.views.checkSuite),
+      });
+    })
+    .get("/actions/runs", needs("actions", "read"), (context) => {
+      const { checkSuites, views } = context.var.repository;
+      const runs = checkSuites.filter((suite) => suite.head_sha === context.req.query("head_sha")).reverse();
+      return context.json({ total_count: runs.length, workflow_runs: pageOf(context, runs).map(views.workflowRun) });
     })
     .get("/commits/:ref/status", needs("statuses", "read"), (context) => {
       const { repository } = context.var;
@@ -61,7 +69,11 @@ export function checksApi({ needs }: Guards, storageUrl: string) {
       const { repository } = context.var;
       const run = runIn(context, repository);
       if (!run) return notFound(context);
-      await repository.startCheck(run.head_sha, run.name);
+      const suite = repository.checkSuites.find(({ id }) => id === run.check_suite?.id);
+      if (suite && suite.status !== "completed")
+        return context.json({ message: "The workflow run containing this job is already running" }, 403);
+      if (suite) Object.assign(suite, { status: "in_progress", conclusion: null });
+      await repository.startCheck(run.head_sha, run.name, suite);
       return context.json({}, 201);
     });
 }

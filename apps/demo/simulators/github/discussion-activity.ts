@@ -8,6 +8,8 @@ export interface NewReview {
   body?: string;
   state?: Review["state"];
   commit?: string;
+  /** When its comments were written, which is the time that they keep. */
+  draftedAt?: string;
   comments?: Pick<InlineComment, "path" | "line" | "body" | "in_reply_to_id">[];
 }
 
@@ -21,7 +23,7 @@ export function discussionActivity(site: Site, repository: SimulatedRepository) 
   }
 
   async function review(pull: PullRequest, given: NewReview): Promise<Review & { comments: InlineComment[] }> {
-    const { as = "maintainer", body = "", state = "COMMENTED", commit = pull.sha } = given;
+    const { as = "maintainer", body = "", state = "COMMENTED", commit = pull.sha, draftedAt = site.now() } = given;
     const { number } = pull;
     const id = site.nextId();
     const { user, created_at: submitted_at, reactions } = site.authored(as);
@@ -29,6 +31,8 @@ export function discussionActivity(site: Site, repository: SimulatedRepository) 
     const comments = await Promise.all(
       (given.comments ?? []).map(async (comment) => ({
         ...{ ...comment, ...site.authored(as), id: site.nextId(), number, pull_request_review_id: id },
+        created_at: draftedAt,
+        updated_at: draftedAt,
         diff_hunk: await quoteLine(pull, comment.path, comment.line),
       })),
     );

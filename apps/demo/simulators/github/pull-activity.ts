@@ -13,9 +13,14 @@ export function pullActivity(site: Site, repository: SimulatedRepository) {
   const views = createViews(site, repository);
   let pushes = Promise.resolve();
 
-  async function announce(pull: PullRequest, action: string, as: string): Promise<void> {
+  async function announce(pull: PullRequest, action: string, as: string, more = {}): Promise<void> {
     pull.updated_at = site.now();
-    await site.emit(repository, "pull_request", as, { action, number: pull.number, pull_request: views.pull(pull) });
+    await site.emit(repository, "pull_request", as, {
+      action,
+      number: pull.number,
+      pull_request: views.pull(pull),
+      ...more,
+    });
   }
 
   const pointRefAtHead = (pull: PullRequest) => repository.git("update-ref", `refs/pull/${pull.number}/head`, pull.sha);
@@ -43,6 +48,9 @@ export function pullActivity(site: Site, repository: SimulatedRepository) {
 
   return {
     closePull,
+    markReady: (pull: PullRequest) => announce(Object.assign(pull, { draft: false }), "ready_for_review", "maintainer"),
+    dequeue: (pull: PullRequest, reason: string) =>
+      announce(Object.assign(pull, { isQueued: false }), "dequeued", "github-merge-queue[bot]", { reason }),
     /** One at a time, so that each push is announced once. */
     noticePushes(): Promise<void> {
       pushes = pushes.then(announcePushes, announcePushes);

@@ -67,6 +67,7 @@ export interface CheckRun {
   conclusion: string | null;
   annotations: { path: string; start_line: number; annotation_level: string; message: string }[];
   log: string;
+  check_suite?: { id: number };
 }
 
 export interface CommitStatus {
@@ -77,8 +78,12 @@ export interface CommitStatus {
   description: string;
 }
 
+/** One run of a workflow. */
 export interface CheckSuite {
+  id: number;
   head_sha: string;
-  status: string;
-  latest_check_runs_count: number;
+  status: "queued" | "in_progress" | "completed";
+  conclusion: string | null;
+  workflow: string;
+  event: string;
 }

@@ -1,5 +1,14 @@
 // Records as the API and webhooks show them.
-import type { CheckRun, Comment, CommitStatus, InlineComment, Issue, PullRequest, Review } from "./records.ts";
+import type {
+  CheckRun,
+  CheckSuite,
+  Comment,
+  CommitStatus,
+  InlineComment,
+  Issue,
+  PullRequest,
+  Review,
+} from "./records.ts";
 import type { SimulatedRepository } from "./repository.ts";
 import type { Site } from "./site.ts";
 
@@ -40,6 +49,17 @@ export function createViews(site: Site, repository: SimulatedRepository) {
       html_url: web(`runs/${run.id}`),
       app: { slug: "github-actions" },
       output: { title: null, summary: null, annotations_count: annotations.length },
+    }),
+    checkSuite: ({ id, head_sha, status, conclusion }: CheckSuite) => ({
+      ...{ id, head_sha, status, conclusion },
+      app: { slug: "github-actions" },
+      latest_check_runs_count: repository.checkRuns.filter((run) => run.check_suite?.id === id).length,
+    }),
+    workflowRun: ({ id, workflow, ...run }: CheckSuite) => ({
+      ...run,
+      check_suite_id: id,
+      path: `.github/workflows/${workflow}.yml`,
+      html_url: web(`actions/runs/${id}`),
     }),
     status: (status: CommitStatus) => ({ ...status, target_url: `https://ci.example.com/builds/${status.id}` }),
   };
