@@ -77,6 +77,7 @@ CREATE TABLE "linear_conversations" (
 	"session_id" text,
 	"awaits_start" boolean DEFAULT false NOT NULL,
 	"has_commented" boolean DEFAULT false NOT NULL,
+	"is_working" boolean DEFAULT false NOT NULL,
 	"linked_urls" text[] DEFAULT '{}' NOT NULL,
 	"handled_key" text
 );
@@ -283,6 +284,7 @@ CREATE TABLE "pull_requests" (
 	"is_checking" boolean NOT NULL,
 	"is_inherited" boolean DEFAULT false NOT NULL,
 	"told_failures" jsonb DEFAULT '[]'::jsonb NOT NULL,
+	"awaited_reruns" text[] DEFAULT '{}' NOT NULL,
 	"is_green_told" boolean DEFAULT false NOT NULL,
 	"is_conflict_told" boolean DEFAULT false NOT NULL,
 	"red_rounds" integer DEFAULT 0 NOT NULL,
