@@ -4,7 +4,9 @@ import type { DeliveryMode } from "../core/threads/entry.ts";
 const CODE =
   /(`{3,9})[\s\S]*?\1`*|^ {0,3}```[\s\S]*|^ {0,3}~~~[\s\S]*?^ {0,3}~~~+|``[^\n`][^\n]{0,2000}?``|`[^`\n]+`/gm;
 const QUOTED_LINE = /^ {0,3}>.*/gm;
-const ASIDE = /^[\s\p{Cf}*_~([!]*aside(?![\p{L}\p{N}])/iu;
+const STRUCK = /~~[^\n]{1,4000}?~~/g;
+// A bare "aside from" is English.
+const ASIDE = /^[\s\p{Cf}*_~([!]*(?:!aside|aside(?![ \u00a0]+from\b))(?![\p{L}\p{N}])/iu;
 // Pasted code is not always marked as code, so `while (!stop)` and `!queue.length` are no directives.
 const BANG_WORD =
   /(?<=^|[\s\p{Cf}(,.;:])(?<!\b(?:if|while) ?\(|(?:&&|\|\|) )([*_]?)!([a-z]{2,12})\1(?![\p{L}\p{N}_/([-]|\.\w)[:,]?[ \t\u00a0]*/giu;
@@ -48,9 +50,9 @@ export function withoutCode(text: string): string {
   return text.replace(CODE, blank);
 }
 
-/** The text with its code and its quoted lines blanked out, and every position unchanged. */
+/** The text with its code, its quoted lines and its struck words blanked out, and every position unchanged. */
 export function ownWordsOf(text: string): string {
-  return withoutCode(text).replace(QUOTED_LINE, blank);
+  return withoutCode(text).replace(QUOTED_LINE, blank).replace(STRUCK, blank);
 }
 
 /** Two words share one of these if a letter was added, dropped, changed or swapped with its neighbour. */

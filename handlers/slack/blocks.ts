@@ -15,7 +15,7 @@ interface Node {
   range?: string;
   alt_text?: string;
   fallback?: string;
-  style?: string | { code?: boolean };
+  style?: string | { code?: boolean; strike?: boolean };
   indent?: number;
   offset?: number;
   border?: number;
@@ -78,7 +78,9 @@ function render(node: Node | null): string {
           ...all(node.elements),
           escapeMrkdwn(node.alt_text ?? node.fallback ?? ""),
         ]));
-  return typeof node.style === "object" && node.style?.code ? `\`${text}\`` : text;
+  const { code, strike } = (typeof node.style === "object" && node.style) || {};
+  const marked = code ? `\`${text}\`` : text;
+  return strike ? marked.replace(/\S(.*\S)?/g, "~~$&~~") : marked;
 }
 
 export const isRichText = (block: unknown): boolean => (block as Node | null)?.type === "rich_text";

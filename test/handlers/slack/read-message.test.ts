@@ -18,6 +18,10 @@ test.each([
   [{ text: "<https://x.test/a/b/c?d=1&amp;e=2|x.test/a/…>" }, "https://x.test/a/b/c?d=1&e=2"],
   [{ text: "<@U1|capy>: tell <@U2|old-name> and <!subteam^S1|@ops>" }, "tell <@U2> and @ops"],
   [{ attachments: [{ text: "at List<String>" }] }, "at List<String>"],
+  [
+    rich(section(text("drop it\nnow", { strike: true }), text(" keep "), text("it", { code: true, strike: true }))),
+    "~~drop it~~\n~~now~~ keep ~~`it`~~",
+  ],
   [{ text: null, blocks: "odd", attachments: 7 }, ""],
   [
     rich(
@@ -85,6 +89,7 @@ test.each([
   [{ text: "&gt; !merge" }, { merge: undefined }],
   [rich(part("quote", [text("!merge")])), { merge: undefined }],
   [rich(section(text("!merge", { code: true }))), { merge: undefined }],
+  [rich(section(text("!merge", { strike: true }))), { merge: undefined }],
   [{ text: "", attachments: [{ text: "!merge" }] }, { merge: undefined }],
   [{ text: "!merge", edited: { ts: "2.2" } }, { merge: undefined }],
   [{ text: "!merge", bot_id: "B2" }, { merge: undefined }],
