@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { MAX_ATTACHMENTS } from "../../core/attachments/attachments.ts";
 import type { EarlierMessage } from "../../core/threads/tables.ts";
 import { type HeardMessage, hearMessage } from "../../handlers/slack/handle-message.ts";
@@ -31,9 +32,11 @@ export async function fetchEarlier(slack: SlackConnection, event: SlackMessageEv
     .filter((message) => "event" in message);
   const latestFiles = new Set(heard.flatMap(({ files }) => files).slice(-MAX_ATTACHMENTS));
 
+  // Each file is held in memory while it is fetched.
+  const oneAtATime = pLimit(1);
   const earlier = heard.map(async (message) => {
     const wanted = message.files.filter((file) => latestFiles.has(file));
-    const { attachments, failures } = await downloadFiles(slack, wanted);
+    const { attachments, failures } = await oneAtATime(downloadFiles, slack, wanted);
     return {
       key: slackMessageKey(channel, message.event.ts),
       authorName: await authorNameOf(slack, message),
