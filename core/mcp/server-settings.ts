@@ -1,9 +1,12 @@
+import { unescape as decodePercents } from "node:querystring";
 import type { Cipher } from "../secrets/cipher.ts";
+import { isCredential } from "../secrets/is-credential.ts";
+import { MIN_SECRET_LENGTH } from "../secrets/secret-forms.ts";
 import type { McpServer } from "./tables.ts";
 
-const SECRET_NAME = /key|token|secret|pass|auth|cred|cookie|url|uri|dsn|pat$/i;
-/** Hosted servers often have the key in their path, where it has no name to go by. */
-const KEY_IN_PATH = /(?<=\/)(?=[^/]*\d)[^/]{20,}/g;
+/** Hosted servers often have the key in their path or user name, where it has no name to go by. */
+const UNNAMED_KEY = /^(?=.*(\d|[a-z][A-Z])).{20,}$/;
+const MIN_TOKEN_LENGTH = 20;
 
 /** The URL, which may hold a key, and the secrets: headers for a URL, variables for a command. */
 export function openSettings(
@@ -13,12 +16,34 @@ export function openSettings(
   return JSON.parse(cipher.decrypt(sealedSettings));
 }
 
-/** The values to mask. A header such as "Bearer X" may be echoed without its first word. */
+/** A header such as "Bearer X" may be echoed without its first word. */
+const withoutScheme = (value: string): string => value.replace(/^(Bearer|Basic|Token) /i, "");
+
+function credentialsInUrl({ username, password, pathname, searchParams, hash }: URL): string[] {
+  const parameters = [...searchParams, ...new URLSearchParams(hash.slice(1))];
+  return [
+    ...parameters
+      .filter(([name, value]) => isCredential(name, value) || UNNAMED_KEY.test(value))
+      .map(([, value]) => withoutScheme(value)),
+    ...pathname.split("/").filter((part) => UNNAMED_KEY.test(part)),
+    ...(username.length >= MIN_TOKEN_LENGTH ? [username] : []),
+    // A password that is too short to be masked wherever it stands is masked where it follows its user.
+    ...(password
+      ? [password.length < MIN_SECRET_LENGTH ? `${username}:${password}` : password, decodePercents(password)]
+      : []),
+  ];
+}
+
+function credentialsInSetting([name, value]: [string, string]): string[] {
+  const url = URL.parse(value);
+  // A connection string that is no ordinary URL cannot be taken apart, and a webhook's address is itself the key.
+  const isUnclear = url?.host ? /[@;]/.test(url.host + url.pathname + url.search + url.hash) : /[@=]/.test(value);
+  const isWhole = isCredential(name, value) || (/ur[li]s?(?![a-z])/i.test(name) && (isUnclear || /hook/i.test(name)));
+  return [...(isWhole ? [withoutScheme(value)] : []), ...(url?.host ? credentialsInUrl(url) : [])];
+}
+
+/** The values to mask. */
 export function credentialsOf(cipher: Cipher, server: Pick<McpServer, "sealedSettings">): string[] {
   const { url, secrets } = openSettings(cipher, server);
-  const { searchParams = [], pathname = "", password } = url ? new URL(url) : {};
-  const named = [...Object.entries(secrets), ...searchParams]
-    .filter(([name]) => SECRET_NAME.test(name))
-    .map(([, value]) => value.replace(/^(Bearer|Basic|Token) /i, ""));
-  return [...named, ...(pathname.match(KEY_IN_PATH) ?? []), ...(password ? [password] : [])];
+  return [...Object.entries(secrets).flatMap(credentialsInSetting), ...(url ? credentialsInUrl(new URL(url)) : [])];
 }

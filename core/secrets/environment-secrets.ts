@@ -1,14 +1,13 @@
 import { unescape as decodePercents } from "node:querystring";
 import type { Environment } from "../config.ts";
+import { isCredential } from "./is-credential.ts";
 
-const SECRET_NAME = /(^|_)(TOKEN|SECRET|PASSWORD|(API|ACCESS|PRIVATE|SECRET)_KEY)(_|$)/;
-const PATH_NAME = /_(FILE|PATH|URL)$/;
 /** Placeholder keys for local servers ("ollama") and passwords such as "postgres" are ordinary words too. */
 const MIN_LENGTH = 10;
 
 /** The credentials among the hub's own environment variables. */
 export function environmentSecrets(env: Environment): string[] {
-  const named = Object.entries(env).filter(([name]) => SECRET_NAME.test(name) && !PATH_NAME.test(name));
+  const named = Object.entries(env).filter(([name, value = ""]) => isCredential(name, value));
   const passwords = [env.DATABASE_URL, env.REDIS_URL].map((url) => URL.parse(url ?? "")?.password ?? "");
   return [
     ...named.map(([, value]) => value ?? ""),

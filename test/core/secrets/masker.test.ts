@@ -1,6 +1,7 @@
 import { generateKeyPairSync } from "node:crypto";
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { credentialsOf } from "../../../core/mcp/server-settings.ts";
 import { createCipher } from "../../../core/secrets/cipher.ts";
 import { environmentSecrets } from "../../../core/secrets/environment-secrets.ts";
 import { MASK, Masker } from "../../../core/secrets/masker.ts";
@@ -99,9 +100,49 @@ test.each([
   [{ DATABASE_URL: "postgres://u:long%40password@db/x" }, ["long%40password", "long@password"]],
   [{ OPENAI_API_KEY: "ollama" }, []],
   [{ AWS_WEB_IDENTITY_TOKEN_FILE: "/var/run/token-file" }, []],
+  [{ SSH_AUTH_SOCK: "/run/agent.sock", GIT_ASKPASS: "/usr/bin/ask", GIT_CONFIG_KEY_0: "safe.directory" }, []],
   [{ ROUSE_GUARD_TOKENS: "20000000000" }, []],
 ])("the secrets in %o are %o", (env, found) => {
   expect(environmentSecrets(env)).toEqual(found);
+});
+
+const mcpCipher = createCipher("c".repeat(64));
+const maskedIn = (name, value) =>
+  new Masker()
+    .including(
+      credentialsOf(mcpCipher, { sealedSettings: mcpCipher.encrypt(JSON.stringify({ secrets: { [name]: value } })) }),
+    )
+    .mask(value);
+
+test.each(
+  `KEY X-Api-Key apikey accessToken API_TOKENS TOKEN2 CLIENTSECRET SECRETVALUE PGPASSWORD DBPASS SSH_PASSPHRASE GITHUB_PAT
+  Authorization X-Auth OAUTH AUTH_HEADER GOOGLE_CREDENTIALS DB_CREDS Cookie SENTRY_DSN SLACK_WEBHOOK_URL`.split(/\s+/),
+)("an MCP server's %s is masked", (name) => {
+  expect(maskedIn(name, "abcdefgh")).toBe(MASK);
+});
+
+test.each([
+  ["GIT_AUTHOR_NAME", "Ana Lima"],
+  ["AUTH_TYPE", "bearer"],
+  ["KEYCLOAK_REALM", "master"],
+  ["SECURITY_LEVEL", "strict"],
+  ["PROXY_BYPASS", "localhost"],
+  ["MAX_TOKENS", "100000"],
+  ["JIRA_URL", "https://acme.atlassian.net"],
+  ["JIRA_URL", "acme.atlassian.net"],
+  ["TOKEN_URL", "https://acme.test/oauth/token?tenant=northwind"],
+  ["DATABASE_URL", "postgres://app:p%40ssword@db/app", "postgres://app:[secret]@db/app"],
+  ["DATABASE_URL", "postgres://app:pw@db/app", "postgres://[secret]@db/app"],
+  ["HTTPS_PROXY", "http://app:hunter22@proxy", "http://app:[secret]@proxy"],
+  ["REPO_URL", "https://abcdefghijklmnopqrstuvwx@acme.test/a", "https://[secret]@acme.test/a"],
+  ["API_URL", "https://acme.test/?api_key=abcdefgh", "https://acme.test/?api_key=[secret]"],
+  ["BLOB_URL", "https://acme.test/a?sig=4f9c2ab17de0583c6b21e7", "https://acme.test/a?sig=[secret]"],
+  ["ALERT_URL", "https://acme.test/aBcDeFgHiJkLmNoPqRsTuV", "https://acme.test/[secret]"],
+  ["MONGODB_URI", "mongodb://app:hunter22@one:27017,two:27017/app", MASK],
+  ["DATABASE_URL", "jdbc:sqlserver://db;password=hunter22", MASK],
+  ["DATABASE_URL", "app:hunter22@tcp(db)/app", MASK],
+])("what is shown of an MCP server's %s=%s", (name, value, shown = value) => {
+  expect(maskedIn(name, value)).toBe(shown);
 });
 
 test("a sealed value opens with its own key only", () => {
