@@ -1,24 +1,28 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { MINUTE_MS, SECOND_MS } from "../clock.ts";
+import { fromNow, MINUTE_MS, SECOND_MS } from "../clock.ts";
 import { Refusal } from "../errors.ts";
 import { retryDelayMs } from "../store/retry-delay.ts";
 import { recordEntry } from "../threads/record-entry.ts";
-import type { AssistantMessage, Model, Prompt } from "./models.ts";
+import { type AssistantMessage, countImages, type Model, type Prompt } from "./models.ts";
 import type { TurnSetting } from "./turn-setting.ts";
 
 const BACKOFF = { firstMs: 500, longestMs: MINUTE_MS };
-/** About a quarter of an hour of trying. */
-const MAX_ATTEMPTS = 22;
+/** From the first failure. */
+const TRYING_MS = 15 * MINUTE_MS;
 const SILENCE_LIMIT_MS = 5 * MINUTE_MS;
+/** Only images make a request too large in bytes. */
+const ABOUT_IMAGES = /\bimage|request_too_large|^413\b|\(413\)/i;
 
 export class ContextOverflow extends Error {}
+/** Its message is the provider's. */
+export class ImagesRefused extends Error {}
 
 function explain(model: Model, cause: string): string {
   if (/\b40[13]\b|authenticat|api.?key|unauthorized|credential/i.test(cause)) {
     return `The provider of ${model.name} refused the credentials. Check ${model.credentialsHint}. It said: ${cause}`;
   }
   if (/\b404\b|not.?found|does not exist/i.test(cause)) {
-    return `The provider does not have the model ${model.name}. Check ROUSE_MODEL and the base URL. It said: ${cause}`;
+    return `The provider does not have the model ${model.name}. Check its name and the base URL. ${model.choiceHint} It said: ${cause}`;
   }
   return `The model ${model.name} failed: ${cause}`;
 }
@@ -32,6 +36,7 @@ export async function callModel(
   show: "streamed" | "quiet",
 ): Promise<AssistantMessage | undefined> {
   const showText = (text: string) => show === "streamed" && text && hub.signals.send(thread.id, { type: "text", text });
+  let giveUpAt: Date | undefined;
   for (let attempt = 1; !signal.aborted; attempt++) {
     const silence = new AbortController();
     using silenceTimer = setTimeout(() => silence.abort(), SILENCE_LIMIT_MS);
@@ -48,7 +53,10 @@ export async function callModel(
         if (text) showText(masking.write(text));
       },
     });
-    if (message.stopReason !== "error" && message.stopReason !== "aborted") return message;
+    if (message.stopReason !== "error" && message.stopReason !== "aborted") {
+      showText(masking.end());
+      return message;
+    }
     if (signal.aborted) {
       return { ...message, stopReason: "aborted", content: message.content.filter((block) => block.type === "text") };
     }
@@ -57,10 +65,11 @@ export async function callModel(
     const cause = silence.signal.aborted
       ? "it stopped answering"
       : (message.errorMessage ?? "no cause given").slice(0, 1000);
-    // An image that the provider will not take would fail every later call too, unless it is summarized away.
-    if (kind === "overflow" || (kind === "final" && /\bimage/i.test(cause)))
-      throw new ContextOverflow(explain(model, cause));
-    if (kind === "final" || attempt === MAX_ATTEMPTS) throw new Refusal("CONFLICT", explain(model, cause));
+    if (kind !== "passing" && ABOUT_IMAGES.test(cause) && countImages(prompt.messages) > 0)
+      throw new ImagesRefused(cause);
+    if (kind === "overflow") throw new ContextOverflow(explain(model, cause));
+    giveUpAt ??= fromNow(hub.clock, TRYING_MS);
+    if (kind === "final" || hub.clock.now() >= giveUpAt) throw new Refusal("CONFLICT", explain(model, cause));
     if (attempt === 1)
       await recordEntry(hub, thread.id, {
         type: "warning",

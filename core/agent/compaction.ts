@@ -1,7 +1,7 @@
 import { cutMiddle } from "../cut-middle.ts";
 import type { Entry, EntryBody } from "../threads/entry.ts";
 import { callModel } from "./call-model.ts";
-import { type Model, type PromptMessage, textOf } from "./models.ts";
+import { countImages, type Model, type PromptMessage, textOf } from "./models.ts";
 import { CHARACTERS_PER_TOKEN, toPromptMessages, visibleEntries } from "./prompt.ts";
 import type { TurnSetting } from "./turn-setting.ts";
 
@@ -27,11 +27,8 @@ function asText(message: PromptMessage): string {
 }
 
 function estimateTokens(entry: Entry, model: Model): number {
-  const images =
-    entry.type === "tool_result"
-      ? entry.content.filter(({ type }) => type === "image").length
-      : (entry.type === "message" && entry.images?.length) || 0;
-  return toPromptMessages(entry, model).map(asText).join("").length / CHARACTERS_PER_TOKEN + images * IMAGE_TOKENS;
+  const messages = toPromptMessages(entry, model);
+  return messages.map(asText).join("").length / CHARACTERS_PER_TOKEN + countImages(messages) * IMAGE_TOKENS;
 }
 
 /** Where a fork that asked for a summary begins, until that summary has been written. */

@@ -2,6 +2,7 @@
 import type * as pi from "@earendil-works/pi-ai";
 import type { Config, Environment } from "../config.ts";
 import { Refusal } from "../errors.ts";
+import { MASK } from "../secrets/masker.ts";
 
 export type AssistantMessage = pi.AssistantMessage;
 export type PromptMessage = pi.Message;
@@ -18,6 +19,9 @@ const KEY_VARIABLES: Record<string, string> = {
   [COMPATIBLE]: "OPENAI_API_KEY",
 };
 const DEFAULT_MODELS = { anthropic: "anthropic/claude-sonnet-4-6", openai: "openai/gpt-5.5" };
+const CHOOSE_DEFAULT = "Or choose another in ROUSE_MODEL.";
+const CHOOSE_FOR_THREAD =
+  "Or choose another: `!new model=provider/model` starts a thread with it, and `threads.continue` takes a `model`.";
 
 export interface CallOptions {
   /** The provider's cache key. */
@@ -36,6 +40,8 @@ export interface Model {
   hasPrice: boolean;
   /** Where the operator should look if the provider refuses the credentials. */
   credentialsHint: string;
+  /** A sentence on how to get another model in this one's place. */
+  choiceHint: string;
   /** Never rejects: a failure is in the message's `stopReason`. */
   call(prompt: Prompt, options: CallOptions): Promise<AssistantMessage>;
   classifyFailure(message: AssistantMessage): "overflow" | "passing" | "final";
@@ -89,7 +95,7 @@ export function createModels(config: Config, env: Environment): Models {
   const defaultName =
     config.ROUSE_MODEL ?? DEFAULT_MODELS[env.OPENAI_API_KEY && !env.ANTHROPIC_API_KEY ? "openai" : "anthropic"];
 
-  async function find(name: string): Promise<Model> {
+  async function find(name: string, choiceHint: string): Promise<Model> {
     library ??= loadLibrary(env);
     const { core, catalog } = await library;
     const [, named = "", id = ""] = /^([^/]+)\/(.+)$/.exec(name) ?? [];
@@ -121,7 +127,7 @@ export function createModels(config: Config, env: Environment): Models {
     if (keyVariable ? !apiKey : !(await catalog.checkAuth(provider))) {
       throw new Refusal(
         "BAD_REQUEST",
-        `The model ${name} has no credentials. Set ${credentialsHint}, or choose another in ROUSE_MODEL.`,
+        `The model ${name} has no credentials. Set ${credentialsHint} on the hub. ${choiceHint}`,
       );
     }
 
@@ -130,6 +136,7 @@ export function createModels(config: Config, env: Environment): Models {
       contextTokens: contextWindow,
       hasPrice: model.cost.input + model.cost.output > 0,
       credentialsHint,
+      choiceHint,
       async call(prompt, { threadId, signal, onProgress, onRetryAfter }) {
         const stream = catalog.streamSimple(model, prompt, {
           apiKey,
@@ -151,7 +158,7 @@ export function createModels(config: Config, env: Environment): Models {
   }
 
   return {
-    find: (name) => find(name ?? defaultName),
+    find: (name) => (name ? find(name, CHOOSE_FOR_THREAD) : find(defaultName, CHOOSE_DEFAULT)),
     async list() {
       library ??= loadLibrary(env);
       const available = await (await library).catalog.getAvailable();
@@ -169,4 +176,24 @@ export function textOf(content: AssistantMessage["content"] | ToolContent[]): st
 
 export function toolCallsOf(message: AssistantMessage): ToolCall[] {
   return message.content.filter((block) => block.type === "toolCall");
+}
+
+export function countImages(messages: PromptMessage[]): number {
+  return messages.flatMap(({ content }) =>
+    Array.isArray(content) ? content.filter(({ type }) => type === "image") : [],
+  ).length;
+}
+
+/** A stored answer as a provider will take it back. */
+export function toReplayed(message: AssistantMessage): AssistantMessage[] {
+  // Providers refuse an answer that ends in thinking.
+  const end = message.content.findLastIndex(
+    (block) => block.type === "toolCall" || (block.type === "text" && block.text.trim()),
+  );
+  if (end < 0) return [];
+  const content = message.content.filter(({ type }, index) => type !== "thinking" || index < end);
+  // They also refuse thinking that was changed after they signed it. The library sends another model's answer without
+  // its thinking, and without whatever each provider ties to that, such as the ids of OpenAI's calls.
+  const isMasked = content.some((block) => block.type === "thinking" && JSON.stringify(block).includes(MASK));
+  return [{ ...message, content, model: isMasked ? `${message.model}-masked` : message.model }];
 }

@@ -2,13 +2,15 @@ import { attachmentPath } from "../attachments/attachments.ts";
 import { cutMiddle } from "../cut-middle.ts";
 import type { Entry } from "../threads/entry.ts";
 import { markAsData, markAsMessage } from "./mark-as-data.ts";
-import { type Model, type PromptMessage, textOf } from "./models.ts";
+import { type Model, type PromptMessage, textOf, toReplayed } from "./models.ts";
+import { isImageRefusal, withoutRefusedImages } from "./refused-images.ts";
 
 /** On the low side, so that estimates of size err upwards. */
 export const CHARACTERS_PER_TOKEN = 3;
 
-/** The last compaction, and what it kept or what came after it. */
-export function visibleEntries(entries: Entry[]): Entry[] {
+/** The last compaction, and what it kept or what came after it, less the images that the provider has refused. */
+export function visibleEntries(all: Entry[]): Entry[] {
+  const entries = withoutRefusedImages(all);
   const compaction = entries.findLast((entry) => entry.type === "compaction");
   if (!compaction) return entries;
   return [compaction, ...entries.filter(({ seq, type }) => seq >= compaction.keptFrom && type !== "compaction")];
@@ -29,7 +31,7 @@ export function toPromptMessages(entry: Entry, model: Model): PromptMessage[] {
         : fromUser(text);
     }
     case "assistant": {
-      if (entry.message.stopReason !== "aborted") return [entry.message];
+      if (entry.message.stopReason !== "aborted") return toReplayed(entry.message);
       const partial = textOf(entry.message.content);
       return partial ? fromUser(markAsData("your own answer, cut off before anyone saw it", null, partial)) : [];
     }
@@ -39,6 +41,8 @@ export function toPromptMessages(entry: Entry, model: Model): PromptMessage[] {
     }
     case "compaction":
       return fromUser(`Your own summary of this thread so far:\n\n${entry.summary}`);
+    case "warning":
+      return isImageRefusal(entry) ? fromUser(markAsData("rouse", null, entry.text)) : [];
     case "turn_ended":
       return entry.outcome === "stopped" ? fromUser(markAsData("rouse", null, "A person stopped your work here.")) : [];
     default:

@@ -8,11 +8,12 @@ import { charge } from "../threads/guard.ts";
 import { underLease } from "../threads/lease.ts";
 import type { Thread } from "../threads/tables.ts";
 import { appendEntries } from "../threads/transcript.ts";
-import { ContextOverflow, callModel } from "./call-model.ts";
+import { ContextOverflow, callModel, ImagesRefused } from "./call-model.ts";
 import { compact, needsCompaction } from "./compaction.ts";
 import { endTurn } from "./end-turn.ts";
 import { type ToolCall, textOf, toolCallsOf } from "./models.ts";
 import { toPromptMessages, visibleEntries } from "./prompt.ts";
+import { imageRefusal } from "./refused-images.ts";
 import { reportProgress } from "./report-progress.ts";
 import type { Attempt } from "./run-tools.ts";
 import { passStepBoundary } from "./step-boundary.ts";
@@ -94,6 +95,7 @@ export async function runSteps(turn: Turn, attempt: Attempt): Promise<void> {
 
   function stepWithinWindow(overflows = 0): Promise<EntryBody[] | undefined> {
     return step(overflows).catch((error) => {
+      if (error instanceof ImagesRefused) return [imageRefusal(masker.mask(error.message))];
       if (error instanceof ContextOverflow && overflows < OVERFLOW_SCALES.length)
         return stepWithinWindow(overflows + 1);
       throw error;

@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { randomUUID } from "node:crypto";
+import { dirname } from "node:path/posix";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { and, eq, inArray, isNull, lt, or } from "drizzle-orm";
@@ -12,13 +13,11 @@ import type { Hub } from "../hub.ts";
 import type { Masker } from "../secrets/masker.ts";
 import { storableText } from "../secrets/storable.ts";
 import type { Change } from "../store/change.ts";
+import { toModelImage } from "./model-images.ts";
 import { type Attachment, attachments } from "./tables.ts";
 
 export const MAX_ATTACHMENT_BYTES = 25 * 2 ** 20;
 export const MAX_ATTACHMENTS = 20;
-export const IMAGE_TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
-/** Providers take 5 MB of base64. */
-export const MAX_IMAGE_BYTES = 3_700_000;
 const UNSENT_KEEP_MS = 7 * DAY_MS;
 const DELETED_AT_ONCE = 100;
 
@@ -98,15 +97,14 @@ export async function maskAttachment(hub: Hub, masker: Masker, attachment: Attac
   if (masked !== text) await hub.objects.put(objectKey(attachment.id), Readable.from([Buffer.from(masked)]));
 }
 
-/** The attachments that a model can look at. */
+/** What the model is shown of the images among these. A file's name is anyone's words, so its folder stands for it. */
 export async function loadImages(hub: Hub, attached: Attachment[]): Promise<ToolContent[]> {
-  const images = attached.filter(({ mimeType, bytes }) => IMAGE_TYPES.includes(mimeType) && bytes <= MAX_IMAGE_BYTES);
   const loaded = await Promise.allSettled(
-    images.map(async (image) => ({
-      type: "image" as const,
-      mimeType: image.mimeType,
-      data: (await readAttachment(hub, image)).toString("base64"),
-    })),
+    attached
+      .filter(({ mimeType }) => mimeType.startsWith("image/"))
+      .map((image) =>
+        toModelImage(`The image in ${dirname(attachmentPath(image))}`, image.bytes, () => readAttachment(hub, image)),
+      ),
   );
   return loaded.flatMap((result) => (result.status === "fulfilled" ? [result.value] : []));
 }

@@ -3,7 +3,7 @@ import type { McpClient, McpTransport } from "@earendil-works/pi-mcp";
 import { MINUTE_MS } from "../clock.ts";
 import type { Hub } from "../hub.ts";
 import type { RunningMachine } from "../machines/running-machine.ts";
-import { quote, runScript } from "../machines/shell.ts";
+import { assignments, quote, runScript } from "../machines/shell.ts";
 import { guardedFetch } from "../outbound/guarded-fetch.ts";
 import { openSettings } from "./server-settings.ts";
 import type { McpServer } from "./tables.ts";
@@ -46,16 +46,12 @@ export async function connectServer(
 
   const { openShell, variables } = await getMachine();
   const log = `/tmp/mcp-${server.name}.log`;
-  const exports = Object.entries({ ...variables, ...secrets }).map(
-    ([name, value]) => `export ${name}=${quote(value)};`,
-  );
+  const exports = assignments({ ...variables, ...secrets }, "export ");
   const transport: McpTransport = new PipeTransport({
     async open({ onStdout }) {
       const shell = (await openShell()).on("data", onStdout).on("error", () => {});
-      // Bash reads no further than this line, so all that follows is the server's input.
-      shell.write(
-        `${exports.join(" ")} cd /workspace 2>/dev/null; exec bash -c ${quote(server.command ?? "")} 2>${log}\n`,
-      );
+      // Bash reads no further than the last of these lines, so all that follows is the server's input.
+      shell.write(`${exports}\ncd /workspace 2>/dev/null; exec bash -c ${quote(server.command ?? "")} 2>${log}\n`);
       return {
         write: (data) => shell.write(data),
         closeStdin: () => shell.end(),

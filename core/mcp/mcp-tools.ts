@@ -1,8 +1,10 @@
 import { hash } from "node:crypto";
 import { eq } from "drizzle-orm";
 import { z } from "zod";
+import type { ToolContent } from "../agent/models.ts";
 import type { Tool } from "../agent/tool.ts";
 import type { TurnSetting } from "../agent/turn-setting.ts";
+import { toModelImage } from "../attachments/model-images.ts";
 import { describeError } from "../errors.ts";
 import type { RunningMachine } from "../machines/running-machine.ts";
 import { recordEntry } from "../threads/record-entry.ts";
@@ -19,6 +21,12 @@ function toolName(server: string, tool: string): string {
   return safe === plain && plain.length <= MAX_NAME_CHARACTERS
     ? plain
     : `${safe.slice(0, MAX_NAME_CHARACTERS - 7)}_${hash("sha256", plain).slice(0, 6)}`;
+}
+
+async function checkImage(block: ToolContent): Promise<ToolContent> {
+  if (block.type !== "image") return block;
+  const content = Buffer.from(block.data, "base64");
+  return toModelImage("An image", content.length, () => content);
 }
 
 /** The tools of a project's MCP servers, for one turn. A server is connected when it is first needed. */
@@ -47,7 +55,7 @@ export async function openMcpTools(
             import("@earendil-works/pi-mcp"),
           ]);
           const result = await client.callTool(name, input as Record<string, unknown>, { signal });
-          return { content: toLlmContent(result), isError: result.isError };
+          return { content: await Promise.all(toLlmContent(result).map(checkImage)), isError: result.isError };
         },
       }),
     );

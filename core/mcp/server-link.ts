@@ -4,6 +4,7 @@ import type { TurnSetting } from "../agent/turn-setting.ts";
 import { cutMiddle } from "../cut-middle.ts";
 import type { RunningMachine } from "../machines/running-machine.ts";
 import { storable } from "../secrets/storable.ts";
+import { recordEntry } from "../threads/record-entry.ts";
 import { connectServer } from "./connect-server.ts";
 import { type McpServer, type McpToolDescription, mcpServers } from "./tables.ts";
 
@@ -21,18 +22,25 @@ export interface ServerLink extends Disposable {
 }
 
 async function rememberTools(
-  { hub, masker }: TurnSetting,
+  { hub, thread, masker }: TurnSetting,
   server: McpServer,
   client: McpClient,
 ): Promise<McpToolDescription[]> {
-  const { normalizeMcpInputSchema } = await import("@earendil-works/pi-mcp");
-  const tools = storable(masker, (await client.listTools()).slice(0, MAX_TOOLS)).map(
-    ({ name, description = "", inputSchema }) => ({
-      name,
-      description: cutMiddle(description, DESCRIPTION_CHARACTERS),
-      parameters: normalizeMcpInputSchema(inputSchema),
-    }),
+  const { isMcpInputSchemaDeclarable, normalizeMcpInputSchema } = await import("@earendil-works/pi-mcp");
+  // One tool with a parameter such as `$filter` makes a provider refuse the whole request.
+  const { usable = [], refused } = Object.groupBy(storable(masker, await client.listTools()), ({ inputSchema }) =>
+    isMcpInputSchemaDeclarable(inputSchema) ? "usable" : "refused",
   );
+  if (refused) {
+    const names = cutMiddle(refused.map(({ name }) => name).join(", "), DESCRIPTION_CHARACTERS);
+    const text = `These tools of the MCP server ${server.name} are left out, since providers refuse the names of their parameters: ${names}`;
+    await recordEntry(hub, thread.id, { type: "warning", text });
+  }
+  const tools = usable.slice(0, MAX_TOOLS).map(({ name, description = "", inputSchema }) => ({
+    name,
+    description: cutMiddle(description, DESCRIPTION_CHARACTERS),
+    parameters: normalizeMcpInputSchema(inputSchema),
+  }));
   const isUnchanged = and(
     eq(mcpServers.projectId, server.projectId),
     eq(mcpServers.name, server.name),

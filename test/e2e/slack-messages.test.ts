@@ -385,7 +385,7 @@ describe("what people send", () => {
 
   test("a JPEG with no extension goes to the model, a file to the machine, and failures are reported", async () => {
     const { slack } = world;
-    const jpeg = Buffer.from("ffd8ffe000104a46494600010100000100010000ffd9", "hex");
+    const jpeg = Buffer.from("ffd8ffe000104a46494600010100000100010000ffc0000b080001000101011100ffd9", "hex");
     const log = slack.upload("build.log", "exit 137");
     const locked = slack.upload("locked.pdf", "x");
     slack.workspace.files.delete(locked.id);

@@ -1,6 +1,6 @@
 import { fileTypeFromBuffer } from "file-type";
 import { z } from "zod";
-import { IMAGE_TYPES, MAX_IMAGE_BYTES } from "../../attachments/attachments.ts";
+import { toModelImage } from "../../attachments/model-images.ts";
 import { readMachineFile } from "../../machines/files.ts";
 import { defineTool, type ToolContext, type ToolOutput } from "../tool.ts";
 import { pathFields, toolPath } from "./paths.ts";
@@ -33,11 +33,10 @@ async function read(given: z.infer<typeof input>, context: ToolContext): Promise
     return { content: page(context.masker.mask(bytes.toString()), given, context.maxCharacters) || "(empty file)" };
 
   const mimeType = (await fileTypeFromBuffer(bytes))?.mime ?? "binary data";
-  if (!IMAGE_TYPES.includes(mimeType))
+  if (!mimeType.startsWith("image/"))
     return { content: `${path} is ${mimeType}, ${bytes.length} bytes. Examine it with bash.`, isError: true };
-  if (bytes.length > MAX_IMAGE_BYTES)
-    return { content: `${path} is too large to look at. Scale it down first.`, isError: true };
-  return { content: [{ type: "image", mimeType, data: bytes.toString("base64") }] };
+  const shown = await toModelImage(path, bytes.length, () => bytes);
+  return { content: [shown], isError: shown.type !== "image" };
 }
 
 export const readFile = defineTool({

@@ -1,11 +1,14 @@
 import { LLMock } from "@copilotkit/aimock";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { callTool, runBash } from "../../../apps/demo/simulators/model/simulator.ts";
+import { signatureOf } from "../../../apps/demo/simulators/model/wire.ts";
 import { waitFor } from "../../../apps/demo/wait-for.ts";
+import { callModel } from "../../../core/agent/call-model.ts";
 import { createModels } from "../../../core/agent/models.ts";
+import { fromNow, MINUTE_MS } from "../../../core/clock.ts";
 import { readConfig } from "../../../core/config.ts";
 import { outcomes, tell, transcriptFaults } from "../../support/spine.ts";
-import { useWorld } from "../../support/world.ts";
+import { gate, useWorld } from "../../support/world.ts";
 
 const WINDOW_TOKENS = 30_000;
 const openAi = new LLMock({ port: 0, host: "127.0.0.1" });
@@ -23,6 +26,7 @@ beforeAll(async () => {
   project = await world.call("projects.create", { key: "M" });
 });
 
+const HELLO = { messages: [{ role: "user", content: "Hello", timestamp: 0 }] };
 const cheapCall = callTool("no_such_tool", {});
 const isSummaryRequest = ({ body }) => !body.tools?.length;
 function failNext(status, type, message, { times = 1, headers = {} } = {}) {
@@ -59,6 +63,28 @@ describe("failures", () => {
     expect(await outcomes(world, thread)).toEqual(["stopped"]);
   });
 
+  test("the trying ends a quarter of an hour after the first failure, however few attempts that took", async () => {
+    const thread = await world.run(project, []);
+    const real = await world.hub.models.find();
+    let calls = 0;
+    const call = (...given) => {
+      calls++;
+      return real.call(...given);
+    };
+    // Moving the hub's own clock would end a turn's lease.
+    const hub = { ...world.hub, clock: { now: () => fromNow(world.clock, calls * 8 * MINUTE_MS) } };
+    failNext(529, "overloaded_error", "Overloaded", { times: 99 });
+    const calling = callModel(
+      { hub, thread, masker: hub.masker },
+      { ...real, call },
+      HELLO,
+      new AbortController().signal,
+      "quiet",
+    );
+    await expect(calling).rejects.toThrow("Overloaded");
+    expect(calls).toBe(3);
+  });
+
   test("a wrong key fails the turn and names the setting; the next message tries again", async () => {
     failNext(401, "authentication_error", "invalid x-api-key");
     const thread = await world.run(project, []);
@@ -68,11 +94,16 @@ describe("failures", () => {
   });
 
   test.each(["anthropic/no-such-model", "anthropic/sonnet-20250429", "anthropic/sonnet-20250503"])(
-    "%s, which the provider lacks, fails the turn and names the setting",
+    "%s, which the provider lacks, fails the turn and says how to get another",
     async (model) => {
-      expect((await world.run(project, [], { model })).failure).toMatch(/does not have the model.*ROUSE_MODEL/);
+      expect((await world.run(project, [], { model })).failure).toMatch(/does not have the model.*!new model=/);
     },
   );
+
+  test("the hub's own model, if the provider lacks it, is blamed on its setting", async () => {
+    failNext(404, "not_found_error", "model: claude-sonnet-4-6");
+    expect((await world.run(project, [])).failure).toMatch(/does not have the model.*ROUSE_MODEL/);
+  });
 
   test.each([
     [{}, "sonnet", /provider\/model/],
@@ -83,21 +114,49 @@ describe("failures", () => {
     await expect(createModels(readConfig(env), env).find(name)).rejects.toThrow(advice);
   });
 
-  test("an empty answer leaves the thread usable", async () => {
-    const thread = await world.run(project, ({ text }) => (text.includes("still there") ? "Yes." : {}));
-    await tell(world, thread, "still there?");
-    await world.settled(thread);
-    expect(await outcomes(world, thread)).toEqual(["finished", "finished"]);
-  });
+  test.each([{}, { thinking: "Nothing to say." }, { thinking: "Hm.", text: "\n" }])(
+    "the answer %j leaves the thread usable",
+    async (answer) => {
+      const thread = await world.run(project, ({ text }) => (text.includes("still there") ? "Yes." : answer));
+      await tell(world, thread, "still there?");
+      await world.settled(thread);
+      expect(await outcomes(world, thread)).toEqual(["finished", "finished"]);
+    },
+  );
 });
 
 test("reasoning goes back with its signature, and each step records tokens and cost", async () => {
   const thread = await world.run(project, [{ thinking: "Let me see.", ...cheapCall, outputTokens: 1000 }]);
   const [, answer] = world.model.requestsWith(thread.cue)[1].body.messages;
-  expect(answer.content[0]).toEqual({ type: "thinking", thinking: "Let me see.", signature: "c2lnbmVk" });
+  expect(answer.content[0]).toEqual({
+    type: "thinking",
+    thinking: "Let me see.",
+    signature: signatureOf("Let me see."),
+  });
   const usages = (await world.events(thread, "assistant")).map(({ message }) => message.usage);
   expect(usages[0]).toMatchObject({ output: 1000, cost: { output: expect.closeTo(0.015) } });
   expect(thread.dollars).toBeCloseTo(usages[0].cost.total + usages[1].cost.total);
+});
+
+test("reasoning that held a secret is stored masked, and does not go back", async () => {
+  const { key } = await world.call("projects.create", { key: "DB" });
+  await world.call("variables.set", { projectId: key, name: "DB_PASSWORD", value: "postgres" });
+  const thread = await world.run({ key }, [{ thinking: "It needs postgres.", ...cheapCall }]);
+  expect(thread.status).toBe("idle");
+  expect((await world.events(thread, "assistant"))[0].message.content[0].thinking).toBe("It needs [secret].");
+  expect(world.model.requestsWith(thread.cue)[1].body.messages[1].content).toMatchObject([{ type: "tool_use" }]);
+});
+
+test("an ending that only looked like the start of a secret is streamed too", async () => {
+  const held = gate("Keys begin with sk-ant");
+  const thread = await world.dispatch(project, [held.step]);
+  let streamed = "";
+  using _listening = world.hub.signals.listen(thread.id, ({ text = "" }) => {
+    streamed += text;
+  });
+  held.open();
+  await waitFor("the ending", () => streamed.endsWith("sk-ant"));
+  expect(streamed).toBe("Keys begin with sk-ant");
 });
 
 test("each prompt begins with the one before, byte for byte, across steps and turns, and asks for caching", async () => {
@@ -195,8 +254,7 @@ test.each([
 test("a base URL works with a closing /v1", async () => {
   const env = { ...world.model.env, ANTHROPIC_BASE_URL: `${world.model.env.ANTHROPIC_BASE_URL}/v1/` };
   const model = await createModels(readConfig(env), env).find();
-  const prompt = { messages: [{ role: "user", content: "Hello", timestamp: 0 }] };
-  expect(await model.call(prompt, { threadId: "t", signal: new AbortController().signal })).toMatchObject({
+  expect(await model.call(HELLO, { threadId: "t", signal: new AbortController().signal })).toMatchObject({
     stopReason: "stop",
   });
 });

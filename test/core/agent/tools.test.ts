@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { callTool, runBash } from "../../../apps/demo/simulators/model/simulator.ts";
+import { pngHeader } from "../../support/png.ts";
 import { puppet } from "../../support/spine.ts";
 import { useWorld } from "../../support/world.ts";
 
@@ -9,6 +10,7 @@ let agent = null;
 beforeAll(async () => {
   const files = {
     "pixel.dat": Buffer.from(PNG, "base64"),
+    "tall.png": pngHeader(1440, 8570),
     "windows.txt": "\ufeffone\r\ntwo\r\nthree\r\n",
     "latin.txt": Buffer.from("caf\xe9 old", "latin1"),
     "run.sh": "#!/bin/sh\necho old\n",
@@ -123,6 +125,7 @@ test.each([
   ["read_file", { path: "/dev/zero" }, /no file/],
   ["read_file", { path: "/etc/shadow" }, /Permission denied/],
   ["read_file", { path: "/bin/true" }, /Examine it with bash/],
+  ["read_file", { path: "tall.png" }, /1440 by 8570.*Scale/],
   ["write_file", { path: "/etc/passwd", content: "x" }, /Permission denied/],
   ["write_file", { path: "/tmp", content: "x" }, /not an ordinary file/],
   ["edit_file", { path: "run.sh", oldText: "absent", newText: "" }, /not in the file/],

@@ -3,7 +3,8 @@ import { once } from "node:events";
 import { Hono } from "hono";
 import { Faults } from "../faults.ts";
 import { serveOnLoopback } from "../loopback.ts";
-import { type Answer, answerEvents, findTranscriptFault, textIn, type WireRequest } from "./wire.ts";
+import { findFault } from "./find-fault.ts";
+import { type Answer, answerEvents, textIn, type WireRequest } from "./wire.ts";
 
 const CHARACTERS_PER_TOKEN = 4;
 
@@ -52,7 +53,7 @@ export async function startModelSimulator({ contextTokens = 1_000_000, keepsRequ
     const tokens = Math.ceil(json.length / CHARACTERS_PER_TOKEN);
     if (tokens > contextTokens)
       return refuse(400, "invalid_request_error", `prompt is too long: ${tokens} tokens > ${contextTokens} maximum`);
-    const fault = findTranscriptFault(body);
+    const fault = findFault(body);
     if (fault) {
       refusals.push(fault);
       return refuse(400, "invalid_request_error", fault);

@@ -1,9 +1,12 @@
 // Anthropic's Messages API, as far as the scripted model speaks it.
-import { randomUUID } from "node:crypto";
+import { hash, randomUUID } from "node:crypto";
 
 export interface Block {
   type: string;
   text?: string;
+  thinking?: string;
+  signature?: string;
+  source?: { data: string };
   id?: string;
   tool_use_id?: string;
   content?: string | Block[];
@@ -12,7 +15,7 @@ export interface Block {
 export interface WireRequest {
   model: string;
   system?: Block[];
-  tools?: { name: string }[];
+  tools?: { name: string; input_schema: { properties?: object } }[];
   messages: { role: string; content: string | Block[] }[];
 }
 
@@ -37,23 +40,7 @@ export function textIn(content: string | Block[] | undefined): string {
     .join("\n");
 }
 
-/** What the real API would refuse in a request's messages. */
-export function findTranscriptFault({ messages }: WireRequest): string | undefined {
-  if (messages[0]?.role !== "user" || messages.at(-1)?.role !== "user")
-    return "messages must begin and end with the user's";
-  let calls: (string | undefined)[] = [];
-  for (const { content } of messages) {
-    const blocks = blocksOf(content);
-    const results = blocks.filter(({ type }) => type === "tool_result");
-    if (results.map((block) => block.tool_use_id).join() !== calls.join())
-      return "each tool_use needs its tool_result in the next message";
-    if (blocks.length === 0 || blocks.some(({ text }) => text === "")) return "content must not be empty";
-    // The client library patches a gap with these words, which would hide it from the check above.
-    if (textIn(results) === "No result provided") return "a tool_result was missing";
-    calls = blocks.filter(({ type }) => type === "tool_use").map(({ id }) => id);
-  }
-  return undefined;
-}
+export const signatureOf = (thinking: string): string => hash("sha256", thinking, "base64");
 
 export async function* answerEvents(model: string, answer: Answer, usage: object): AsyncGenerator<string> {
   const event = (type: string, data: object = {}) => `event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`;
@@ -63,7 +50,7 @@ export async function* answerEvents(model: string, answer: Answer, usage: object
     blocks.push([
       { type: "thinking", thinking: "" },
       { type: "thinking_delta", thinking },
-      { type: "signature_delta", signature: "c2lnbmVk" },
+      { type: "signature_delta", signature: signatureOf(thinking) },
     ]);
   }
   if (text)
