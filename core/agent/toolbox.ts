@@ -45,7 +45,7 @@ export async function openToolbox(
   const { hub, thread, masker } = setting;
   const { handedOver } = control;
   const opening = Promise.all([
-    loadInstructions(setting),
+    loadInstructions(setting, control.stopped),
     openMcpTools(setting, () => workspace.machine(), control.interrupted, resources),
   ]);
   const [instructions, mcpTools] = await unlessAborted(opening, handedOver);

@@ -10,7 +10,7 @@ export class TurnControl implements Disposable {
   // A signal can come before or after its message is read, so both sides are remembered.
   readonly #interrupts = new Set<string>();
   readonly #read = new Set<string>();
-  #isStopping = false;
+  readonly #stop = new AbortController();
   #step = new AbortController();
 
   constructor(hub: Hub, threadId: string, shutdown: AbortSignal) {
@@ -42,7 +42,7 @@ export class TurnControl implements Disposable {
   }
 
   observe(isStopping: boolean, interruptIds: string[]): void {
-    this.#isStopping ||= isStopping;
+    if (isStopping) this.#stop.abort();
     for (const id of interruptIds) this.#interrupts.add(id);
     this.#abortIfAsked();
   }
@@ -63,8 +63,13 @@ export class TurnControl implements Disposable {
     return this.#step.signal;
   }
 
+  /** Unlike an interrupt, a stop holds for the rest of the turn. */
+  get stopped(): AbortSignal {
+    return this.#stop.signal;
+  }
+
   #abortIfAsked(): void {
-    if (this.#isStopping || !this.#interrupts.isSubsetOf(this.#read)) this.#step.abort();
+    if (this.stopped.aborted || !this.#interrupts.isSubsetOf(this.#read)) this.#step.abort();
   }
 
   [Symbol.dispose](): void {

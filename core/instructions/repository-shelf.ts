@@ -4,9 +4,11 @@ import { LRUCache } from "lru-cache";
 import type { TurnSetting } from "../agent/turn-setting.ts";
 import { fromNow, HOUR_MS } from "../clock.ts";
 import { gitEnvironment } from "../git/git-environment.ts";
+import type { Mirror } from "../git/mirrors.ts";
 import { findRemote } from "../git/remote.ts";
 import type { Repository } from "../projects/tables.ts";
 import { runProgram, startProgram, succeeded } from "../run-program.ts";
+import type { Thread } from "../threads/tables.ts";
 import { decodeFile, INSTRUCTION_FILES, type Shelf, tidy, toSkill } from "./shelf.ts";
 
 const SKILL_FOLDERS = [".agents/skills", ".claude/skills", ".github/skills", "skills"];
@@ -70,26 +72,43 @@ const byCommit = new LRUCache<string, RepositoryShelf, () => Promise<RepositoryS
 /** A thread's next turns keep what one has read, which spares them a call to the remote and keeps the prompt's prefix. */
 const byThread = new LRUCache<string, { shelf: RepositoryShelf; until: Date }>({ max: 20_000 });
 
+/** By project and repository, for when the remote cannot be reached. */
+const lastMirrors = new LRUCache<string, Mirror>({ max: 1000 });
+
+async function shelfIn(
+  { directory, branches, defaultBranch }: Mirror,
+  thread: Thread,
+  repository: Repository,
+): Promise<RepositoryShelf | undefined> {
+  // Code that is under review, or an outsider's, must not instruct the agent that looks at it.
+  const ownBranch =
+    thread.trust === "ordinary" && thread.checkout?.repository === repository.name ? thread.checkout.branch : undefined;
+  const commit = branches.get(ownBranch ?? "") ?? branches.get(repository.baseBranch ?? defaultBranch ?? "");
+  if (!commit) return undefined;
+  return byCommit.forceFetch(`${directory} ${repository.name} ${commit}`, {
+    context: () => openShelf(repository.name, directory, commit),
+  });
+}
+
 /** Reads from the mirror, so the model need not wait for a machine. Nothing if the repository is empty. */
 export async function openRepositoryShelf(
   { hub, thread, beganAt }: TurnSetting,
   repository: Repository,
 ): Promise<RepositoryShelf | undefined> {
   const threadKey = `${thread.id} ${repository.name}`;
+  const projectKey = `${thread.projectId} ${repository.name} ${repository.url}`;
   const known = byThread.get(threadKey);
   if (known && known.until > hub.clock.now()) return known.shelf;
-  const { directory, branches, defaultBranch } = await hub.mirrors.refresh(
-    await findRemote(hub, repository, "read"),
-    beganAt,
-  );
-  // Code that is under review, or an outsider's, must not instruct the agent that looks at it.
-  const ownBranch =
-    thread.trust === "ordinary" && thread.checkout?.repository === repository.name ? thread.checkout.branch : undefined;
-  const commit = branches.get(ownBranch ?? "") ?? branches.get(repository.baseBranch ?? defaultBranch ?? "");
-  if (!commit) return undefined;
-  const shelf = await byCommit.forceFetch(`${directory} ${repository.name} ${commit}`, {
-    context: () => openShelf(repository.name, directory, commit),
-  });
-  byThread.set(threadKey, { shelf, until: fromNow(hub.clock, KEPT_MS) });
-  return shelf;
+  try {
+    const mirror = await hub.mirrors.refresh(await findRemote(hub, repository, "read"), beganAt);
+    lastMirrors.set(projectKey, mirror);
+    const shelf = await shelfIn(mirror, thread, repository);
+    if (shelf) byThread.set(threadKey, { shelf, until: fromNow(hub.clock, KEPT_MS) });
+    return shelf;
+  } catch (error) {
+    const last = lastMirrors.get(projectKey);
+    const shelf = known?.shelf ?? (last && (await shelfIn(last, thread, repository)));
+    if (!shelf) throw error;
+    return shelf;
+  }
 }

@@ -7,6 +7,7 @@ import { isQuestion } from "../../core/agent/end-turn.ts";
 import { HOUR_MS } from "../../core/clock.ts";
 import { decodeFile, tidy, toSkill } from "../../core/instructions/shelf.ts";
 import { githubHelpers } from "../support/github.ts";
+import { pngHeader } from "../support/png.ts";
 import { gate, useWorld } from "../support/world.ts";
 
 const world = useWorld({ env: { ROUSE_ALLOWED_RANGES: "127.0.0.1/32" } });
@@ -65,6 +66,46 @@ describe("instructions", () => {
     await world.call("threads.continue", { threadId: thread.code, text: "again" });
     await world.settled(thread);
     expect(JSON.stringify(world.model.requestsWith(thread.cue).at(-1).body.system)).toContain("New rule.");
+  });
+
+  describe("while GitHub fails", () => {
+    const gitCalls = ({ repository }) => new RegExp(`${repository.name}\\.git/`);
+    const failGit = (project) =>
+      world.github.faults.inject({ call: gitCalls(project), times: 99, answer: { status: 502 } });
+
+    test("the instructions that were last seen are given, to an old thread and a new one", async () => {
+      const project = await world.project({ files: { "AGENTS.md": "Known rule." } });
+      const old = await world.run(project, [runBash("true")]);
+      world.clock.advance(HOUR_MS);
+      failGit(project);
+      await world.call("threads.continue", { threadId: old.code, text: "again" });
+      await world.settled(old);
+      expect(JSON.stringify(world.model.requestsWith(old.cue).at(-1).body.system)).toContain("Known rule.");
+      expect(systemOf(await world.run(project, []))).toContain("Known rule.");
+    });
+
+    test("if none were seen, the thread and the agent are told", async () => {
+      const project = await world.project();
+      failGit(project);
+      const thread = await world.run(project, []);
+      expect(systemOf(thread)).toContain(`skills of ${project.repository.name} could not be read`);
+      expect((await world.events(thread, "warning")).map(({ text }) => text)).toContainEqual(
+        expect.stringMatching(/skills of .* could not be read.*502/s),
+      );
+    });
+
+    test("a stop does not wait for the first clone", async () => {
+      const project = await world.project();
+      const clone = gate();
+      onTestFinished(clone.open);
+      world.github.faults.inject({ call: gitCalls(project), hold: clone.step });
+      const thread = await world.dispatch(project, []);
+      await clone.reached;
+      await world.call("threads.stop", { threadId: thread.code });
+      await world.settled(thread);
+      expect(await world.events(thread, "turn_ended")).toMatchObject([{ outcome: "stopped" }]);
+      expect(await world.events(thread, "warning")).toEqual([]);
+    });
   });
 
   test("a nested file comes once, when its folder is first touched", async () => {
@@ -238,13 +279,12 @@ exec jq --unbuffered -c --arg said "$(hostname) $KEY" --argjson answers '${JSON.
     ]);
   });
 
-  test("a URL is called from the hub with its headers", async () => {
+  /** A project whose server `remote` gives these answers, each of which may depend on the request. */
+  async function projectWithServer(answers, headers = {}) {
     const app = new Hono().post("/mcp", async (context) => {
       const { id, method } = await context.req.json();
       if (id === undefined) return context.body(null, 202);
-      const isKnown = context.req.header("authorization") === "Bearer remote-token-123";
-      const result =
-        method === "tools/call" ? { content: [{ type: "text", text: `known: ${isKnown}` }] } : ANSWERS[method];
+      const result = answers[method]?.(context.req) ?? ANSWERS[method];
       return context.json({
         jsonrpc: "2.0",
         id,
@@ -253,13 +293,43 @@ exec jq --unbuffered -c --arg said "$(hostname) $KEY" --argjson answers '${JSON.
     });
     const { url, close } = await serveOnLoopback(app);
     onTestFinished(close);
-    const project = await world.project();
-    await world.call("mcp.save", {
-      projectId: project.key,
-      name: "remote",
-      url: `${url}/mcp`,
-      headers: { authorization: "Bearer remote-token-123" },
+    const project = await world.project({ repositories: [] });
+    await world.call("mcp.save", { projectId: project.key, name: "remote", url: `${url}/mcp`, headers });
+    return project;
+  }
+  const askWhoami = (project) => world.run(project, [callTool("mcp__remote__whoami", {})]);
+
+  test("a URL is called from the hub with its headers", async () => {
+    const authorization = "Bearer remote-token-123";
+    const answer = (request) => ({
+      content: [{ type: "text", text: `known: ${request.header("authorization") === authorization}` }],
     });
-    expect((await world.run(project, [callTool("mcp__remote__whoami", {})])).results[0].text).toBe("known: true");
+    const project = await projectWithServer({ "tools/call": answer }, { authorization });
+    expect((await askWhoami(project)).results[0].text).toBe("known: true");
+  });
+
+  test("a tool that a provider would refuse is left out, with a warning", async () => {
+    const search = { name: "search", inputSchema: { type: "object", properties: { $filter: { type: "string" } } } };
+    const project = await projectWithServer({
+      "tools/list": () => ({ tools: [search, ...ANSWERS["tools/list"].tools] }),
+    });
+    const thread = await world.run(project, []);
+    const names = world.model.requestsWith(thread.cue)[0].body.tools.map(({ name }) => name);
+    expect(names.filter((name) => name.startsWith("mcp__"))).toEqual(["mcp__remote__whoami"]);
+    expect(await world.events(thread, "warning")).toMatchObject([{ text: expect.stringMatching(/remote.*: search/) }]);
+  });
+
+  test("an image is judged by its bytes, and the agent is told why one is not shown", async () => {
+    const content = [pngHeader(9, 9), pngHeader(9, 9000), Buffer.from("<svg/>")].map((bytes) => ({
+      type: "image",
+      mimeType: "image/jpeg",
+      data: bytes.toString("base64"),
+    }));
+    const { results } = await askWhoami(await projectWithServer({ "tools/call": () => ({ content }) }));
+    expect(results[0].content).toMatchObject([
+      { type: "image", mimeType: "image/png" },
+      { text: expect.stringContaining("9 by 9000") },
+      { text: expect.stringContaining("PNG, JPEG") },
+    ]);
   });
 });
