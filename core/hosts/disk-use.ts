@@ -5,7 +5,7 @@ import { asOwner } from "../machines/local/identity.ts";
 import { runProgram } from "../run-program.ts";
 import { type DiskUse, deleteScript, IS_RECENT, measureScript, readMeasure, spareBytes } from "./disk-scripts.ts";
 
-const UPPER = { files: "upper -xdev", isRecent: IS_RECENT };
+const UPPER = { root: "upper", files: "upper -xdev", workspaces: "{upper,lower/*}/workspace", isRecent: IS_RECENT };
 
 // A file that was deleted while open is in no folder, and still takes space.
 const MEASURE_DELETED = `pid=$(grep -ohP '"init_process_pid":\\K\\d+' runc/*/state.json)

@@ -36,6 +36,8 @@ export interface DiskProbe extends Disposable {
 export async function openDiskProbe(id: string, openShell: OpenShell, name = "visitor"): Promise<DiskProbe> {
   const { ask, ...shell } = await openResidentShell(openShell);
   const scope = {
+    root: ".",
+    workspaces: "./workspace",
     files: `. -regex '\\./\\(proc\\|sys\\|dev\\|run\\)\\|\\.${PACKAGES_PATH}' -prune -o`,
     // The files of the system and of the snapshot may be new too, and are not the machine's doing.
     isRecent: `${IS_RECENT} -cnewer ${diskMark(id)}`,
