@@ -44,7 +44,7 @@ function isHeldBy({ projectId, userId, threadId }: Holder): SQL | undefined {
   );
 }
 
-/** Sets all or none, and gives warnings. An empty value declares a variable that someone has yet to fill in. */
+/** Sets all or none, and gives warnings. An empty value only declares a name, and leaves one that has a value alone. */
 export async function setVariables(hub: Hub, holder: Holder, given: GivenVariable[], marks: Marks): Promise<string[]> {
   const fault = given.map(findVariableFault).find(Boolean);
   if (fault) throw new Refusal("BAD_REQUEST", `The variable cannot be set: ${fault}.`);
@@ -73,6 +73,7 @@ export async function setVariables(hub: Hub, holder: Holder, given: GivenVariabl
           isSetupOnly: marks.setupOnly,
           updatedAt,
         },
+        setWhere: sql`excluded.sealed_value is not null or ${variables.sealedValue} is null`,
       })
       .returning();
     if ((await tx.$count(variables, isHeldBy(holder))) > MAX_VARIABLES) throw tooMany;
