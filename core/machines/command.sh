@@ -1,6 +1,7 @@
 # Runs one command at most once, apart from the connection that asked, and keeps its output and exit code on disk.
 # Given: record (path without ending), fence_file, fence, sample_bytes, directory, exports, and script (unset: only look).
 # Prints a line (the exit code, "unknown" or "fenced") and then the start of the output.
+# The line ends in " groups" if /etc/group has been written since the command began.
 newest=0
 [[ -e $fence_file ]] && read -r newest <"$fence_file"
 ((newest > fence)) && echo fenced && exit
@@ -14,6 +15,7 @@ set -m
   [[ -v script ]] || exit
   echo "$BASHPID" >&9
   [[ -e $record.killed ]] && exit
+  : >"$record.began"
   # A pipe, because writing to /dev/stderr would truncate a file. Past 256 MiB only the end is kept.
   coproc sink {
     exec 3>&1 >>"$record.out" 9>&-
@@ -53,6 +55,7 @@ for ((round = 0; ; round++)); do
 done
 code=unknown
 [[ -s $record.exit ]] && read -r code <"$record.exit"
+[[ -e $record.began && ! $record.began -nt /etc/group ]] && code+=" groups"
 echo "$code"
 [[ -s $record.out ]] || exit 0
 exec head -c "$sample_bytes" "$record.out"

@@ -27,6 +27,8 @@ export interface CommandResult {
   tail?: string;
   totalBytes: number;
   outputPath: string;
+  /** /etc/group was written while it ran, so shells from before may lack a group. */
+  hasChangedGroups?: boolean;
 }
 
 /** The files of a command's record have this path, with an ending such as .out or .exit. */
@@ -46,7 +48,8 @@ export async function runCommand(openShell: OpenShell, command: Command, signal?
   const { output } = await runScript(openShell, `${assignments(given)}\n${RUNNER}`, { signal });
 
   const endOfStatus = output.indexOf("\n");
-  const status = output.subarray(0, endOfStatus).toString();
+  const statusLine = output.subarray(0, endOfStatus).toString();
+  const status = statusLine.replace(/ groups$/, "");
   if (status === "fenced") throw new LeaseLost();
   if (!/^(\d+|unknown)$/.test(status)) throw new Error(`The machine could not run the command: ${status}`);
   const head = output.subarray(endOfStatus + 1);
@@ -56,6 +59,7 @@ export async function runCommand(openShell: OpenShell, command: Command, signal?
     head: head.toString(),
     totalBytes: head.length,
     outputPath,
+    hasChangedGroups: status !== statusLine,
   };
   if (head.length < SAMPLE_BYTES) return result;
 
@@ -65,20 +69,28 @@ export async function runCommand(openShell: OpenShell, command: Command, signal?
   return { ...result, totalBytes: Number.parseInt(end, 10), tail: end.slice(end.indexOf("\n") + 1) };
 }
 
+/**
+ * Ends the processes of the commands whose ids match a pattern. It runs as root and as the user, since a machine's
+ * root may not read the environment of another user's process.
+ */
+export function endProcessesScript(idPattern: string): string {
+  const loop = `for round in 1 2 3 4 5; do
+    pids=$(grep -lsxz ROUSE_COMMAND=${quote(recordPath(idPattern))} /proc/[0-9]*/environ | cut -d/ -f3)
+    [ -n "$pids" ] && kill -KILL $pids || break
+  done 2>/dev/null`;
+  return `sudo -n bash -c ${quote(loop)}\n${loop}`;
+}
+
 /** Ends a command's process group at once, then those of its children that left the group or became root. */
 export async function killCommand(openShell: OpenShell, id: string): Promise<void> {
   const record = quote(recordPath(id));
-  const killStragglers = `for round in 1 2 3 4 5; do
-    pids=$(grep -lsxzF ROUSE_COMMAND=${record} /proc/[0-9]*/environ | cut -d/ -f3)
-    [ -n "$pids" ] && kill -KILL $pids || break
-  done`;
   await runScript(
     openShell,
     `: >${record}.killed
     { read -r _ && read -r group; } <${record}.pid || exit
     [[ -s ${record}.exit ]] && exit
     kill -KILL -- -$group
-    sudo -n bash -c "kill -KILL -- -$group; "${quote(killStragglers)}
-    ${killStragglers}`,
+    sudo -n bash -c "kill -KILL -- -$group"
+    ${endProcessesScript(id)}`,
   );
 }

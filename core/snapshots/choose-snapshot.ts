@@ -36,14 +36,14 @@ export async function chooseSnapshot(
   const { layer, input, enabled } = current.find((snapshot) => canRestore(snapshot.size, size)) ?? {};
   if (!layer || !input)
     return { reason: current.length > 0 ? `No snapshot was built for a ${size} machine` : "There is no snapshot" };
+  const hasOtherBase = input.baseImage !== hub.machines.baseImage;
+  // A base image changes on a host's disk, by a refresh or an upgrade, and nothing announces that.
+  if (hasOtherBase) await checkSnapshotSoon(hub, hub.db, [project.id]);
   const repositories = input.repositories.map(({ name }) => name);
   const hasLeft = (name: string) => !project.repositories.some((repository) => repository.name === name);
   const table: [applies: boolean, reason: string][] = [
     [!enabled, "Snapshots are switched off"],
-    [
-      input.baseImage !== hub.machines.baseImage || input.packages !== packages,
-      "The snapshot was made on another image",
-    ],
+    [hasOtherBase || input.packages !== packages, "The snapshot was made on another image"],
     [repositories.some(hasLeft), "The snapshot holds a repository that has left the project"],
   ];
   const reason = table.find(([applies]) => applies)?.[1];

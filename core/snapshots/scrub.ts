@@ -1,4 +1,5 @@
 import { Refusal } from "../errors.ts";
+import { endProcessesScript } from "../machines/commands.ts";
 import { MACHINE_USER, PACKAGES_PATH, STATE_PATH } from "../machines/driver.ts";
 import { findFilesWithSecrets } from "../machines/find-secrets.ts";
 import { type OpenShell, quote, runScript } from "../machines/shell.ts";
@@ -32,17 +33,12 @@ const SCRUBBED_PATHS = [
   ...[MACHINE_USER.home, "/root"].flatMap((home) => REGISTRY_LOGINS.map((path) => `${home}/${path}`)),
 ].join(" ");
 
-// Nothing may write between the search and the capture.
-const END_PROCESSES = `for process in /proc/[0-9]*; do
-  grep -qsz ^ROUSE_COMMAND= $process/environ && kill -KILL \${process#/proc/}
-done 2>/dev/null`;
-
 /** Ends what the scripts left running, removes the known homes of secrets, and proves that they are gone. */
 export async function scrub(openShell: OpenShell): Promise<void> {
-  const remove = `${END_PROCESSES}
-rm -rf ${SCRUBBED_PATHS}
+  const remove = `rm -rf ${SCRUBBED_PATHS}
 for path in ${SCRUBBED_PATHS}; do [[ -e $path || -L $path ]] && echo "$path is still there" && exit 1; done; echo scrubbed`;
-  const { output } = await runScript(openShell, `sudo -n bash -c ${quote(remove)}`);
+  // Nothing may write between the search and the capture.
+  const { output } = await runScript(openShell, `${endProcessesScript(".*")}\nsudo -n bash -c ${quote(remove)}`);
   if (!output.toString().endsWith("scrubbed\n"))
     throw new Refusal(
       "CONFLICT",

@@ -86,6 +86,15 @@ describe("checks", () => {
     await waitFor("collection", () => !existsSync(layerFolder(secondLayer)));
     expect(await again(sleeper, TRACE)).toBe("initialize startup startup");
   });
+
+  test("a snapshot that is found to be of another base image is soon built again", async () => {
+    const { project, current } = await withSnapshot();
+    await world.hub.db.$client`update snapshot_builds set input = jsonb_set(input::jsonb, '{baseImage}', '"older"')
+      where id = ${current.id}`;
+    expect((await origin(await bash(project, "true"))).reason).toBe("The snapshot was made on another image");
+    expect((await builtAfter(project, 2 * MINUTE_MS, 2)).current.id).not.toBe(current.id);
+    await configure(project, { enabled: false });
+  });
 });
 
 describe("restoring", () => {
@@ -220,7 +229,7 @@ describe("builds", () => {
     await set(project, "MINE", "personal-value", { scope: "personal" });
     const logins =
       "mkdir -p ~/.docker ~/.config/pip; echo $TOKEN | tee ~/.npmrc ~/.netrc ~/.docker/config.json ~/.config/pip/pip.conf";
-    await save(project, { initialize: { script: `${logins}; echo "\${#TOKEN} \${#MINE}" >~/ran; sleep 999 &` } });
+    await save(project, { initialize: { script: `${logins}; echo "\${#TOKEN} \${#MINE}" >~/ran` } });
     const { latestBuild } = await buildSnapshot(project);
     expect(latestBuild).toMatchObject({
       status: "ready",
@@ -243,6 +252,14 @@ describe("builds", () => {
       current: null,
       latestBuild: { status: "failed", error: expect.stringMatching(cause) },
     });
+  });
+
+  test("end what a script left running, as the user or as root", async () => {
+    const project = await world.project();
+    const script = `setsid sleep 999 & sudo -b sleep 999; until [ $(pgrep -cx sleep) = 2 ]; do :; done`;
+    const startup = { script: "timeout 20 sh -c 'while pgrep -x sleep >/dev/null; do :; done'" };
+    await save(project, { initialize: { script }, startup });
+    expect((await buildSnapshot(project, { test: true })).latestBuild).toMatchObject({ status: "ready" });
   });
 
   test("a test build runs everything while snapshots are off, and activates nothing", async () => {
