@@ -28,17 +28,21 @@ export function openWorkspace(setting: TurnSetting, handedOver?: AbortSignal): W
   let preparation: Preparation | undefined;
   let isReady = false;
 
+  /** The next tool call prepares the machine again. */
+  function forget(): void {
+    preparation = undefined;
+  }
+
   function prepare(): Preparation {
     if (preparation) return preparation;
-    preparation = prepareMachine(setting, timeline, (text) => news.push(text), handedOver);
+    preparation = prepareMachine(setting, timeline, (text) => news.push(text), forget, handedOver);
     preparation.ready.then(
       () => {
         isReady = true;
       },
       (error) => {
         if (error instanceof TurnFailure) return;
-        // The next tool call tries again.
-        preparation = undefined;
+        forget();
         if (!(error instanceof LeaseLost) && !handedOver?.aborted)
           timeline.report({ type: "warning", text: describeError(error) });
       },
@@ -47,6 +51,9 @@ export function openWorkspace(setting: TurnSetting, handedOver?: AbortSignal): W
   }
 
   async function machine(callText = ""): Promise<RunningMachine> {
+    // Restarts a machine that has stopped, in time to prepare it for this call. The call then uses the same shell.
+    const shell = await (await prepare().ready).machine.openShell();
+    shell.release?.();
     const prepared = await prepare().ready;
     await prepared.setUpNamed(callText);
     return prepared.machine;
@@ -71,9 +78,6 @@ export function openWorkspace(setting: TurnSetting, handedOver?: AbortSignal): W
     await timeline.stored();
   }
 
-  // An ordinary thread gets its work back from a checkpoint, and is told so.
-  if (!setting.hasMachine && (thread.openTurn ?? 0) > 1 && thread.trust !== "ordinary")
-    news.push("This is a new machine. Of any earlier one, only what was pushed is left.");
   // A new machine is made while the model thinks. One that is asleep stays so until a tool needs it.
   if (!setting.hasMachine) prepare();
   return { machine, takeNews: () => news.splice(0), finish };

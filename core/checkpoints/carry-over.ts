@@ -1,19 +1,21 @@
 import { eq } from "drizzle-orm";
-import { projects } from "../projects/tables.ts";
-import { only, type Transaction } from "../store/database.ts";
-import type { Thread } from "../threads/tables.ts";
+import type { Transaction } from "../store/database.ts";
+import { findRepositoriesOn } from "./repositories-on.ts";
 import { checkpoints } from "./tables.ts";
 
-/** Hands a lost machine's checkpoints to the thread's new one. Checkouts with none get a row too, so the agent is told. */
+/** For a disk that is gone. Its checkouts that have no checkpoint get a row too, so that the agent is told. */
+export async function noteDiskGone(tx: Transaction, machineId: string): Promise<void> {
+  const rows = (await findRepositoriesOn(tx, machineId)).map(({ name }) => ({ machineId, repository: name }));
+  if (rows.length > 0) await tx.insert(checkpoints).values(rows).onConflictDoNothing();
+}
+
+/** Hands a lost machine's checkpoints to its threads' new one. */
 export async function carryCheckpointsOver(
   tx: Transaction,
   lostId: string,
-  thread: Thread,
+  machineId: string,
   wasMade: boolean,
 ): Promise<void> {
-  const { machineId, projectId } = thread;
   await tx.update(checkpoints).set({ machineId }).where(eq(checkpoints.machineId, lostId));
-  const { repositories } = only(await tx.select().from(projects).where(eq(projects.id, projectId)));
-  const rows = repositories.map(({ name }) => ({ machineId, repository: name }));
-  if (wasMade && rows.length > 0) await tx.insert(checkpoints).values(rows).onConflictDoNothing();
+  if (wasMade) await noteDiskGone(tx, machineId);
 }

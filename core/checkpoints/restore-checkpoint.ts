@@ -26,15 +26,18 @@ export async function restoreCheckpoint(
   if (!content) {
     await runScript(openShell, `: >${mark}`);
     if (fingerprint === UNTOUCHED) return { news: `${name}: you had no commits or edits there, so none are lost.` };
-    const why = objectKey ? "its checkpoint is missing from the object store" : "no checkpoint had been taken";
+    const why = objectKey ? "its checkpoint is missing from the object store" : "there is no checkpoint of it";
     return { news: `${name}: whatever was not pushed is lost, because ${why}.` };
   }
   const archive = `/var/tmp/checkpoint-${randomUUID()}`;
   await writeMachineFile(openShell, archive, content);
   const { exitCode, output } = await runScript(openShell, checkpointScript("restore", repository, { archive }));
   const said = output.toString().slice(-3000).trim();
+  const gap = fingerprint ? "" : " Anything later is lost, because the last checkpoint failed.";
   if (exitCode === 0)
-    return { news: `${name}: your commits and edits are back as they were at ${savedAt?.toISOString()}.\n${said}` };
+    return {
+      news: `${name}: your commits and edits are back as they were at ${savedAt?.toISOString()}.${gap}\n${said}`,
+    };
   return {
     news: `${name}: restoring your work failed:\n${said}\nIt is in ${archive}: a list of refs, an empty line, then a git pack.`,
   };

@@ -1,7 +1,7 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, lte } from "drizzle-orm";
 import { MINUTE_MS } from "../clock.ts";
 import type { Hub } from "../hub.ts";
-import { type OpenShell, scriptOutput } from "../machines/shell.ts";
+import { scriptOutput } from "../machines/shell.ts";
 import type { Repository } from "../projects/tables.ts";
 import { checkpointScript } from "./scripts.ts";
 import { putSealed } from "./sealed-objects.ts";
@@ -13,24 +13,22 @@ const MAX_UNTRACKED_BYTES = 20 * 2 ** 20;
 const FINGERPRINT = new RegExp(`^([0-9a-f]{40,64}|${UNTOUCHED})$`);
 const TIMEOUT_MS = 2 * MINUTE_MS;
 
-/** Stores a checkout's branches, stashes and edits, unless they are as they were last time. */
-export async function saveCheckpoint(
-  hub: Hub,
-  openShell: OpenShell,
-  machineId: string,
-  repository: Repository,
-): Promise<void> {
-  const savedAt = hub.clock.now();
+const isRowOf = (machineId: string, { name }: Repository) =>
+  and(eq(checkpoints.machineId, machineId), eq(checkpoints.repository, name));
+
+async function save(hub: Hub, machineId: string, repository: Repository, savedAt: Date): Promise<void> {
   const identity = { machineId, repository: repository.name };
-  const isThis = and(eq(checkpoints.machineId, machineId), eq(checkpoints.repository, repository.name));
+  const isThis = isRowOf(machineId, repository);
   const [last] = await hub.db.select().from(checkpoints).where(isThis);
   const script = checkpointScript("save", repository, {
+    has_checkpoint: last ? "yes" : "",
     known: last?.fingerprint ?? "",
     base: repository.baseBranch ?? "",
     max_file_bytes: String(MAX_UNTRACKED_BYTES),
   });
   const limits = { maxBytes: MAX_CHECKPOINT_BYTES, signal: AbortSignal.timeout(TIMEOUT_MS) };
-  const output = await scriptOutput(openShell, script, limits);
+  // Not a turn's way in, which would wake a machine that has been put to sleep.
+  const output = await scriptOutput(() => hub.machines.openShell(machineId), script, limits);
   const fingerprint = output.toString("latin1", 0, output.indexOf("\n"));
   if (!fingerprint || fingerprint === last?.fingerprint) return;
   if (!FINGERPRINT.test(fingerprint)) throw new Error("The machine's answer has no fingerprint");
@@ -51,4 +49,16 @@ export async function saveCheckpoint(
     return current?.objectKey;
   });
   if (unwantedKey) await hub.objects.remove(unwantedKey);
+}
+
+/** Stores a checkout's branches, stashes and edits, unless they are as they were last time. A failure is recorded. */
+export async function saveCheckpoint(hub: Hub, machineId: string, repository: Repository): Promise<void> {
+  const now = hub.clock.now();
+  try {
+    await save(hub, machineId, repository, now);
+  } catch (error) {
+    const isEarlier = and(isRowOf(machineId, repository), lte(checkpoints.savedAt, now));
+    await hub.db.update(checkpoints).set({ fingerprint: null }).where(isEarlier);
+    throw error;
+  }
 }

@@ -1,7 +1,9 @@
 # Prints a checkout's state: a fingerprint and, unless that is the known one, a list of refs, an empty line and a pack.
 # A checkout with no work of its own has the fingerprint "untouched", and nothing after it.
 # The checkout's own index, refs and files are left alone.
-# Given: checkout, mark, known, base, max_file_bytes.
+# Given: checkout, mark, has_checkpoint, known, base, max_file_bytes.
+# A new disk must not be saved over the checkpoint that it has yet to be given.
+[[ $has_checkpoint && ! -e $mark ]] && exit
 : >>"$mark"
 cd "$checkout" 2>/dev/null && [[ -d .git ]] || exit 0
 # Many turns only read. Two programs show that nothing is here but the base branch as it was fetched.

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { STATE_PATH } from "../machines/driver.ts";
-import { quote } from "../machines/shell.ts";
+import { assignments } from "../machines/shell.ts";
 import { checkoutPath, shortName } from "../projects/repositories.ts";
 import type { Repository } from "../projects/tables.ts";
 
@@ -16,6 +16,6 @@ export function checkpointScript(
   repository: Repository,
   given: Record<string, string>,
 ): string {
-  const variables = Object.entries({ ...given, checkout: checkoutPath(repository), mark: markPath(repository) });
-  return [...variables.map(([variable, value]) => `${variable}=${quote(value)}`), SCRIPTS[name]].join("\n");
+  const variables = { ...given, checkout: checkoutPath(repository), mark: markPath(repository) };
+  return `${assignments(variables)}\n${SCRIPTS[name]}`;
 }

@@ -4,7 +4,7 @@ import { instant } from "../store/columns.ts";
 /** The fingerprint of a checkout that holds nothing but its base branch, and so needs no object. */
 export const UNTOUCHED = "untouched";
 
-/** The last saved state of one checkout on one machine. A row with no fingerprint says that nothing was saved in time. */
+/** The last saved state of one checkout on one machine. A row with no fingerprint may lack the latest work. */
 export const checkpoints = pgTable(
   "checkpoints",
   {

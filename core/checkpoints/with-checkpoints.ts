@@ -29,6 +29,8 @@ export function withCheckpoints(setting: TurnSetting, workspace: Workspace): Wor
   let restoring = Promise.resolve();
   let saving = Promise.resolve();
   let isUnsaved = false;
+  /** Known here even if no row has come down, as after a backup is restored. */
+  let isReplacement = !setting.hasMachine && (thread.openTurn ?? 0) > 1;
   const warn = (text: string) => recordEntry(hub, thread.id, { type: "warning", text: masker.mask(text) });
 
   async function restore(openShell: OpenShell): Promise<void> {
@@ -42,18 +44,17 @@ export function withCheckpoints(setting: TurnSetting, workspace: Workspace): Wor
       unchecked.delete(repository);
       if (restoration) lines.push(restoration.news);
     }
-    if (lines.length === 0) return;
+    if (lines.length === 0 && !isReplacement) return;
+    isReplacement = false;
     const text = [NEW_MACHINE, ...lines].join("\n");
     news.push(masker.mask(text));
     await warn(text);
   }
 
   function save(): void {
-    // Not the turn's own way in, which would wake a machine that has been put to sleep.
-    const openShell = () => hub.machines.openShell(machineId);
     saving = saving.then(async () => {
       for (const repository of new Set(project.repositories).difference(unchecked)) {
-        await saveCheckpoint(hub, openShell, machineId, repository)
+        await saveCheckpoint(hub, machineId, repository)
           .catch((error) => warn(`${repository.name} was not checkpointed: ${describeError(error)}`))
           .catch((err) => hub.log.warn({ err, threadId: thread.id }, "A checkpoint failed"));
       }

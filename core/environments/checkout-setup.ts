@@ -4,7 +4,7 @@ import type { Mirror } from "../git/mirrors.ts";
 import { runScript, scriptOutput } from "../machines/shell.ts";
 import type { Repository } from "../projects/tables.ts";
 import type { Checkout } from "../threads/tables.ts";
-import { type CheckoutState, digest, type Survey, saveStateScript } from "./checkout-state.ts";
+import { type CheckoutState, digest, headBeforePath, type Survey, saveStateScript } from "./checkout-state.ts";
 import { cloneScript, describeScript, fetchScript, HEAD_MOVED, LACKS_SUBMODULES, verifyScript } from "./checkouts.ts";
 import { runPhase, runStep, type SetupSite, type StepResult } from "./run-step.ts";
 import { selectSteps } from "./select-steps.ts";
@@ -53,8 +53,9 @@ function planCheckout(context: SetupContext, repository: Repository): CheckoutSe
     }),
   );
 
+  const rounds = found?.rounds ?? 0;
   const idOf = (step: string) =>
-    `${step.replaceAll("_", "-")}-${digest(machineId, survey.boot, repository.name, targetDigest, initialize)}`;
+    `${step.replaceAll("_", "-")}-${digest(machineId, survey.boot, repository.name, targetDigest, initialize, rounds)}`;
   const succeeded = (result: StepResult | undefined) => {
     if (result?.failure) context.warn(result.failure);
     return !result?.failure;
@@ -71,7 +72,7 @@ function planCheckout(context: SetupContext, repository: Repository): CheckoutSe
       const result = await git("clone", cloneScript(repository, target), `clone-${randomUUID()}`);
       if (!succeeded(result) && !result.output.includes(LACKS_SUBMODULES)) steps.clear();
     } else if (target || !branches || branches !== state.branches) {
-      const script = fetchScript(repository.baseBranch ?? mirror?.defaultBranch, target);
+      const script = fetchScript(repository, repository.baseBranch ?? mirror?.defaultBranch, target);
       const result = await git("fetch", script, target ? `fetch-${randomUUID()}` : idOf("fetch"));
       hasMoved = succeeded(result) && result.output.includes(HEAD_MOVED);
     }
@@ -90,8 +91,6 @@ function planCheckout(context: SetupContext, repository: Repository): CheckoutSe
   async function runScripts(phases: readonly Phase[] = PHASES): Promise<string | undefined> {
     for (const phase of phases.filter((phase) => steps.has(phase))) {
       const result = await runPhase(context, idOf(phase), repository, phase, scripts);
-      // The script may have added the user to a group.
-      if (result) context.hub.machines.dropShells(machineId);
       const hasSucceeded = succeeded(result);
       if (phase !== "initialize") continue;
       Object.assign(state, { tried: initialize, initialized: hasSucceeded ? initialize : undefined });
@@ -99,8 +98,10 @@ function planCheckout(context: SetupContext, repository: Repository): CheckoutSe
     }
     if (isNewWork && target?.commit) await requireCommit(target.commit);
     if (steps.size === 0) return undefined;
-    Object.assign(state, { machineId, boot: survey.boot, target: targetDigest ?? state.target });
-    const script = `${saveStateScript(repository, state)}\n${isNewWork ? describeScript(repository) : ""}`;
+    Object.assign(state, { machineId, boot: survey.boot, target: targetDigest ?? state.target, rounds: rounds + 1 });
+    const script = `${saveStateScript(repository, state)}
+: >${headBeforePath(repository)}
+${isNewWork ? describeScript(repository) : ""}`;
     const { output } = await runScript(machine.openShell, script);
     return isNewWork ? `${repository.name}: ${context.masker.mask(output.toString()).trim()}` : undefined;
   }

@@ -16,6 +16,8 @@ const checkoutState = z
     branches: z.string(),
     initialized: z.string(),
     tried: z.string(),
+    /** How often its setup has come to an end. Turns that find the same number share each script's run. */
+    rounds: z.number(),
   })
   .partial();
 
@@ -31,6 +33,9 @@ export interface Survey {
 export const digest = (...parts: unknown[]): string => hash("sha256", JSON.stringify(parts)).slice(0, 24);
 
 const statePath = (repository: Repository): string => quote(`${STATE_PATH}/${shortName(repository)}.checkout`);
+
+/** Holds HEAD as it was before a fetch, and is emptied when the setup that follows has ended. */
+export const headBeforePath = (repository: Repository): string => quote(`${STATE_PATH}/${shortName(repository)}.head`);
 
 export function saveStateScript(repository: Repository, state: CheckoutState): string {
   return `echo ${quote(JSON.stringify(state))} >${statePath(repository)}`;

@@ -5,6 +5,7 @@ import { quote } from "../machines/shell.ts";
 import { checkoutPath } from "../projects/repositories.ts";
 import type { Repository } from "../projects/tables.ts";
 import type { Checkout } from "../threads/tables.ts";
+import { headBeforePath } from "./checkout-state.ts";
 
 const NO_REPLY_DOMAIN = "users.rouse.invalid";
 const TEMPLATE_BYTES = 6000;
@@ -32,7 +33,7 @@ export function configureGitScript(owner: Pick<User, "id" | "name" | "email">, r
   return `[[ -d ~/.config/git ]] || mkdir -p ~/.config/git; printf '%s\\n' ${quote(config.join("\n"))} >~/.config/git/config`;
 }
 
-/** The last line of a `fetchScript` that changed HEAD starts with this. */
+/** The last line of a `fetchScript` starts with this if HEAD has changed since setup last ended. */
 export const HEAD_MOVED = "HEAD moved to";
 
 /** A `cloneScript` that fails with this has left a checkout to work in. */
@@ -72,14 +73,15 @@ ${UPDATE_SUBMODULES} || { echo "${LACKS_SUBMODULES}"; exit 1; }`;
 }
 
 /** Brings a checkout up to date, at `target` or else on `baseBranch`, and discards nothing. */
-export function fetchScript(baseBranch: string | undefined, target?: Checkout): string {
+export function fetchScript(repository: Repository, baseBranch: string | undefined, target?: Checkout): string {
   const fastForward = `${baseBranch ? `git switch --quiet -- ${quote(baseBranch)}` : ""}
 if git rev-parse --quiet --verify @{upstream} &>/dev/null; then
   git -c advice.diverging=false merge --quiet --ff-only @{upstream} ||
     { echo "The branch cannot be fast-forwarded. It is left as it was, with any uncommitted work."; exit 1; }
 fi`;
+  const noted = headBeforePath(repository);
   return `set -e
-before=$(git rev-parse --quiet --verify HEAD || true)
+read -r before 2>/dev/null <${noted} || { before=$(git rev-parse --quiet --verify HEAD || true); echo "$before" >${noted}; }
 git fetch --quiet --prune origin
 ${target ? moveToTargetScript(target) : fastForward}
 after=$(git rev-parse --quiet --verify HEAD || true)

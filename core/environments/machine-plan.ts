@@ -1,11 +1,12 @@
-import { and, eq, isNotNull, ne } from "drizzle-orm";
+import { and, eq } from "drizzle-orm";
 import type { Hub } from "../hub.ts";
 import type { MountedImage } from "../images/mounted-image.ts";
 import type { StoredDirectory } from "../machines/driver.ts";
-import type { Machine } from "../machines/tables.ts";
+import { hasWork } from "../machines/has-work.ts";
+import { type Machine, machines } from "../machines/tables.ts";
 import type { Project } from "../projects/tables.ts";
 import { chooseSnapshot } from "../snapshots/choose-snapshot.ts";
-import { type Thread, threads, waits } from "../threads/tables.ts";
+import type { Thread } from "../threads/tables.ts";
 import { findCopies } from "../tool-caches/copies.ts";
 import type { Setup } from "./setup.ts";
 import { MACHINE_SIZES, type MachineSize } from "./sizes.ts";
@@ -24,19 +25,18 @@ export interface MachinePlan {
 
 export const turnName = (thread: Thread): string => `${thread.id}:${thread.openTurn}`;
 
-/** Whether ending the machine's processes would cut into work: this turn's, another's, or a background command. */
-async function isBusy(hub: Hub, thread: Thread, machine: Machine): Promise<boolean> {
-  if (machine.turn === turnName(thread)) return true;
-  const isOnMachine = eq(threads.machineId, machine.id);
-  const [otherTurns, commands] = await Promise.all([
-    hub.db.$count(threads, and(isOnMachine, ne(threads.id, thread.id), isNotNull(threads.openTurn))),
-    hub.db
-      .select()
-      .from(waits)
-      .innerJoin(threads, eq(threads.id, waits.threadId))
-      .where(and(isOnMachine, eq(waits.kind, "command"))),
-  ]);
-  return otherTurns > 0 || (commands.length > 0 && !thread.awaitsImage);
+/** A machine that is awake keeps its image while ending its processes would cut into work, this turn's included. */
+export async function chooseImage(
+  hub: Hub,
+  thread: Thread,
+  machine: Machine,
+  wanted: MountedImage | null,
+): Promise<Pick<MachinePlan, "image" | "needsRestart">> {
+  if (!machine.isAwake || machine.image?.id === wanted?.id) return { image: wanted, needsRestart: false };
+  const isBusy =
+    machine.turn === turnName(thread) ||
+    (await hub.db.$count(machines, and(eq(machines.id, machine.id), hasWork(hub.db, thread)))) > 0;
+  return { image: isBusy ? machine.image : wanted, needsRestart: !isBusy };
 }
 
 export async function planMachine(
@@ -50,9 +50,7 @@ export async function planMachine(
   const size = MACHINE_SIZES.find((known) => known === thread.machineSize) ?? machineSize;
   if (machine) {
     const disk = { size, snapshot: machine.snapshot ?? undefined, caches: machine.caches };
-    if (!machine.isAwake || machine.image?.id === image?.id) return { ...disk, image, needsRestart: false };
-    const needsRestart = !(await isBusy(hub, thread, machine));
-    return { ...disk, image: needsRestart ? image : machine.image, needsRestart };
+    return { ...disk, ...(await chooseImage(hub, thread, machine, image)) };
   }
   const [choice, caches] = await Promise.all([
     chooseSnapshot(hub, project, size, image?.layer ?? null),

@@ -1,6 +1,7 @@
 import type { TurnSetting } from "../agent/turn-setting.ts";
 import { findRemote } from "../git/remote.ts";
 import type { RunningMachine } from "../machines/running-machine.ts";
+import { keepInUse } from "../machines/sleep-job.ts";
 import { shortName } from "../projects/repositories.ts";
 import type { Repository } from "../projects/tables.ts";
 import { startThreadServices } from "../services/thread-services.ts";
@@ -32,6 +33,7 @@ export function prepareMachine(
   setting: TurnSetting,
   { report }: Timeline,
   tell: (news: string) => void,
+  onRestart: () => void,
   leave?: AbortSignal,
 ): Preparation {
   const { hub, thread, project, owner, plan, masker, setup } = setting;
@@ -40,7 +42,7 @@ export function prepareMachine(
     hub.mirrors.refresh(await findRemote(hub, repository, "read"), setting.beganAt);
   const asked = plan.snapshot && !setting.hasMachine ? project.repositories : [];
   const mirrors = new Map(asked.map((repository) => [repository, lookUp(repository).catch(() => undefined)]));
-  const started = startThreadMachine(setting, report);
+  const started = startThreadMachine(setting, report, onRestart);
   const servicesReady = started.then((machine) => startThreadServices(setting, machine.openShell));
   servicesReady.catch(() => {});
 
@@ -60,6 +62,7 @@ export function prepareMachine(
       },
     };
     const setUpAll = async (repositories: Repository[]) => {
+      using _inUse = keepInUse(hub, thread.machineId);
       for (const news of await setUpCheckouts(context, repositories, { beforeScripts: servicesReady })) tell(news);
     };
     const isDeferred = ({ name }: Repository) =>

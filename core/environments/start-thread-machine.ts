@@ -12,7 +12,7 @@ import { appendEntries } from "../threads/transcript.ts";
 import { lockThread } from "../threads/update-thread.ts";
 import { fromHome } from "../tool-caches/paths.ts";
 import type { EnvironmentEntry } from "./entries.ts";
-import { type MachinePlan, turnName } from "./machine-plan.ts";
+import { chooseImage, turnName } from "./machine-plan.ts";
 import { LIMITS } from "./sizes.ts";
 
 function tellOfWait({ hub, thread }: TurnSetting, text: string): void {
@@ -22,8 +22,9 @@ function tellOfWait({ hub, thread }: TurnSetting, text: string): void {
   }).catch((err) => hub.log.warn({ err, threadId: thread.id }, "A thread was not told why its machine waits"));
 }
 
-function start(setting: TurnSetting, { size, image, snapshot, caches }: MachinePlan): Promise<RunningMachine> {
+function start(setting: TurnSetting, onRestart: () => void): Promise<RunningMachine> {
   const { hub, thread, variables, masker } = setting;
+  const { size, image, snapshot, caches } = setting.plan;
   const onWait = (reason: string) => tellOfWait(setting, reason);
   return startMachine(hub, {
     spec: { id: thread.machineId, ...LIMITS[size], snapshot, caches, packages: image?.layer, onWait },
@@ -31,22 +32,23 @@ function start(setting: TurnSetting, { size, image, snapshot, caches }: MachineP
     variables: { ...imageVariables(image), ...variables.shell },
     gateway: gitGateway(hub, thread.id, masker),
     notes: { image, turn: turnName(thread) },
+    onRestart,
   });
 }
 
 /** A snapshot is only a cache: a new machine that will not start on it, twice over, starts without. */
-async function create(setting: TurnSetting, isSecondTry = false): Promise<RunningMachine> {
+async function create(setting: TurnSetting, onRestart: () => void, isSecondTry = false): Promise<RunningMachine> {
   const { hub, thread, plan } = setting;
   try {
-    return await start(setting, plan);
+    return await start(setting, onRestart);
   } catch (error) {
     const { snapshot } = plan;
     if (!snapshot || error instanceof Refusal) throw error;
     await hub.machines.remove(thread.machineId);
     await hub.db.delete(machines).where(eq(machines.id, thread.machineId));
-    if (!isSecondTry) return create(setting, true);
+    if (!isSecondTry) return create(setting, onRestart, true);
     Object.assign(plan, { snapshot: undefined, noSnapshotReason: `The snapshot is damaged. ${describeError(error)}` });
-    const machine = await start(setting, plan);
+    const machine = await start(setting, onRestart);
     await discardSnapshot(hub, thread.projectId, snapshot);
     return machine;
   }
@@ -56,13 +58,19 @@ async function create(setting: TurnSetting, isSecondTry = false): Promise<Runnin
 export async function startThreadMachine(
   setting: TurnSetting,
   report: (entry: EnvironmentEntry) => void,
+  onRestart: () => void,
 ): Promise<RunningMachine> {
   const { hub, thread, plan } = setting;
+  if (plan.needsRestart) {
+    // Work may have begun there since the turn did.
+    const [latest] = await hub.db.select().from(machines).where(eq(machines.id, thread.machineId));
+    if (latest) Object.assign(plan, await chooseImage(hub, thread, latest, plan.image));
+  }
   if (plan.needsRestart) await hub.machines.sleep(thread.machineId);
   plan.needsRestart = false;
-  if (setting.hasMachine) return start(setting, plan);
+  if (setting.hasMachine) return start(setting, onRestart);
 
-  const machine = await create(setting);
+  const machine = await create(setting, onRestart);
   setting.hasMachine = true;
   const { size, snapshot, noSnapshotReason: reason, caches } = plan;
   report({

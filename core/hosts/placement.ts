@@ -37,7 +37,7 @@ export async function replaceLostMachine(hub: Hub, lostId: string, hostId: strin
     const [moved] = await tx.update(threads).set({ machineId }).where(eq(threads.machineId, lostId)).returning();
     if (!moved) return;
     const abandoned = await tx.update(machines).set({ isScratch: true }).where(eq(machines.id, lostId));
-    await carryCheckpointsOver(tx, lostId, moved, abandoned.count > 0);
+    await carryCheckpointsOver(tx, lostId, machineId, abandoned.count > 0);
     hub.log.warn({ threadId: moved.id, lostHost: lost.hostId }, "A thread's host is lost, so it gets a new machine");
   });
 }

@@ -1,4 +1,5 @@
 import { and, eq, lte, not, or, type SQL } from "drizzle-orm";
+import { noteDiskGone } from "../checkpoints/carry-over.ts";
 import { DAY_MS, fromNow, MINUTE_MS } from "../clock.ts";
 import type { Hub } from "../hub.ts";
 import { allowLongWait } from "../store/database.ts";
@@ -16,7 +17,9 @@ async function removeIfAbandoned(hub: Hub, id: string): Promise<void> {
   await hub.db.transaction(async (tx) => {
     await allowLongWait(tx);
     const claimed = await tx.delete(machines).where(and(eq(machines.id, id), isAbandoned(hub)));
-    if (claimed.count > 0) await hub.machines.remove(id);
+    if (claimed.count === 0) return;
+    await noteDiskGone(tx, id);
+    await hub.machines.remove(id);
   });
 }
 

@@ -30,6 +30,8 @@ export interface MachineUse {
   gateway: Parameters<Hub["machines"]["serveGateway"]>[1];
   /** What else the machine's row should say. */
   notes?: Partial<Pick<Machine, "image" | "turn" | "isScratch">>;
+  /** It had stopped, and has been started again with none of its processes. */
+  onRestart?(): void;
 }
 
 /** Makes, wakes or adopts a machine. */
@@ -50,10 +52,20 @@ export async function startMachine(hub: Hub, use: MachineUse): Promise<RunningMa
 
   // A command may have brought the whole machine down, or it was put to sleep.
   const openShell = () =>
-    hub.machines.openShell(spec.id).catch(() => start().then(() => hub.machines.openShell(spec.id)));
+    hub.machines.openShell(spec.id).catch(async () => {
+      await start();
+      use.onRestart?.();
+      return hub.machines.openShell(spec.id);
+    });
 
   const all = { ...USUAL_VARIABLES, ...variables };
   // Sleep ends everything.
   const onStuck = () => hub.machines.sleep(spec.id).catch(() => {});
-  return { openShell, variables: all, run: commandRunner({ openShell, fence, variables: all, onStuck }) };
+  const runToEnd = commandRunner({ openShell, fence, variables: all, onStuck });
+  async function run(command: Run): Promise<RunResult> {
+    const result = await runToEnd(command);
+    if (result.hasChangedGroups) hub.machines.dropShells(spec.id);
+    return result;
+  }
+  return { openShell, variables: all, run };
 }

@@ -1,28 +1,15 @@
-import { and, desc, eq, isNotNull, lte, notExists, type SQL, sql } from "drizzle-orm";
-import { fromNow, SECOND_MS } from "../clock.ts";
+import { and, desc, eq, lte, not, type SQL, sql } from "drizzle-orm";
+import { saveBeforeSleep } from "../checkpoints/save-before-sleep.ts";
+import { fromNow, MINUTE_MS, SECOND_MS } from "../clock.ts";
+import { repeat } from "../hosts/repeat.ts";
 import type { Hub } from "../hub.ts";
 import { allowLongWait } from "../store/database.ts";
 import { type Job, SWEEP_LIMIT } from "../store/jobs.ts";
-import { threads } from "../threads/tables.ts";
-import { backgroundCommands } from "../waiting/tables.ts";
+import { hasWork } from "./has-work.ts";
 import { machines } from "./tables.ts";
 
 function isIdleFor(hub: Hub, idleMs: number): SQL | undefined {
-  const openTurns = hub.db
-    .select()
-    .from(threads)
-    .where(and(eq(threads.machineId, machines.id), isNotNull(threads.openTurn)));
-  const commands = hub.db
-    .select()
-    .from(backgroundCommands)
-    .innerJoin(threads, eq(threads.id, backgroundCommands.threadId))
-    .where(eq(threads.machineId, machines.id));
-  return and(
-    sql`${machines.isAwake}`,
-    lte(machines.usedAt, fromNow(hub.clock, -idleMs)),
-    notExists(openTurns),
-    notExists(commands),
-  );
+  return and(sql`${machines.isAwake}`, lte(machines.usedAt, fromNow(hub.clock, -idleMs)), not(hasWork(hub.db)));
 }
 
 function findIdle(hub: Hub, idleMs: number): Promise<{ id: string }[]> {
@@ -31,19 +18,26 @@ function findIdle(hub: Hub, idleMs: number): Promise<{ id: string }[]> {
   return idle.orderBy(desc(machines.usedAt)).limit(SWEEP_LIMIT);
 }
 
-/** The row stays locked meanwhile, so a turn that wants the machine waits and then wakes it. */
+/** The row stays locked while it stops, so a turn that wants the machine waits and then wakes it. */
 async function sleepIfIdle(hub: Hub, id: string, idleMs: number): Promise<void> {
+  const isIdle = and(eq(machines.id, id), isIdleFor(hub, idleMs));
+  if ((await hub.db.$count(machines, isIdle)) === 0) return;
+  await saveBeforeSleep(hub, id);
   await hub.db.transaction(async (tx) => {
     await allowLongWait(tx);
-    const claimed = await tx
-      .update(machines)
-      .set({ isAwake: false })
-      .where(and(eq(machines.id, id), isIdleFor(hub, idleMs)));
+    const claimed = await tx.update(machines).set({ isAwake: false }).where(isIdle);
     if (claimed.count > 0) await hub.machines.sleep(id);
   });
 }
 
 const usualIdleMs = (hub: Hub): number => hub.config.ROUSE_MACHINE_IDLE_SECONDS * SECOND_MS;
+
+/** For work that may go on when no turn is open. */
+export function keepInUse(hub: Hub, id: string): Disposable {
+  return repeat(hub, Math.min(usualIdleMs(hub) / 3, MINUTE_MS), "A machine was not kept awake", () =>
+    hub.db.update(machines).set({ usedAt: hub.clock.now() }).where(eq(machines.id, id)).execute(),
+  );
+}
 
 export const sleepJob: Job = {
   queue: "machine-sleep",

@@ -8,7 +8,7 @@ const MOST_SPARES = 2;
 
 export interface SpareShells {
   openShell(id: string): Promise<Shell>;
-  /** For a machine that is about to stop, or for all. */
+  /** For one machine, or for all. Shells that are in use are not kept afterwards. */
   drop(id?: string): void;
 }
 
@@ -16,10 +16,12 @@ export interface SpareShells {
 export function keepSpareShells(openNew: (id: string) => Promise<Shell>): SpareShells {
   /** By machine, each shell with the function that takes it off this list. */
   const spares = new Map<string, Map<Shell, () => void>>();
+  /** The shells that may be kept, each with its machine. */
+  const current = new Map<Shell, string>();
 
   function keep(id: string, shell: Shell): void {
     const own = spares.get(id) ?? new Map<Shell, () => void>();
-    if (own.size >= MOST_SPARES || shell.destroyed) return void shell.destroy();
+    if (own.size >= MOST_SPARES || shell.destroyed || !current.has(shell)) return void shell.destroy();
     function discard(): void {
       take();
       shell.destroy();
@@ -42,9 +44,12 @@ export function keepSpareShells(openNew: (id: string) => Promise<Shell>): SpareS
         return spare;
       }
       const shell = await openNew(id);
+      current.set(shell, id);
+      shell.once("close", () => current.delete(shell));
       return Object.assign(shell, { release: () => keep(id, shell) });
     },
     drop(id) {
+      for (const [shell, machine] of current) if (id === undefined || machine === id) current.delete(shell);
       const dropped = id === undefined ? [...spares.values()] : [spares.get(id) ?? []];
       for (const [shell, take] of dropped.flatMap((own) => [...own])) {
         take();

@@ -1,15 +1,18 @@
-import { sql } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import { describe, expect, test } from "vitest";
 import { callTool, runBash } from "../../apps/demo/simulators/model/simulator.ts";
 import { waitFor } from "../../apps/demo/wait-for.ts";
 import { DAY_MS, HOUR_MS } from "../../core/clock.ts";
 import { setupVersions } from "../../core/environments/tables.ts";
+import { threads } from "../../core/threads/tables.ts";
 import { variables } from "../../core/variables/tables.ts";
 import { environmentSteps, newsOf, outputOf, TRACING } from "../support/environment.ts";
-import { useWorld } from "../support/world.ts";
+import { machineIdOf, peek } from "../support/spine.ts";
+import { gate, useWorld } from "../support/world.ts";
 
 const world = useWorld();
-const { save, set, bash, again, sleep, unasked, built, rowOf, systemPromptOf } = environmentSteps(world);
+const { save, set, bash, again, write, lastOutput, sleep, unasked, built, rowOf, systemPromptOf } =
+  environmentSteps(world);
 const TRACE = "xargs <~/ran";
 
 describe("versions", () => {
@@ -43,6 +46,58 @@ describe("phases", () => {
     const project = await world.project();
     await save(project, { initialize: { script: "sudo usermod --append --groups staff agent" } });
     expect((await bash(project, "id -Gn")).output).toBe("agent staff");
+  });
+
+  test("so does one that the agent joins", async () => {
+    const commands = ["sudo usermod --append --groups staff agent", "id -Gn", "id -Gn"];
+    const { results } = await world.run(
+      await world.project(),
+      commands.map((command) => runBash(command)),
+    );
+    expect(results.map(outputOf)).toEqual(["", "agent staff", "agent staff"]);
+  });
+
+  test("a setup that is restored runs again on a machine that has stayed awake", async () => {
+    const project = await world.project();
+    await save(project, { initialize: { script: "echo first >>~/ran" } });
+    const thread = await bash(project, "true");
+    await save(project, { initialize: { script: "echo second >>~/ran" } });
+    await again(thread, "true");
+    await world.call("environments.restore", { projectId: project.key, version: 1 });
+    expect(await again(thread, TRACE)).toBe("first second first");
+  });
+
+  test("a machine that is stopped in mid-turn is set up again before the next command", async () => {
+    const project = await world.project();
+    await save(project, TRACING);
+    const held = gate(runBash(TRACE));
+    const thread = await world.dispatch(project, [runBash("true"), held.step]);
+    await held.reached;
+    await world.hub.machines.sleep(await machineIdOf(world, thread));
+    held.open();
+    expect(await lastOutput(thread)).toBe("initialize startup startup");
+  });
+
+  test("a script that outlasts its turn keeps the machine in use", async () => {
+    const project = await world.project();
+    await save(project, { initialize: { script: "until [ -e /tmp/go ]; do sleep 0.05; done" } });
+    const held = gate();
+    const { config } = world.hub;
+    const usual = config.ROUSE_MACHINE_IDLE_SECONDS;
+    config.ROUSE_MACHINE_IDLE_SECONDS = 1;
+    const thread = await world.dispatch(project, [held.step]);
+    await waitFor("initialize", async () => (await world.events(thread, "setup_started"))[1]).finally(() => {
+      config.ROUSE_MACHINE_IDLE_SECONDS = usual;
+    });
+    held.open();
+    await world.settled(thread);
+    const id = await machineIdOf(world, thread);
+    const usedAt = async () =>
+      (await world.hub.db.$client`select used_at::text from machines where id = ${id}`)[0].used_at;
+    const atTurnsEnd = await usedAt();
+    world.clock.advance(1000);
+    await waitFor("a later use", async () => (await usedAt()) !== atTurnsEnd);
+    expect(await peek(world.hub.machines, id, "touch /tmp/go")).toBe("");
   });
 
   test("a clone runs initialize and startup; waking runs startup and leaves HEAD; a new initialize is owed", async () => {
@@ -140,6 +195,24 @@ describe("a checkout of a given ref", () => {
     expect(outputOf(second.results[0])).toBe(`change.txt startup update startup\n${commit}`);
   });
 
+  test("gets its update_after_checkout though the hub restarts in the middle of it", async () => {
+    const script = "echo waiting; until [ -e /tmp/go ]; do sleep 0.05; done; echo update >>~/ran";
+    const { project, checkout } = await withPullRequest({ ...TRACING, update_after_checkout: { script } });
+    const thread = await bash(project, "true");
+    await world.hub.db.update(threads).set({ checkout }).where(eq(threads.id, thread.id));
+    await write(thread, "true");
+    await waitFor("the script", async () =>
+      (await world.events(thread, "setup_output")).some(({ text }) => text.includes("waiting")),
+    );
+    await world.restart();
+    const ends = async () => (await world.events(thread, "setup_ended")).map(({ phase }) => phase).join(" ");
+    await waitFor("the second fetch", async () => (await ends()).includes("fetch fetch"));
+    await peek(world.hub.machines, await machineIdOf(world, thread), "touch /tmp/go");
+    await world.settled(thread);
+    expect(await ends()).toMatch(/fetch fetch update_after_checkout startup$/);
+    expect(await again(thread, TRACE)).toBe("initialize startup update startup");
+  });
+
   test.each([
     ["another commit", {}, { commit: "1".repeat(40) }, [runBash("true")], "it is at"],
     [
@@ -199,6 +272,16 @@ describe("variables", () => {
       sql`select t::text from variables t union all select t::text from entries t union all select t::text from messages t`,
     );
     expect(JSON.stringify([stored, world.model.requestsWith(thread.cue)])).not.toContain("4f9a2c");
+  });
+
+  test("an empty value leaves a variable that is filled in as it is", async () => {
+    const project = await world.project();
+    await set(project, "NPM_TOKEN", "stored-token");
+    await world.call("variables.import", { projectId: project.key, content: "NPM_TOKEN=\nNEW=", sensitive: false });
+    expect((await world.call("variables.list", { projectId: project.key })).variables).toMatchObject([
+      { name: "NEW", isEmpty: true },
+      { name: "NPM_TOKEN", isEmpty: false, sensitive: true },
+    ]);
   });
 
   test("names that would break the shell are refused, and a value too short to mask is pointed out", async () => {

@@ -10,7 +10,7 @@ import { imageRetryJob } from "../../core/images/retry-job.ts";
 import { imageBuilds } from "../../core/images/tables.ts";
 import { environmentSteps, TRACING } from "../support/environment.ts";
 import { createChannel } from "../support/image-channel.ts";
-import { useWorld } from "../support/world.ts";
+import { gate, useWorld } from "../support/world.ts";
 
 const PACKAGES = [
   ...["1.0", "1.1", "1.2", "2.0"].map((version) => ({ name: "greeter", version })),
@@ -47,7 +47,7 @@ const world = useWorld({
     };
   },
 });
-const { save, set, bash, again, write, lastOutput, built, buildImage, buildSnapshot, systemPromptOf } =
+const { save, set, bash, again, write, lastOutput, unasked, rowOf, built, buildImage, buildSnapshot, systemPromptOf } =
   environmentSteps(world);
 
 const configure = (project, packages, services = []) =>
@@ -147,6 +147,30 @@ describe("builds", () => {
     expect(await lastOutput(first)).toBe("slow 2.0\nkept\ninitialize startup initialize startup");
     const [created] = await world.events(await bash(project, "true"), "machine_created");
     expect(created.reason).toBe("The snapshot was made on another image");
+  });
+
+  test("a move to a new image is put off for a background command, and for a turn that has begun since", async () => {
+    const project = await world.project();
+    await buildImage(project, ["greeter@1.0"]);
+    const serving = await world.run(project, [
+      callTool("bash", { command: "sleep 999", background: true, wake: false }),
+    ]);
+    const shared = await bash(project, "true");
+    await buildImage(project, ["greeter@2.0"]);
+    expect(await again(serving, "greeter; pgrep -cfx 'sleep 999'")).toBe("greeter 1.0\n1");
+    await world.call("threads.stop", { threadId: serving.code });
+
+    const [first, second] = [gate(runBash("greeter")), gate()];
+    const cue = world.cue(({ latest }) => (latest.includes(cue) ? first.step() : "Done."));
+    await world.call("threads.continue", { threadId: shared.code, text: cue });
+    await first.reached;
+    const other = unasked(project, [second.step], { machineId: (await rowOf(shared)).machineId });
+    await second.reached;
+    first.open();
+    const output = await lastOutput(shared);
+    second.open();
+    await other;
+    expect([output, await again(shared, "greeter")]).toEqual(["greeter 1.0", "greeter 2.0"]);
   });
 
   test("a rejected first list holds threads until another succeeds; after a later failure the agent is told", async () => {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { waitFor } from "../../apps/demo/wait-for.ts";
 import { DAY_MS } from "../../core/clock.ts";
-import { machineIdOf } from "../support/spine.ts";
+import { machineIdOf, peek } from "../support/spine.ts";
 import { useWorld } from "../support/world.ts";
 import { checkpointOf, driverAt, shellThread } from "./hosts-support.ts";
 
@@ -105,10 +105,35 @@ test("an empty repository, a conflict, a detached head and a lost object each ha
   expect(await lost.sh("ls")).toContain("is lost, because its checkpoint is missing from the object store");
 });
 
-test("a checkpoint that cannot be taken is a warning, and the turn still finishes", async () => {
+test.each([
+  ["the first", undefined, /whatever was not pushed is lost/],
+  ["one after only reading", "true", /whatever was not pushed is lost/],
+  ["one after work", "touch work", /edits are back.*Anything later is lost/],
+])("when a checkpoint fails, %s, the turn finishes with a warning and the loss is told", async (_, earlier, news) => {
   const thread = await shellThread(world, await world.project());
+  if (earlier) await thread.sh(earlier).then(() => checkpointOf(world, thread));
   await thread.sh("echo broken >.git/index");
   expect((await world.settled(thread)).status).toBe("idle");
   const warning = await waitFor("the warning", async () => (await world.events(thread, "warning")).at(-1));
   expect(warning.text).toMatch(/was not checkpointed: .*index/);
+  await abandon(thread);
+  const told = await thread.sh("true");
+  expect(told).toContain("This is a new machine");
+  expect(told).toMatch(news);
+});
+
+test("what is written after the last turn is saved, but a disk that was never restored is not", async () => {
+  const project = await world.project();
+  const thread = await shellThread(world, project);
+  await thread.sh("true");
+  await checkpointOf(world, thread);
+  await peek(world.hub.machines, await machineIdOf(world, thread), "cd /workspace/repo*; echo written-late >late");
+  await abandon(thread);
+
+  const clones = async () => (await world.events(thread, "setup_ended")).length;
+  await world.call("threads.continue", { threadId: thread.code, text: "No tool is needed." });
+  await waitFor("the new clone", async () => (await clones()) === 2);
+  await world.settled(thread);
+  await abandon(thread);
+  expect(await thread.sh("cat late")).toContain("written-late");
 });

@@ -84,6 +84,13 @@ export function describeDriver(name, openDriver, { hasLimits = true } = {}) {
       expect(await sh("echo answered")).toBe("answered");
     });
 
+    test("a shell that is in use when shells are dropped is not kept", async () => {
+      const shell = await first.openShell();
+      driver.dropShells(first.spec.id);
+      shell.release();
+      expect(shell.destroyed).toBe(true);
+    });
+
     test("has an init process that reaps orphans", async () => {
       const orphan = await first.sh("(sleep 0.01 & echo $!)");
       expect(await waitFor("the reaping", () => first.sh(`[ -e /proc/${orphan} ] || echo gone`))).toBe("gone");
