@@ -196,7 +196,7 @@ describe("a checkout of a given ref", () => {
   });
 
   test("gets its update_after_checkout though the hub restarts in the middle of it", async () => {
-    const script = "echo waiting; until [ -e /tmp/go ]; do sleep 0.05; done; echo update >>~/ran";
+    const script = "echo waiting.; until [ -e /tmp/go ]; do sleep 0.05; done; echo update >>~/ran";
     const { project, checkout } = await withPullRequest({ ...TRACING, update_after_checkout: { script } });
     const thread = await bash(project, "true");
     await world.hub.db.update(threads).set({ checkout }).where(eq(threads.id, thread.id));
