@@ -12,15 +12,14 @@ const ranges = z
   .transform((list) => list.split(/[\s,]+/).filter(Boolean))
   .pipe(z.array(z.string().refine((range) => ipaddr.IPv4.isValidCIDR(range), "must be ranges such as 10.1.0.0/16")));
 
+export const secretKey = z.string().regex(/^[0-9a-f]{64}$/i, "must be 64 hex digits (openssl rand -hex 32)");
+
 const variables = z.object({
   PORT: z.coerce.number().int().min(0).max(65_535).default(3000),
   HOST: z.string().default("127.0.0.1"),
   ROUSE_URL: httpUrl.optional(),
   ROUSE_TOKEN: z.string().optional(),
-  ROUSE_SECRET_KEY: z
-    .string()
-    .regex(/^[0-9a-f]{64}$/i, "must be 64 hex digits (openssl rand -hex 32)")
-    .optional(),
+  ROUSE_SECRET_KEY: secretKey.optional(),
   ROUSE_HANDLE: z
     .string()
     .regex(/^@?[\w-]+$/, "must be one word")

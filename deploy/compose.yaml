@@ -1,6 +1,12 @@
 # One host: the hub, its stores, and machines as containers beside them. Settings go in deploy/.env.
 name: rouse
 
+x-rotated: &rotated
+  driver: json-file
+  options:
+    max-size: 20m
+    max-file: "5"
+
 services:
   hub:
     image: rouse
@@ -8,6 +14,7 @@ services:
       context: ..
       dockerfile: deploy/Dockerfile
     restart: unless-stopped
+    logging: *rotated
     stop_grace_period: 30s
     env_file:
       - path: .env
@@ -37,6 +44,7 @@ services:
   postgres:
     image: docker.io/library/postgres:17
     restart: unless-stopped
+    logging: *rotated
     environment:
       POSTGRES_USER: rouse
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-}
@@ -51,6 +59,7 @@ services:
   redis:
     image: docker.io/library/redis:8
     restart: unless-stopped
+    logging: *rotated
     command: [redis-server, --save, ""]
 
 volumes:

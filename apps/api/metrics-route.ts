@@ -1,9 +1,9 @@
-import { statfs } from "node:fs/promises";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
 import { dataDirectory } from "../../bin/places.mjs";
 import type { User } from "../../core/access/tables.ts";
 import { Refusal } from "../../core/errors.ts";
+import { freeBytes } from "../../core/hosts/disk-use.ts";
 import type { Hub } from "../../core/hub.ts";
 import { metricsOf } from "../../core/metrics/metrics.ts";
 import { readStoredFigures } from "../../core/metrics/stored-figures.ts";
@@ -23,9 +23,8 @@ function watchProcess(hub: Hub): Registry {
     name: "rouse_disk_free_bytes",
     help: "Free space under ROUSE_DATA",
     registers: [register],
-    async collect() {
-      const { bavail, bsize } = await statfs(dataDirectory(hub.env));
-      this.set(bavail * bsize);
+    collect() {
+      this.set(freeBytes(dataDirectory(hub.env)));
     },
   });
   return register;

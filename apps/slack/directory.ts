@@ -2,8 +2,9 @@ import type { WebClient } from "@slack/web-api";
 import { LRUCache } from "lru-cache";
 import type { PlatformPerson } from "../../core/access/people.ts";
 import { MINUTE_MS } from "../../core/clock.ts";
+import { isDirectMessage } from "../../core/threads/audience.ts";
 import { referencedIds, withNames } from "../../handlers/slack/mrkdwn.ts";
-import { isDirectMessage, type SlackBot } from "../../handlers/slack/slack-message.ts";
+import type { SlackBot } from "../../handlers/slack/slack-message.ts";
 import { toPerson } from "../../handlers/slack/standing.ts";
 import { slackErrorCode, unlessRefused } from "./client.ts";
 

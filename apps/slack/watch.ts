@@ -1,8 +1,9 @@
+import { isDirectMessage } from "../../core/threads/audience.ts";
 import { findConversation } from "../../core/wakes/conversations.ts";
 import { isWatched, offerToWatches } from "../../core/watches/offer.ts";
 import type { HeardMessage } from "../../handlers/slack/handle-message.ts";
 import { wholeText } from "../../handlers/slack/read-message.ts";
-import { isDirectMessage, slackConversation, slackMessageKey } from "../../handlers/slack/slack-message.ts";
+import { slackConversation, slackMessageKey } from "../../handlers/slack/slack-message.ts";
 import { unlessRefused } from "./client.ts";
 import type { SlackConnection } from "./connection.ts";
 import { authorNameOf } from "./earlier.ts";

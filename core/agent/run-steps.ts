@@ -2,6 +2,7 @@ import { withCheckpoints } from "../checkpoints/with-checkpoints.ts";
 import { openComputerWorkspace } from "../computers/computer-workspace.ts";
 import { storable } from "../secrets/storable.ts";
 import type { Change } from "../store/change.ts";
+import { only } from "../store/database.ts";
 import { extendContext } from "../threads/context.ts";
 import type { Entry, EntryBody } from "../threads/entry.ts";
 import { charge } from "../threads/guard.ts";
@@ -26,10 +27,10 @@ const OVERFLOW_SCALES = [1, 0.25, 0.05];
 const CUT_OFF = "This answer was cut off at the model's output limit. Ask for the rest.";
 
 /** The calls of a step that was cut off before its results were stored. */
-export function unansweredCalls(entries: Entry[]): { seq: number; calls: ToolCall[] } | undefined {
+export function unansweredCalls(entries: Entry[]): { entry: Entry; calls: ToolCall[] } | undefined {
   const last = entries.findLast(({ type }) => type === "assistant" || type === "tool_result");
   const calls = last?.type === "assistant" ? toolCallsOf(last.message) : [];
-  return last && calls.length > 0 ? { seq: last.seq, calls } : undefined;
+  return last && calls.length > 0 ? { entry: last, calls } : undefined;
 }
 
 export function readIds(entries: Entry[]): string[] {
@@ -80,8 +81,9 @@ export async function runSteps(turn: Turn, attempt: Attempt): Promise<void> {
     const calls = toolCallsOf(message);
     if (calls.length > 0) {
       progress.note(message);
-      entries.push(...(await store(answer, appendEntries)));
-      return toolbox.use(thread.lastSeq, calls, "first");
+      const stored = await store(answer, appendEntries);
+      entries.push(...stored);
+      return toolbox.use(only(stored), calls, "first");
     }
     await workspace.finish("finished");
     const ending = { outcome: "finished" as const, text: textOf(message.content) };
@@ -104,7 +106,7 @@ export async function runSteps(turn: Turn, attempt: Attempt): Promise<void> {
 
   async function resume(): Promise<EntryBody[]> {
     const cutOff = unansweredCalls(entries);
-    return cutOff ? toolbox.use(cutOff.seq, cutOff.calls, "resumed") : [];
+    return cutOff ? toolbox.use(cutOff.entry, cutOff.calls, "resumed") : [];
   }
 
   for (

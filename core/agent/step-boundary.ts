@@ -18,7 +18,7 @@ function askers(thread: Thread, picked: Message[]): Partial<Thread> {
   // An agent's or an automation's request set the thread's askers when it was sent.
   const isAtWork = isOpen || picked.some(isRequest);
   const listeners = [...(isOpen ? thread.turnListeners : []), ...picked.flatMap((message) => message.listeners ?? [])];
-  const isUnasked = !isOpen && places.length + personIds.length + listeners.length === 0;
+  const isUnasked = !isOpen && places.length + personIds.length === 0 && !picked.some((message) => message.listeners);
   return {
     turnPlaces: withoutRepeats(places),
     turnListeners: isUnasked && thread.home ? [thread.home] : withoutRepeats(listeners),

@@ -23,8 +23,8 @@ const RESULTS_SHARE = 0.2;
 export interface Toolbox {
   /** The start of every prompt of the turn. */
   preamble: Omit<Prompt, "messages">;
-  /** Answers the calls of the assistant entry at `seq`. */
-  use(seq: number, calls: ToolCall[], attempt: Attempt): Promise<ToolResultBody[]>;
+  /** Answers the calls of an assistant entry. */
+  use(entry: Entry, calls: ToolCall[], attempt: Attempt): Promise<ToolResultBody[]>;
 }
 
 export interface Turn {
@@ -66,7 +66,7 @@ export async function openToolbox(
     }
   }
 
-  async function use(seq: number, calls: ToolCall[], attempt: Attempt): Promise<ToolResultBody[]> {
+  async function use({ seq, at }: Entry, calls: ToolCall[], attempt: Attempt): Promise<ToolResultBody[]> {
     const { interrupted } = control;
     const share = (model.contextTokens * RESULTS_SHARE * CHARACTERS_PER_TOKEN) / calls.length;
     const readyMachine = async () =>
@@ -79,7 +79,8 @@ export async function openToolbox(
     const context: ToolContext = {
       ...setting,
       folder: computer?.folder,
-      callId: `${thread.code}-${seq}`,
+      // A restored database repeats a seq, while the machine still has the record of its first use.
+      callId: `${thread.code}-${seq}-${at.getTime().toString(36)}`,
       interrupted,
       handedOver,
       maxCharacters: Math.floor(Math.min(MAX_RESULT_CHARACTERS, share)),

@@ -8,6 +8,9 @@ import type { Storage } from "./write-backup.ts";
 const DROP_HUB = "drop schema drizzle, public cascade; create schema public";
 // The only host of a backup is this one, or is gone. Threads need not wait to see whether it reports.
 const FORGET_ONLY_HOST = "delete from public.hosts where (select count(*) from public.hosts) = 1";
+// Machines remember the fences given out since the backup. No thread has had a turn every second, so this is above them.
+const RAISE_FENCES = `update public.threads
+  set fence = greatest(fence, extract(epoch from now() - timestamptz '2026-01-01Z')) where fence > 0`;
 
 /** Loads the backup that is unpacked in `scratch`. The database changes in one transaction, after the objects are in. */
 export async function loadBackup(
@@ -22,5 +25,6 @@ export async function loadBackup(
     ...(isReplacing ? [`--command=${DROP_HUB}`] : []),
     `--file=${join(scratch, PARTS.database)}`,
     `--command=${FORGET_ONLY_HOST}`,
+    `--command=${RAISE_FENCES}`,
   ]);
 }

@@ -10,13 +10,16 @@ import { wakeWithin } from "../wakes/wake.ts";
 import type { WakeOutcome } from "../wakes/wake-event.ts";
 import { reportsTo } from "./reports-to.ts";
 
-function awaitReport(db: Queryable, parent: Thread, helper: Thread): Promise<void> {
-  const what = helper.kind === "crew" ? "crew thread" : "subagent";
-  return beginWait(db, parent.id, {
-    kind: helper.kind,
-    key: helper.code,
-    label: `Waiting on ${what} ${helper.code}: ${helper.title}`,
-  });
+/** The kind of the wait in which `asker` waits for a word from `other`. */
+export const waitKindFor = (asker: Pick<Thread, "id">, other: Thread): string =>
+  reportsTo(other, asker) ? other.kind : "answer";
+
+function awaitWord(db: Queryable, asker: Thread, other: Thread): Promise<void> {
+  const kind = waitKindFor(asker, other);
+  const what = { crew: "crew thread", answer: "an answer from" }[kind] ?? kind;
+  // Another thread's title may be private.
+  const label = `Waiting on ${what} ${other.code}${kind === "answer" ? "" : `: ${other.title}`}`;
+  return beginWait(db, asker.id, { kind, key: other.code, label });
 }
 
 /** One agent's message to another, as a steer. The turn that reads it answers the sender, whose own answer goes nowhere. */
@@ -51,6 +54,6 @@ export async function sendToThread(
   if (outcome.decision !== "steer") return outcome;
   // Or a person could borrow, through their agent, the rights of whoever last wrote to the other thread.
   if (!reportsTo(from, to) || hasLaterWord) await updateThread(tx, locked, askers);
-  if (reportsTo(to, from)) await awaitReport(tx, from, to);
+  if (!reportsTo(from, to)) await awaitWord(tx, from, to);
   return outcome;
 }

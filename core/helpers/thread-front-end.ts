@@ -7,6 +7,7 @@ import { endsInTurn, endWait, findWaits } from "../threads/waits.ts";
 import type { FrontEnd } from "../wakes/front-end.ts";
 import { wakeWithin } from "../wakes/wake.ts";
 import { reportsTo } from "./reports-to.ts";
+import { waitKindFor } from "./send-to-thread.ts";
 
 async function deliver(hub: Hub, { to, threadId, item, marker }: Sending): Promise<void> {
   const isReport = item.type === "reply" || (item.type === "notice" && (item.outcome || item.isQuestion));
@@ -36,7 +37,7 @@ async function deliver(hub: Hub, { to, threadId, item, marker }: Sending): Promi
       authorName: from.code,
       text: [`${from.code} ${state}:`, item.markdown, ...links, ...outstanding].join("\n"),
       reaction: isInterim ? { mode: "context", reason: "The helper has not finished" } : undefined,
-      listeners: isInterim ? undefined : await endWait(tx, to.id, from.kind, from.code),
+      listeners: isInterim ? undefined : await endWait(tx, to.id, waitKindFor(to, from), from.code),
     });
   });
 }

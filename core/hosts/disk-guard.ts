@@ -5,7 +5,7 @@ import { SECOND_MS } from "../clock.ts";
 import { Refusal } from "../errors.ts";
 import type { Hub } from "../hub.ts";
 import type { MachineDriver, MachineSpec } from "../machines/driver.ts";
-import { tendBallast } from "./ballast.ts";
+import { reserveBytes, tendBallast } from "./ballast.ts";
 import { deleteRecentFiles, freeBytes, measureRunningMachines } from "./disk-use.ts";
 import {
   findOveruse,
@@ -18,8 +18,7 @@ import {
 import { whilePaused } from "./pause-machines.ts";
 import { reportOveruse } from "./report-overuse.ts";
 
-const MB = 2 ** 20;
-const PACE: Pace = { writerBytesPerMs: 4 * MB, minMs: 25, maxMs: SECOND_MS };
+const PACE: Pace = { writerBytesPerMs: 4 * 2 ** 20, minMs: 25, maxMs: SECOND_MS };
 
 /**
  * Keeps local machines from using up the disk that they share with each other and with the private database. Finding
@@ -27,7 +26,7 @@ const PACE: Pace = { writerBytesPerMs: 4 * MB, minMs: 25, maxMs: SECOND_MS };
  * ballast file holds some space that is then handed to the database.
  */
 export function guardDisk(hub: Hub, driver: MachineDriver, data: string): Pick<MachineDriver, "start"> & Disposable {
-  const reserve = hub.config.ROUSE_DISK_RESERVE_MB * MB;
+  const reserve = reserveBytes(hub.config);
   const allowances = new Map<string, MachineSpec["diskBytes"]>();
   const reclaiming = new Map<string, Promise<unknown>>();
   /** The most that has been free since each check last ran. */

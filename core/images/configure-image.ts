@@ -32,18 +32,19 @@ async function solveOrExplain(hub: Hub, wanted: Map<string, Reading>, specs: str
   );
 }
 
-/** The builds that another project got for the same list, so that both share one layer. */
+/** The builds that another project got for the same list, so that both share one layer. Asking again gets the newest. */
 async function findShared(
   hub: Hub,
   projectId: string,
   specs: string[],
   advisories: Advisory[],
 ): Promise<ResolvedPackage[] | undefined> {
-  if (specs.length === 0) return undefined;
+  const hadList = and(eq(imageBuilds.specs, specs), eq(imageBuilds.projectId, projectId));
+  if (specs.length === 0 || (await hub.db.$count(imageBuilds, hadList)) > 0) return undefined;
   const [shared] = await hub.db
     .select({ resolved: imageBuilds.resolved })
     .from(imageBuilds)
-    .where(and(eq(imageBuilds.specs, specs), ne(imageBuilds.projectId, projectId), ne(imageBuilds.status, "failed")))
+    .where(and(eq(imageBuilds.specs, specs), ne(imageBuilds.status, "failed")))
     .orderBy(desc(imageBuilds.position))
     .limit(1);
   return shared?.resolved.some((build) => findAdvisories(advisories, build).length > 0) ? undefined : shared?.resolved;

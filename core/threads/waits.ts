@@ -5,7 +5,8 @@ import type { Wait } from "./status.ts";
 import { threads, waits } from "./tables.ts";
 
 /** Whether a wait is sure to end in another turn. One on checks may end silently. */
-export const endsInTurn = ({ kind }: Wait): boolean => ["timer", "command", "subagent", "crew"].includes(kind);
+export const endsInTurn = ({ kind }: Wait): boolean =>
+  ["timer", "command", "subagent", "crew", "answer"].includes(kind);
 
 /** Notes something outstanding that will wake the thread. `key` tells one wait of a kind from another. */
 export async function beginWait(db: Queryable, threadId: string, wait: Wait & { key: string }): Promise<void> {
@@ -16,11 +17,16 @@ export async function beginWait(db: Queryable, threadId: string, wait: Wait & { 
     .onConflictDoUpdate({ target: [waits.threadId, waits.kind, waits.key], set: { label: wait.label } });
 }
 
-/** Gives the places on platforms where it began, which wait to hear how it ended. */
-export async function endWait(db: Queryable, threadId: string, kind: string, key: string): Promise<Address[]> {
+/** Gives the places on platforms where it began, which are none if it began in the app. */
+export async function endWait(
+  db: Queryable,
+  threadId: string,
+  kind: string,
+  key: string,
+): Promise<Address[] | undefined> {
   const isThis = and(eq(waits.threadId, threadId), eq(waits.kind, kind), eq(waits.key, key));
   const [ended] = await db.delete(waits).where(isThis).returning();
-  return ended?.places.filter(isOnPlatform) ?? [];
+  return ended?.places.filter(isOnPlatform);
 }
 
 export async function findWaits(

@@ -19,8 +19,15 @@ const opened = (hub: Hub, delivery: Delivery): Delivery => ({ ...delivery, body:
 function toResult(hub: Hub, delivery: Delivery, { decision, reason, parkedUntil, thread }: WakeOutcome): LaneResult {
   hub.log.info({ deliveryId: delivery.id, threadId: thread?.id, decision, reason }, "A delivery was handled");
   const body = sealBody(hub.cipher, delivery.body);
+  const usually = fromNow(hub.clock, PARKED_MS);
   return decision === "park"
-    ? { state: "parked", decision, reason, body, availableAt: parkedUntil ?? fromNow(hub.clock, PARKED_MS) }
+    ? {
+        state: "parked",
+        decision,
+        reason,
+        body,
+        availableAt: parkedUntil && parkedUntil > usually ? parkedUntil : usually,
+      }
     : { state: "done", decision, reason, body, threadId: thread?.id };
 }
 

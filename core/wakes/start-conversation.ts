@@ -93,7 +93,11 @@ export async function startConversation(
   const answer = asked && event.sentAtMicros > asked.sinceMicros && (await takeAnswer(change, asked, event, user));
   if (answer) return answer;
   const { start, replyTo } = event;
-  if (!start) return { decision: "park", reason: "Nobody has asked for the agent in this conversation" };
+  if (!start) {
+    // What is said after a request is kept for as long as that is.
+    const parkedUntil = asked?.requestKeptUntil ?? undefined;
+    return { decision: "park", reason: "Nobody has asked for the agent in this conversation", parkedUntil };
+  }
 
   const conversation = await claimConversation(change, address, event.sentAtMicros);
   if (conversation.threadId) return lockThread(tx, conversation.threadId);

@@ -125,7 +125,7 @@ export type Decision = DeliveryMode | "context" | "hold" | "stop" | "control" | 
 export interface Verdict {
   decision: Decision;
   reason: string;
-  /** How long it stays parked, if not for the usual time. */
+  /** How long it stays parked, if that is longer than usual. */
   parkedUntil?: Date;
 }
 

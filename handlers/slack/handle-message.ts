@@ -1,8 +1,8 @@
 import type { PlatformPerson } from "../../core/access/people.ts";
+import { isDirectMessage } from "../../core/threads/audience.ts";
 import type { PersonsAct, Verdict } from "../../core/wakes/wake-event.ts";
 import { type ReadMessage, readMessage } from "./read-message.ts";
 import {
-  isDirectMessage,
   isOwn,
   type SlackBot,
   type SlackMessageEvent,

@@ -96,7 +96,5 @@ export function slackMicros(ts: string): number {
 
 export const toSlackTimestamp = (date: Date): string => (date.getTime() / 1000).toFixed(6);
 
-export const isDirectMessage = (channel: string): boolean => channel.startsWith("D");
-
 export const isOwn = (message: Pick<SlackMessage, "user" | "bot_id">, bot: SlackBot): boolean =>
   message.user === bot.userId || message.bot_id === bot.botId;

@@ -37,6 +37,19 @@ describe("where a turn answers", () => {
     expect([replies(thread.mention), replies(joined)]).toEqual([["Ready."], ["Later.", "The result."]]);
   });
 
+  test("after a wait for another agent's answer that began in the app, it is in the app alone", async () => {
+    const answering = gate("Port 8080.");
+    const other = await world.run(await project(), ["Ready.", answering.step]);
+    const question = callTool("message_thread", { code: other.code, text: "Which port?" });
+    const thread = await start(["Ready.", question, "Asked.", "It is 8080."]);
+    await world.call("threads.continue", { threadId: thread.code, text: `ask ${other.code}` });
+    expect((await world.settled(thread)).waitingOn).toMatchObject([{ kind: "answer", key: other.code }]);
+    answering.open();
+    await waitFor("the last turn", async () => (await world.events(thread, "turn_ended")).length === 3);
+    await quiet();
+    expect([(await world.inspect(thread)).status, replies(thread.mention)]).toEqual(["idle", ["Ready."]]);
+  });
+
   test("one that nobody asked for still ends at home when someone writes from elsewhere", async () => {
     const working = gate();
     onTestFinished(working.open);
@@ -162,14 +175,17 @@ describe("a request that starts no thread at first", () => {
       return overdue.length === 0;
     });
 
-  test("waits over a weekend for its project", async () => {
+  test("waits over a weekend for its project, with what was said after it", async () => {
     const { key } = await project();
     const { mention } = await inLobby();
+    await world.slack.say({ thread: mention, text: "!steer and leave production alone" });
+    await drained();
     world.clock.advance(3 * DAY_MS);
     await expired();
     await world.slack.say({ thread: mention, text: key });
     await replied(mention, "On it.");
-    expect((await threadOf(mention)).code).toMatch(`${key}-`);
+    await quiet();
+    expect(await said(await threadOf(mention))).toContain("and leave production alone");
   });
 
   test("is not started after a week, and is background to the next mention", async () => {

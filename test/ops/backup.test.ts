@@ -1,14 +1,16 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, globSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, globSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { livePid } from "../../apps/cli/services/daemon.ts";
-import { connectOnce } from "../../apps/cli/services/storage.ts";
+import { connectOnce, openStorage } from "../../apps/cli/services/storage.ts";
 import { openStores } from "../../apps/cli/services/stores.ts";
 import { waitFor } from "../../apps/demo/wait-for.ts";
 import { packageRoot } from "../../bin/places.mjs";
 import { listSealedPlaces } from "../../core/backup/sealed-values.ts";
+import { writeBackup } from "../../core/backup/write-backup.ts";
 import { readConfig } from "../../core/config.ts";
+import { runProgram } from "../../core/run-program.ts";
 import { runRouse } from "../support/hub-process.ts";
 import { useWorld } from "../support/world.ts";
 import { checkpointOf, shareStores, shellThread, wipeHost } from "./hosts-support.ts";
@@ -69,17 +71,45 @@ test("a backup of a running hub comes back whole in another data folder", async 
 
 test("a database named by its URL is backed up too, and --replace goes back to that moment", async () => {
   const file = join(world.folder, "by-url.tar.gz");
+  const thread = await threadWithSecret();
   expect(await rouse(["backup", file, "--no-secrets"], await shareStores(world.env.ROUSE_DATA))).toMatchObject({
     code: 0,
     stdout: expect.stringContaining("does not hold the secret key"),
   });
   const later = await world.project();
+  await thread.sh("echo undone");
+  await thread.sh("true");
+  const fenceOf = async () =>
+    (await world.hub.db.$client`select fence from threads where code = ${thread.code}`)[0].fence;
+  const fence = await fenceOf();
   await world.running.stop();
   const restored = await rouse(["restore", file, "--replace"]);
   await world.start();
   expect(restored).toMatchObject({ code: 0, stderr: "" });
   expect(existsSync(/is in (.*)/.exec(restored.stdout)[1])).toBe(true);
   expect((await world.call("projects.list")).projects.map(({ key }) => key)).not.toContain(later.key);
+  expect(await fenceOf()).toBeGreaterThan(fence);
+  expect(await thread.sh("echo afresh")).toContain("afresh");
+});
+
+test("a backup takes a checkpoint that is replaced meanwhile, and clears up after one that was cut off", async () => {
+  const thread = await threadWithSecret();
+  const data = world.env.ROUSE_DATA;
+  const [cutOff, file] = [join(data, ".backup-cut-off"), join(world.folder, "busy.tar.gz")];
+  mkdirSync(cutOff);
+  await using resources = new AsyncDisposableStack();
+  const storage = await openStorage(readConfig(world.env), data, resources);
+  const { objects } = world.hub;
+  const keyOf = async () => (await checkpointOf(world, thread)).object_key;
+  const first = await keyOf();
+  async function get(key) {
+    if (key !== first) return objects.get(key);
+    await thread.sh("echo more >>edit.txt");
+    await waitFor("the old checkpoint to go", () => !existsSync(join(data, "objects", first)));
+  }
+  const { missing } = await writeBackup(storage, file, { kept: {} }, { ...objects, get });
+  expect([missing.size, existsSync(cutOff)]).toEqual([0, false]);
+  expect(await runProgram(["tar", "--list", "--file", file])).toContain(await keyOf());
 });
 
 test("after the key is rotated every secret opens with the new one, and a wrong old key changes nothing", async () => {

@@ -13,10 +13,13 @@ export async function backup(given: string | undefined, options: { secrets: bool
   await using resources = new AsyncDisposableStack();
   const { config, data, ...storage } = await openOffline(process.env, resources);
   const secrets = { ...backupSecrets(config, data), ...(options.secrets ? {} : { kept: {} }) };
-  const counts = await writeBackup(storage, file, secrets, await openObjectStore(config, data));
+  const { objects, missing } = await writeBackup(storage, file, secrets, await openObjectStore(config, data));
 
-  console.log(`Backed up the database and ${counts?.objects} attachments and checkpoints to ${file}`);
-  if (counts?.missingObjects) console.error(`${counts.missingObjects} more were missing from the object store.`);
+  console.log(`Backed up the database and ${objects} attachments and checkpoints to ${file}`);
+  if (missing.size > 0) {
+    console.error(`${missing.size} more are not in the object store. Check that this command has the hub's settings.`);
+    process.exitCode = 1;
+  }
   console.log(
     secrets.kept["secret-key"]
       ? "It holds the key to the stored secrets, so keep it as private as they are."

@@ -79,12 +79,16 @@ export async function connect({ name = hostname() }: { name?: string }): Promise
   }
 
   await using _commands = { [Symbol.asyncDispose]: () => commands.endAll() };
-  while (!stop.signal.aborted) {
+  for (let isFirst = true; !stop.signal.aborted; isFirst = false) {
     await commands.tidy();
     const socket = new WebSocket(url, { headers: { authorization: `Bearer ${hub.token}` } });
-    const final = FINAL[await serve(socket, commands, stop.signal, announce)];
-    if (final) throw new Error(final);
+    const ending = await serve(socket, commands, stop.signal, announce);
+    if (FINAL[ending]) throw new Error(FINAL[ending]);
     if (isConnected && !stop.signal.aborted) console.error("The connection was lost. Trying again.");
+    else if (isFirst && !stop.signal.aborted)
+      console.error(
+        `The hub answers, but not by WebSocket (${ending}). A proxy in front of it must pass those on. Trying again.`,
+      );
     isConnected = false;
     await delay(RECONNECT_MS, undefined, { signal: stop.signal }).catch(() => {});
   }

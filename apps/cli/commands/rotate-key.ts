@@ -4,13 +4,13 @@ import { join } from "node:path";
 import { z } from "zod";
 import { requireStoppedHub } from "../../../core/backup/database-state.ts";
 import { rotateKey } from "../../../core/backup/rotate-key.ts";
-import { readVariables } from "../../../core/config.ts";
+import { readVariables, secretKey } from "../../../core/config.ts";
 import { Refusal } from "../../../core/errors.ts";
 import { keepSecret } from "../data-folder.ts";
 import { openOffline, requireKey } from "../services/open-offline.ts";
 
 const variables = z.object({
-  ROUSE_NEW_SECRET_KEY: z.hex().length(64, "must be 64 hex digits (openssl rand -hex 32)").optional(),
+  ROUSE_NEW_SECRET_KEY: secretKey.optional(),
 });
 
 export async function rotateSecretKey(): Promise<void> {

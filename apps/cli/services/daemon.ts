@@ -1,10 +1,11 @@
 import { spawn } from "node:child_process";
-import { closeSync, openSync, readFileSync } from "node:fs";
+import { closeSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { setTimeout as delay } from "node:timers/promises";
 import { programEnvironment } from "../../../core/run-program.ts";
 
 const POLL_MS = 5;
+const MAX_LOG_BYTES = 2 ** 20;
 
 export function isListening(socketPath: string): Promise<boolean> {
   return new Promise((resolve) => {
@@ -20,7 +21,7 @@ export function readIfThere(path: string): string {
   }
 }
 
-/** The process in a pid file, if it is still that program: after a crash the number may be another's. */
+/** The process in a pid file, if its command line still has `program`: after a crash the number may be another's. */
 export function livePid(pidFile: string, program: string): number | undefined {
   const pid = Number.parseInt(readIfThere(pidFile), 10);
   return readIfThere(`/proc/${pid}/cmdline`).includes(program) ? pid : undefined;
@@ -33,7 +34,10 @@ export async function startDaemon(
   logPath: string,
   isReady: () => Promise<boolean>,
 ): Promise<void> {
-  const log = openSync(logPath, "w", 0o600);
+  // It is added to, since its end says why the last server died.
+  const earlierLog = readIfThere(logPath).slice(-MAX_LOG_BYTES);
+  const log = openSync(logPath, "a", 0o600);
+  if (earlierLog.length === MAX_LOG_BYTES) writeFileSync(logPath, earlierLog);
   const daemon = spawn(program, args, {
     cwd: "/",
     env: programEnvironment,
@@ -44,7 +48,7 @@ export async function startDaemon(
   daemon.on("error", () => {}).unref();
   while (!(await isReady())) {
     if (daemon.exitCode !== null || daemon.signalCode)
-      throw new Error(`${name} did not start:\n${readIfThere(logPath).slice(-2000)}`);
+      throw new Error(`${name} did not start:\n${readIfThere(logPath).slice(earlierLog.length).slice(-2000)}`);
     await delay(POLL_MS);
   }
 }

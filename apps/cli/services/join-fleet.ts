@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { and, eq, ne } from "drizzle-orm";
-import { cacheDirectory, dataDirectory } from "../../../bin/places.mjs";
+import { dataDirectory, placesOf } from "../../../bin/places.mjs";
 import { MINUTE_MS } from "../../../core/clock.ts";
 import { refreshBaseImage, removeUnusedBaseImages } from "../../../core/hosts/base-images.ts";
 import { guardDisk } from "../../../core/hosts/disk-guard.ts";
@@ -66,7 +66,7 @@ function recordingPlacements(hub: Hub, driver: MachineDriver, hostId: string): P
 }
 
 function lookAfterLocalMachines(hub: Hub, resources: AsyncDisposableStack): void {
-  const places = { dataDirectory: dataDirectory(hub.env), cacheDirectory: cacheDirectory(hub.env) };
+  const places = placesOf(hub.env);
   const upkeep = (complaint: string, work: () => Promise<void>) =>
     resources.use(repeat(hub, UPKEEP_EVERY_MS, complaint, work));
   const { start } = resources.use(guardDisk(hub, hub.machines, places.dataDirectory));

@@ -12,6 +12,8 @@ const SYSTEM_USER = "rouse-postgres";
 const RESTART_ATTEMPTS = 50;
 /** Above the highest that Linux gives out. */
 const NO_SUCH_PID = 2 ** 22 + 1;
+/** Also tells a private server from the system's own, which may get its pid after a reboot. */
+const PRIVATE_SOCKET = "unix_socket_permissions=0700";
 
 export const postgresFolder = (dataDirectory: string): string => join(dataDirectory, "postgres");
 
@@ -66,8 +68,9 @@ async function launch(folder: string, isReady: () => Promise<boolean>): Promise<
   const settings = [
     "listen_addresses=",
     `unix_socket_directories="${path}"`,
-    "unix_socket_permissions=0700",
+    PRIVATE_SOCKET,
     "jit=off",
+    "log_checkpoints=off",
     "log_min_error_statement=panic",
   ];
   const server = [
@@ -89,24 +92,20 @@ export async function startPrivatePostgres(dataDirectory: string): Promise<Daemo
   const isReady = async () => /^ready/m.test(readIfThere(pidFile)) && isListening(socket);
 
   for (let attempt = 1; !(await isReady()); ) {
-    if (livePid(pidFile, "postgres")) {
+    if (livePid(pidFile, PRIVATE_SOCKET)) {
       await delay(20);
       continue;
     }
     // PostgreSQL takes a dead server's lock files for live ones while its pid lingers or has been reused.
     rmSync(`${socket}.lock`, { force: true });
-    if (existsSync(pidFile))
-      writeFileSync(
-        pidFile,
-        readIfThere(pidFile)
-          .replace(/^\d+/, String(NO_SUCH_PID))
-          .replace(/^ready/m, "stale"),
-      );
+    const left = readIfThere(pidFile);
+    if (/^\d/.test(left)) writeFileSync(pidFile, left.replace(/^\d+/, String(NO_SUCH_PID)).replace(/^ready/m, "stale"));
+    else rmSync(pidFile, { force: true });
     await launch(folder, isReady).catch(async (error: Error) => {
       // The killed server's backends take a moment to notice and leave.
       if (!error.message.includes("still in use") || attempt++ === RESTART_ATTEMPTS) throw error;
       await delay(200);
     });
   }
-  return daemonAt(pidFile, "postgres", "SIGINT");
+  return daemonAt(pidFile, PRIVATE_SOCKET, "SIGINT");
 }

@@ -34,7 +34,8 @@ export async function resetCredentials(env: Environment): Promise<string> {
   }
   if (lost.length === 0) return "The secret key opens all of the hub's credentials. Nothing has been changed.";
 
-  const copy = await saveSafetyCopy(config, data, "reset");
+  // The copy is for the day that the lost key turns up, so it does not ask for the present one.
+  const copy = await saveSafetyCopy(config, data, "reset", { kept: {} });
   for (const { table, column, values } of lost)
     await sql`delete from ${sql(table)} where ${sql(column)} = any(${values})`;
   return `The credentials that the secret key does not open are deleted. The database as it was is in ${copy}

@@ -1,3 +1,5 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, globSync } from "node:fs";
 import { mkdir, mkdtempDisposable, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { keyCheckOf, type Manifest } from "../../../core/backup/archive.ts";
@@ -6,17 +8,34 @@ import { postgresTool } from "../../../core/backup/postgres-tools.ts";
 import { type Storage, writeBackup } from "../../../core/backup/write-backup.ts";
 import type { Config } from "../../../core/config.ts";
 import { Refusal } from "../../../core/errors.ts";
+import { holdLock } from "../../../core/hosts/file-lock.ts";
 import { connectDatabase } from "../../../core/store/database.ts";
 import { readKept } from "../data-folder.ts";
 import { postgresDirectories } from "../setup/requirements.ts";
 import { databaseAddress } from "./addresses.ts";
 
 const SAFETY_COPIES_KEPT = 3;
+const SCRATCH_PREFIX = ".backup-";
+
+const majorOf = (program: string): number =>
+  Number(/\d+/.exec(execFileSync(program, ["--version"], { encoding: "utf8" })));
 
 function locateClient(program: string): string {
-  const [newest] = postgresDirectories(program);
-  if (newest) return join(newest, program);
+  const installed = postgresDirectories(program).map((directory) => join(directory, program));
+  const [newest] = installed.filter((path) => existsSync(path)).sort((left, right) => majorOf(right) - majorOf(left));
+  if (newest) return newest;
   throw new Refusal("CONFLICT", `${program} is needed. Install PostgreSQL's client programs (postgresql-client).`);
+}
+
+/** First removes what commands that were cut off have left, unless another is at work. */
+async function makeScratch(data: string, resources: AsyncDisposableStack): Promise<string> {
+  const lock = join(data, "backup.lock");
+  const release = await holdLock(lock, "--exclusive", "try");
+  if (release)
+    for (const name of globSync(`${SCRATCH_PREFIX}*`, { cwd: data })) await rm(join(data, name), { recursive: true });
+  await release?.();
+  resources.adopt(await holdLock(lock, "--shared", "wait"), (release) => release?.());
+  return resources.use(await mkdtempDisposable(join(data, SCRATCH_PREFIX))).path;
 }
 
 export const connectOnce = (config: Config, data: string) => connectDatabase(databaseAddress(config, data), 1).$client;
@@ -26,7 +45,7 @@ export async function openStorage(config: Config, data: string, resources: Async
   return {
     sql: resources.adopt(connectOnce(config, data), (sql) => sql.end()),
     tool: postgresTool(databaseAddress(config, data), locateClient),
-    scratch: resources.use(await mkdtempDisposable(join(data, ".backup-"))).path,
+    scratch: await makeScratch(data, resources),
   };
 }
 
@@ -41,13 +60,18 @@ export function backupSecrets(config: Config, data: string): Pick<Manifest, "key
 }
 
 /** Saves the database under `backups/` in the data folder, and gives the file's path. */
-export async function saveSafetyCopy(config: Config, data: string, before: string): Promise<string> {
+export async function saveSafetyCopy(
+  config: Config,
+  data: string,
+  before: string,
+  secrets = backupSecrets(config, data),
+): Promise<string> {
   await using resources = new AsyncDisposableStack();
   const folder = join(data, "backups");
   await mkdir(folder, { recursive: true, mode: 0o700 });
   const ending = `-before-${before}.tar.gz`;
   const file = join(folder, new Date().toISOString().replaceAll(":", "") + ending);
-  await writeBackup(await openStorage(config, data, resources), file, backupSecrets(config, data));
+  await writeBackup(await openStorage(config, data, resources), file, secrets);
   const copies = (await readdir(folder)).filter((name) => name.endsWith(ending)).sort();
   for (const name of copies.slice(0, -SAFETY_COPIES_KEPT)) await rm(join(folder, name));
   return file;

@@ -1,15 +1,16 @@
 import { execFile } from "node:child_process";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createAuth } from "../../../apps/auth/create-auth.ts";
+import { readKept } from "../../../apps/cli/data-folder.ts";
 import { checkSecretKey } from "../../../apps/cli/services/check-key.ts";
 import { resetCredentials } from "../../../apps/cli/services/reset-credentials.ts";
 import { packageRoot } from "../../../bin/places.mjs";
 import { readStoredSettings, storeSettings } from "../../../core/connections/stored-settings.ts";
 import { createCipher } from "../../../core/secrets/cipher.ts";
 import { environmentSteps } from "../../support/environment.ts";
-import { startHubProcess } from "../../support/hub-process.ts";
+import { runRouse, startHubProcess } from "../../support/hub-process.ts";
 import { useWorld } from "../../support/world.ts";
 
 const world = useWorld();
@@ -102,7 +103,13 @@ test("a hub whose key is lost names the way on, which keeps what the new key ope
   await expect(reset()).rejects.toThrow("A hub is using this database");
   await expect(world.restart(newKey)).rejects.toThrow(/another secret key.*rouse reset-credentials/);
 
-  expect(existsSync(/is in (.*)/.exec(await reset())[1])).toBe(true);
+  const [, copy] = /is in (.*)/.exec(await reset());
+  const restoring = {
+    ...world.env,
+    ROUSE_DATA: join(world.folder, "found"),
+    ROUSE_SECRET_KEY: readKept(world.env.ROUSE_DATA, "secret-key"),
+  };
+  expect(await runRouse(["restore", copy], restoring)).toMatchObject({ code: 0 });
   await world.start(newKey);
   expect(await readStoredSettings(world.hub)).toEqual({ GITHUB_CLIENT_ID: "kept" });
   expect(await world.hub.db.$client`select from checkpoints where sealed_key is not null`).toHaveLength(0);

@@ -1,6 +1,7 @@
-import { readFileSync, statSync } from "node:fs";
+import { spawn } from "node:child_process";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, expect, test } from "vitest";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { livePid } from "../../../apps/cli/services/daemon.ts";
 import { eventsFor, MENTION } from "../../../apps/demo/simulators/slack/simulator.ts";
 import { waitFor } from "../../../apps/demo/wait-for.ts";
@@ -36,6 +37,18 @@ test("after kill -9 of the hub and both stores, an acknowledged mention is answe
   held.open();
   await world.start();
   expect(await waitFor("the reply", () => world.slack.replies(mention).at(-1))).toBe("Done.");
+});
+
+test("after a power cut, a pid file that is empty or names another PostgreSQL does not stop the start", async () => {
+  const other = spawn("sleep", ["600"], { argv0: "postgres" });
+  onTestFinished(() => other.kill());
+  for (const left of ["", `${other.pid}\n`]) {
+    await world.running.stop();
+    writeFileSync(inData("postgres/data/postmaster.pid"), left);
+    await world.start();
+  }
+  expect(other.signalCode).toBe(null);
+  expect(readFileSync(inData("postgres/log"), "utf8")).toMatch(/is shut down.*is ready/s);
 });
 
 test("stores that die under a running hub come back, and meanwhile nothing is acknowledged", async () => {
