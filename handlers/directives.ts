@@ -5,8 +5,7 @@ const CODE =
   /(`{3,9})[\s\S]*?\1`*|^ {0,3}```[\s\S]*|^ {0,3}~~~[\s\S]*?^ {0,3}~~~+|``[^\n`][^\n]{0,2000}?``|`[^`\n]+`/gm;
 const QUOTED_LINE = /^ {0,3}>.*/gm;
 const STRUCK = /~~[^\n]{1,4000}?~~/g;
-// A bare "aside from" is English.
-const ASIDE = /^[\s\p{Cf}*_~([!]*(?:!aside|aside(?![ \u00a0]+from\b))(?![\p{L}\p{N}])/iu;
+const ASIDE = /^[\s\p{Cf}*_~([!]*aside(?![\p{L}\p{N}])/iu;
 // Pasted code is not always marked as code, so `while (!stop)` and `!queue.length` are no directives.
 const BANG_WORD =
   /(?<=^|[\s\p{Cf}(,.;:])(?<!\b(?:if|while) ?\(|(?:&&|\|\|) )([*_]?)!([a-z]{2,12})\1(?![\p{L}\p{N}_/([-]|\.\w)[:,]?[ \t\u00a0]*/giu;

@@ -5,7 +5,7 @@ import type { Conversation } from "../../core/wakes/tables.ts";
 import { wake } from "../../core/wakes/wake.ts";
 import type { PersonsAct, WakeEvent, WakeOutcome } from "../../core/wakes/wake-event.ts";
 import { toWakeEvents } from "../../handlers/directives-to-wakes.ts";
-import { type HeardMessage, hearMessage, toAct } from "../../handlers/slack/handle-message.ts";
+import { type HeardMessage, hearMessage, isAsideBySlip, toAct } from "../../handlers/slack/handle-message.ts";
 import { shownAsData } from "../../handlers/slack/read-message.ts";
 import { type SlackMessageEvent, slackConversation } from "../../handlers/slack/slack-message.ts";
 import type { SlackConnection } from "./connection.ts";
@@ -17,6 +17,8 @@ import { showToWatches } from "./watch.ts";
 const NOT_ADDRESSED: WakeOutcome = { decision: "ignore", reason: "Not addressed to the agent" };
 const NOT_ASKED: WakeOutcome = { decision: "park", reason: "Nobody has asked for the agent in this conversation" };
 const TOO_LATE = "`model=` and `machine=` count only in a thread's first message. Put `!new` before them to start one.";
+const NOT_READ =
+  "I never read a message that starts with `aside`. If that one was for me, send it with other first words.";
 const WRONG_PLACE = "That goes in the Slack thread of the task that it is meant for.";
 
 async function mayCommand({ hub }: SlackConnection, { author }: PersonsAct): Promise<boolean> {
@@ -73,8 +75,13 @@ async function route(slack: SlackConnection, heard: HeardMessage): Promise<WakeO
 }
 
 export async function onMessage(slack: SlackConnection, event: SlackMessageEvent): Promise<WakeOutcome> {
-  const heard = hearMessage(event, await slack.directory.bot());
-  if ("decision" in heard) return heard;
+  const bot = await slack.directory.bot();
+  const heard = hearMessage(event, bot);
+  if ("decision" in heard) {
+    if (event.user && isAsideBySlip(event, bot))
+      await tellAuthor(slack.hub, toAct(event, await slack.directory.person(event.user)), NOT_READ);
+    return heard;
+  }
   // In this order, since the message may be the one that gives its conversation to a watching thread.
   const outcome = await route(slack, heard);
   const watchers = await showToWatches(slack, heard);

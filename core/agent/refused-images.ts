@@ -6,12 +6,12 @@ import type { ToolContent } from "./models.ts";
 const LEFT_OUT: ToolContent = { type: "text", text: "[An image is left out here.]" };
 
 /** A warning for the thread, which the model is shown too. */
-export function imageRefusal(cause: string): EntryBody & { hidesImages: true } {
+export function imageRefusal(cause: string): EntryBody {
   const text = `The images so far are left out, since the provider refused them. To be seen again they must be fewer or smaller. It said: ${cause}`;
   return { type: "warning", text, hidesImages: true };
 }
 
-export const isImageRefusal = (entry: Entry): boolean => "hidesImages" in entry;
+export const isImageRefusal = (entry: Entry): boolean => entry.type === "warning" && entry.hidesImages === true;
 
 export function withoutRefusedImages(entries: Entry[]): Entry[] {
   const refusedAt = entries.findLast(isImageRefusal)?.seq ?? 0;

@@ -45,7 +45,7 @@ export type EntryBody =
   | ToolResultBody
   /** The summary stands in for everything before `keptFrom`. */
   | { type: "compaction"; summary: string; keptFrom: number; usage: AssistantMessage["usage"] }
-  | { type: "warning"; text: string }
+  | { type: "warning"; text: string; hidesImages?: true }
   /** In place of what comes before it, the model sees that thread's transcript up to `upTo`: a fork, or an edit. */
   | { type: "continued_from"; threadId: string; code: string; upTo: number; isSummarized?: boolean }
   | { type: "file"; attachment: Attachment }

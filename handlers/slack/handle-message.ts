@@ -21,12 +21,22 @@ export interface HeardMessage extends ReadMessage {
   asksForAgent: boolean;
 }
 
+function isAddressed(event: SlackMessageEvent, { isMention }: ReadMessage): boolean {
+  return isMention || event.type === "app_mention" || isDirectMessage(event.channel);
+}
+
+/** An aside that its author has probably written as a request. */
+export function isAsideBySlip(event: SlackMessageEvent, bot: SlackBot): boolean {
+  const read = readMessage(event, bot);
+  return !event.bot_id && isAddressed(event, read) && /^aside from\b/i.test(read.directives.text);
+}
+
 /** Reads a message, unless it is one that the agent must never see. */
 export function hearMessage(event: SlackMessageEvent, bot: SlackBot): HeardMessage | Verdict {
   const read = readMessage(event, bot);
   const { text, control, isNew, isAside } = read.directives;
   const authorId = event.user ?? event.bot_id ?? "";
-  const asksForAgent = read.isMention || event.type === "app_mention" || isDirectMessage(event.channel);
+  const asksForAgent = isAddressed(event, read);
   const saysSomething = text || control || isNew || read.shown.length > 0 || read.files.length > 0;
   const table: [applies: boolean, reason: string][] = [
     [!SPOKEN_SUBTYPES.includes(event.subtype) || !authorId, `Not something that someone said (${event.subtype})`],

@@ -149,6 +149,13 @@ describe("who is heard", () => {
     expect(lastSeen(cue)).not.toContain("delete it all");
   });
 
+  test("a mention that starts with the words aside from is an aside, and its author is told", async () => {
+    const { mention } = await ask([], { channel: "C0SLIP", text: "Aside from the typo this is fine" });
+    await quiet();
+    expect(await threadOf(mention)).toBeUndefined();
+    expect(world.slack.hints(mention)).toEqual([expect.stringContaining("starts with `aside`")]);
+  });
+
   test("earlier messages are context, with their files and without their asides", async () => {
     const { slack } = world;
     const alert = { title: "Disk full", fields: [{ title: "Host", value: "db-1" }] };
