@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { callTool, runBash } from "../../apps/demo/simulators/model/simulator.ts";
 import { waitFor } from "../../apps/demo/wait-for.ts";
+import { toComputer } from "../../core/computers/frames.ts";
 import { leaseMs } from "../../core/threads/lease.ts";
 import { backgroundJob } from "../../core/waiting/background-job.ts";
 import { spawnRouse } from "../support/hub-process.ts";
@@ -250,11 +251,21 @@ test("a second connect takes the folder over, and Ctrl-C ends the commands and t
   computer = await connect();
   expect(await first.ended).toMatchObject({ code: 1, stderr: expect.stringContaining("taken this folder over") });
 
+  const joined = new Set();
+  using _listening = world.hub.signals.listen(toComputer(computer.id), ({ request }) => {
+    if (request?.do === "join") joined.add(request.id);
+  });
   const thread = await run([
     runBash("sleep 999 &>/dev/null & echo $! >server.pid"),
     inBackground("sleep 999"),
     "Waiting.",
   ]);
+  await waitFor(
+    "the hub to follow both",
+    () => [...joined].filter((id) => id.startsWith(`${thread.code}-`)).length === 2,
+  );
+  // Frames arrive in order, so after this the computer has that request too.
+  await run([runBash("true")]);
   computer.child.kill("SIGINT");
   expect((await computer.ended).code).toBe(0);
   await gone(await pidIn("server.pid"));
