@@ -59,14 +59,19 @@ export function operationTool<Operations extends Record<string, AnyProcedure>>(
       const advice = "Have the one who wants it ask again when this turn has ended.";
       throw new Refusal("CONFLICT", `This needs one person's rights, and several have made requests. ${advice}`);
     }
+    const user = askers.findLast(({ role }) => role !== "admin") ?? only(askers.slice(-1));
     if (effect === "outlasts" && !context.isPersonsTurn) {
-      await askConfirmation(hub, thread, { tool: name, input, summary });
+      await askConfirmation(hub, thread, {
+        tool: name,
+        input,
+        summary,
+        personalTo: isPersonal?.(input) ? user.id : null,
+      });
       return {
         content:
           "Not done yet: this outlasts the thread, and no person started this turn. People have been asked to confirm it, and their answer will wake you.",
       };
     }
-    const user = askers.findLast(({ role }) => role !== "admin") ?? only(askers.slice(-1));
     return { content: JSON.stringify(await perform(input, { hub, user, thread })) };
   };
 

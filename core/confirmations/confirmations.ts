@@ -25,7 +25,7 @@ async function showOnTimeline(change: Change, thread: Thread, { id, summary, sta
 export function askConfirmation(
   hub: Hub,
   lease: Lease,
-  call: Pick<Confirmation, "tool" | "input" | "summary">,
+  call: Pick<Confirmation, "tool" | "input" | "summary" | "personalTo">,
 ): Promise<string> {
   return underLease(hub, lease, async (change, thread) => {
     const values = { ...call, threadId: thread.id, createdAt: hub.clock.now() };

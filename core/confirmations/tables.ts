@@ -14,11 +14,13 @@ export const confirmations = pgTable(
     tool: text().notNull(),
     input: json().$type<Record<string, unknown>>().notNull(),
     summary: text().notNull(),
+    /** For a call that changes someone's own things: that person, who alone may approve it. */
+    personalTo: uuid().references(() => users.id),
     state: text().$type<"pending" | "approved" | "declined">().notNull().default("pending"),
     decidedBy: uuid().references(() => users.id),
     createdAt: instant().notNull(),
   },
-  (table) => [index().on(table.threadId), index().on(table.decidedBy)],
+  (table) => [index().on(table.threadId), index().on(table.personalTo), index().on(table.decidedBy)],
 );
 
 export type Confirmation = typeof confirmations.$inferSelect;

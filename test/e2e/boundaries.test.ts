@@ -11,6 +11,7 @@ import { createCipher } from "../../core/secrets/cipher.ts";
 import { openBody, resealBodies, sealBody } from "../../core/secrets/sealed-bodies.ts";
 import { wake } from "../../core/wakes/wake.ts";
 import { MAX_MESSAGE_CHARACTERS } from "../../core/wakes/wake-event.ts";
+import { environmentSteps } from "../support/environment.ts";
 import { gate, useWorld } from "../support/world.ts";
 
 const world = useWorld();
@@ -162,6 +163,20 @@ test("in an admin's thread, the agent and its subagents have the rights of the m
   );
   expect(report.text).toContain(`There is no thread ${hidden.code}`);
   expect((await world.results(thread))[0].text).toContain("Only an admin");
+});
+
+test("a change to someone's own instructions is theirs alone to approve", async () => {
+  const [ana, ben, path] = [await addMember(), await addMember(), "AGENTS.md"];
+  await world.call("drive.save", { path, content: "Use spaces." }, ben.token);
+  const save = callTool("save_instructions", { path, content: "Use tabs." });
+  const project = await world.project({ repositories: [] });
+  const thread = await environmentSteps(world).unasked(project, [save], { ownerId: ana.id });
+  const [{ id: confirmationId }] = (await world.call("confirmations.list", { threadId: thread.code })).confirmations;
+  for (const token of [ben.token, world.token])
+    await expect(world.call("confirmations.approve", { confirmationId }, token)).rejects.toThrow("Only Member");
+  await world.call("confirmations.approve", { confirmationId }, ana.token);
+  expect(await world.call("drive.read", { path }, ana.token)).toEqual({ content: "Use tabs." });
+  expect(await world.call("drive.read", { path }, ben.token)).toEqual({ content: "Use spaces." });
 });
 
 test("a member's turn does not gain the rights of an admin whose agent writes to it", async () => {

@@ -1,5 +1,6 @@
 import { desc, eq } from "drizzle-orm";
 import { z } from "zod";
+import { requireUser } from "../../../core/access/require-user.ts";
 import { settleConfirmation } from "../../../core/confirmations/confirmations.ts";
 import { confirmations } from "../../../core/confirmations/tables.ts";
 import { Refusal } from "../../../core/errors.ts";
@@ -53,6 +54,10 @@ export const confirmationOperations = {
     .handler(async ({ input, context }) => {
       const { hub, user } = context;
       const { id, thread, ...held } = await requireConfirmation(context, input.confirmationId);
+      if (held.personalTo && held.personalTo !== user.id) {
+        const { name } = await requireUser(hub.db, held.personalTo);
+        throw new Refusal("FORBIDDEN", `Only ${name} may approve this, since it changes something of their own.`);
+      }
       const tool = hub.tools.find((tool): tool is OperationTool => tool.name === held.tool && "perform" in tool);
       if (!tool) throw new Refusal("CONFLICT", `This hub no longer has the tool ${held.tool}.`);
       await settleConfirmation(hub, id, user, () => tool.perform(held.input, { hub, user, thread }));
