@@ -20,8 +20,8 @@ export const accounts = pgTable(
     userId: uuid()
       .notNull()
       .references(() => users.id),
-    /** An admin lets this guest, outsider or bot command the hub. */
-    allowed: boolean().notNull().default(false),
+    /** An admin lets this guest, outsider or bot command the hub. False: no longer. Null: never had to. */
+    allowed: boolean(),
   },
   (table) => [primaryKey({ columns: [table.platform, table.externalId] }), index().on(table.userId)],
 );

@@ -1,5 +1,6 @@
 import { eq } from "drizzle-orm";
 import { z } from "zod";
+import { suspendIfShutOut } from "../../../core/access/allow-account.ts";
 import { isAccount, lockAccount } from "../../../core/access/link/account.ts";
 import { openLink } from "../../../core/access/link/link-secrets.ts";
 import { mergeUsers } from "../../../core/access/link/merge-users.ts";
@@ -52,6 +53,7 @@ export const accountOperations = {
         const alone = only(await tx.insert(users).values(values).returning());
         await tx.update(accounts).set({ userId: alone.id }).where(isAccount(accounts, input));
         await signOutAccount(tx, input);
+        await suspendIfShutOut(tx, user.id);
         return {};
       }),
     ),

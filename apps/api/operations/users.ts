@@ -1,6 +1,8 @@
-import { and, eq, gt, inArray } from "drizzle-orm";
+import { eq, gt, inArray } from "drizzle-orm";
 import { z } from "zod";
+import { allowAccount, removeAccount } from "../../../core/access/allow-account.ts";
 import { ensureUser } from "../../../core/access/people.ts";
+import { requireUser } from "../../../core/access/require-user.ts";
 import { createSignInLink } from "../../../core/access/sign-in-links.ts";
 import { accounts, users } from "../../../core/access/tables.ts";
 import { FIRST_ADMIN_ID } from "../../../core/access/tokens.ts";
@@ -8,13 +10,18 @@ import { DAY_MS } from "../../../core/clock.ts";
 import { Refusal } from "../../../core/errors.ts";
 import { inChange } from "../../../core/store/change.ts";
 import { only } from "../../../core/store/database.ts";
+import { signOutAccount } from "../../auth/stand-ins.ts";
 import { operation } from "../operation.ts";
 import { requireTokenHolder } from "./tokens.ts";
 
 const name = z.string().trim().min(1).max(100);
 const role = z.enum(["admin", "member"]);
 const user = z.object({ id: z.string(), name: z.string(), email: z.string().nullable(), role, suspended: z.boolean() });
-const account = z.object({ platform: z.string(), externalId: z.string(), allowed: z.boolean() });
+const account = z.object({
+  platform: z.string(),
+  externalId: z.string(),
+  allowed: z.boolean().nullable().describe("False once an admin has removed it, and null if none has allowed it"),
+});
 const signInLink = z.object({ path: z.string().describe("To be put after the hub's address"), expiresAt: z.date() });
 
 const INVITATION_MS = 7 * DAY_MS;
@@ -114,12 +121,12 @@ export const userOperations = {
       inChange(hub, async (change) => {
         if (allowed && !hub.frontEnds.has(platform))
           throw new Refusal("NOT_FOUND", `No platform ${platform} is connected.`);
-        const holder = await ensureUser(change, { platform, externalId, name });
-        await change.tx
-          .update(accounts)
-          .set({ allowed })
-          .where(and(eq(accounts.platform, platform), eq(accounts.externalId, externalId)));
-        return holder;
+        const { tx } = change;
+        const person = { platform, externalId, name };
+        const { id } = await ensureUser(change, person);
+        if (allowed) await allowAccount(tx, id, person);
+        else if (await removeAccount(tx, id, person)) await signOutAccount(tx, person);
+        return requireUser(tx, id);
       }),
     ),
 };

@@ -64,7 +64,11 @@ function AllowedAccounts() {
     </FormDialog>
   );
   return (
-    <Section title="Guests and bots" description="They command nothing unless they are listed here." action={allow}>
+    <Section
+      title="Guests and bots"
+      description="They command nothing unless they are listed here. Removing someone’s last account suspends them."
+      action={allow}
+    >
       <Rows empty="None is allowed.">
         {allowed.map(({ platform, externalId, name }) => (
           <Row key={`${platform} ${externalId}`} title={name} detail={`${labelOf(platform)} · ${externalId}`}>
