@@ -25,13 +25,14 @@ export async function identifyOnGitHub(hub: Hub, accessToken: string): Promise<P
       () => false,
     );
   const isMember = owner !== undefined && (owner === person.login || (await belongsTo(owner)));
-  const email = addresses.find(({ primary, verified }) => primary && verified)?.email;
+  const { email, visibility } = addresses.find(({ primary, verified }) => primary && verified) ?? {};
   return {
     platform: "github",
     externalId: String(person.id),
     name: person.name || person.login,
     email,
     isEmailVerified: email !== undefined,
+    isEmailPrivate: visibility !== "public",
     standing: isMember ? "member" : "outsider",
   };
 }

@@ -16,6 +16,8 @@ export interface PlatformPerson extends AccountId {
   email?: string;
   /** The platform has checked that `email` is theirs. Only such an address links accounts. */
   isEmailVerified?: boolean;
+  /** They hide `email` on the platform, so it links accounts and is neither shown nor put in commits. */
+  isEmailPrivate?: boolean;
   standing: Standing;
 }
 
@@ -36,7 +38,8 @@ export async function findAccount(db: Queryable, account: AccountId) {
 
 /** The user behind a platform account. On first contact that is the user with its verified address, or a new one. */
 export async function ensureUser({ hub, tx }: Change, person: Described): Promise<User> {
-  const { platform, externalId, name, email } = person;
+  const { platform, externalId, name } = person;
+  const email = person.isEmailPrivate ? null : person.email;
   await lockAccount(tx, person);
   const known = await findAccount(tx, person);
   if (known) return known.user;

@@ -67,7 +67,9 @@ export function browserFlows(site: Site, signIn: SignIn, manifests: object[]): H
     })
     .get("/api/user", asPerson, (context) => context.json({ ...context.var.account, name: null, email: null }))
     .get("/api/user/emails", asPerson, (context) =>
-      context.json([{ email: `${context.var.account.login}@example.com`, primary: true, verified: true }]),
+      context.json([
+        { email: `${context.var.account.login}@example.com`, primary: true, verified: true, visibility: "private" },
+      ]),
     )
     .get("/api/user/memberships/orgs/:org", asPerson, (context) =>
       signIn.members[context.req.param("org")]?.includes(context.var.account.login)
