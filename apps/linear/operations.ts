@@ -1,22 +1,22 @@
 import { z } from "zod";
+import { appUrlOf } from "../../core/access/app-url.ts";
 import { Refusal } from "../../core/errors.ts";
-import type { Hub } from "../../core/hub.ts";
 import { operation } from "../api/operation.ts";
 import { linearManifestUrl } from "./manifest.ts";
 import type { InstallableFrontEnd } from "./platform.ts";
 
 const httpUrl = z.url({ protocol: /^https?$/ }).max(1000);
-const appUrl = httpUrl.optional().describe("Where your browser reaches the hub. Unset: ROUSE_URL, else localhost");
+const appUrl = httpUrl
+  .optional()
+  .describe("Where your browser reaches the hub. Unset: ROUSE_URL, else where it listens");
 const link = z.object({ url: z.string() });
-
-const usualUrl = ({ config }: Hub): string => config.ROUSE_URL ?? `http://localhost:${config.PORT}`;
 
 export const linearOperations = {
   "linear.manifest": operation("admin", "Give the link to Linear's form for a new app, filled in for this hub")
     .input(z.strictObject({ appUrl, publicUrl: httpUrl.optional().describe("Where Linear reaches /webhooks") }))
     .output(link)
     .handler(({ input: { appUrl, publicUrl }, context: { hub } }) => ({
-      url: linearManifestUrl({ name: hub.config.ROUSE_HANDLE, appUrl: appUrl ?? usualUrl(hub), publicUrl }),
+      url: linearManifestUrl({ name: hub.config.ROUSE_HANDLE, appUrl: appUrl ?? appUrlOf(hub), publicUrl }),
     })),
 
   "linear.authorize": operation("admin", "Give the one-time link at which a Linear admin installs the app")
@@ -29,6 +29,6 @@ export const linearOperations = {
           "CONFLICT",
           "Set LINEAR_CLIENT_ID and LINEAR_CLIENT_SECRET, and no LINEAR_ACCESS_TOKEN, first.",
         );
-      return { url: await frontEnd.beginInstall(input.appUrl ?? usualUrl(hub)) };
+      return { url: await frontEnd.beginInstall(input.appUrl ?? appUrlOf(hub)) };
     }),
 };

@@ -1,6 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { desc, eq } from "drizzle-orm";
 import { z } from "zod";
+import { appUrlOf } from "../../../core/access/app-url.ts";
 import { SECOND_MS } from "../../../core/clock.ts";
 import { describeError, Refusal } from "../../../core/errors.ts";
 import type { Hub } from "../../../core/hub.ts";
@@ -81,7 +82,7 @@ export const connectOperations = {
       const app = {
         name: hub.config.ROUSE_HANDLE,
         publicUrl: publicUrlOf(hub),
-        appUrl: hub.config.ROUSE_URL ?? input.appUrl ?? hub.url,
+        appUrl: appUrlOf(hub, input.appUrl),
       };
       return {
         publicUrl: app.publicUrl ?? null,

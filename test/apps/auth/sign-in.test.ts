@@ -1,7 +1,11 @@
+import { rmSync, writeFileSync } from "node:fs";
 import { get } from "node:http";
+import { join } from "node:path";
 import { Hono } from "hono";
-import { afterAll, describe, expect, test } from "vitest";
+import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { serveOnLoopback } from "../../../apps/demo/simulators/loopback.ts";
+import { MENTION } from "../../../apps/demo/simulators/slack/simulator.ts";
+import { waitFor } from "../../../apps/demo/wait-for.ts";
 import { DAY_MS, HOUR_MS } from "../../../core/clock.ts";
 import { useWorld } from "../../support/world.ts";
 
@@ -162,10 +166,63 @@ describe("signing in with a platform", () => {
     expect(await browser.me()).toMatchObject({ code: "UNAUTHORIZED" });
   });
 
-  test("a guest whom an admin has allowed gets in", async () => {
-    await world.call("accounts.allow", { platform: "slack", externalId: "U0GUEST" });
+  const allow = (externalId, allowed) => world.call("accounts.allow", { platform: "slack", externalId, allowed });
+  const isSuspended = async (userId) => (await world.call("users.configure", { userId })).suspended;
+
+  test("a guest gets in while an admin allows it, and keeps no session or token meanwhile", async () => {
+    const { id: userId } = await allow("U0GUEST", true);
+    const [bySlack, byLink] = [visitor(), visitor()];
     as("slack", "U0GUEST");
-    expect(await visitor().signInWith("slack")).toBe("/threads/X-1");
+    expect(await bySlack.signInWith("slack")).toBe("/threads/X-1");
+    const { token } = await (await bySlack.send("/api/v1/tokens.create", { name: "theirs" })).json();
+    await byLink.follow(await world.call("users.signInLink", {}, token));
+
+    await allow("U0GUEST", false);
+    for (const browser of [bySlack, byLink]) expect(await browser.me()).toMatchObject({ code: "UNAUTHORIZED" });
+    await expect(world.call("users.me", {}, token)).rejects.toMatchObject({ code: "UNAUTHORIZED" });
+
+    await allow("U0GUEST", true);
+    expect(await bySlack.me()).toMatchObject({ code: "UNAUTHORIZED" });
+    await bySlack.signInWith("slack");
+    expect(await bySlack.me()).toMatchObject({ id: userId });
+  });
+
+  test.each([
+    ["removed", (externalId) => allow(externalId, false)],
+    ["unlinked", (externalId) => world.call("accounts.unlink", { platform: "slack", externalId })],
+  ])("a guest with two accounts stays until the second is %s", async (how, takeAway) => {
+    const [first, second] = [await allow(`first ${how}`, true), await allow(`second ${how}`, true)];
+    await world.call("users.merge", { userId: first.id, otherUserId: second.id });
+    await allow(first.name, false);
+    expect(await isSuspended(first.id)).toBe(false);
+    await takeAway(second.name);
+    expect(await isSuspended(first.id)).toBe(true);
+  });
+
+  test("a member's guest account neither suspends them nor lets them back in", async () => {
+    const browser = visitor();
+    as("slack", "U0MEMBER");
+    await browser.signInWith("slack");
+    const { id: userId } = await browser.me();
+    await world.call("users.merge", { userId, otherUserId: (await allow("U0SECOND", true)).id });
+    for (const externalId of ["U0SECOND", "U0MEMBER"]) await allow(externalId, false);
+    expect(await browser.me()).toMatchObject({ id: userId });
+    await world.call("users.configure", { userId, suspended: true });
+    expect(await allow("U0SECOND", true)).toMatchObject({ suspended: true });
+    await world.call("users.configure", { userId, suspended: false });
+  });
+
+  test("an address that is private on GitHub links accounts, and is shown to nobody else", async () => {
+    const awaited = await world.call("users.create", { name: "Awaited", email: "awaited@example.com" });
+    const signInAs = async (login) => {
+      const browser = visitor();
+      world.github.signIn.members.acme.push(login);
+      as("github", login);
+      await browser.signInWith("github");
+      return browser.me();
+    };
+    expect(await signInAs("awaited")).toEqual(awaited);
+    expect(await signInAs("discreet")).toMatchObject({ name: "discreet", email: null });
   });
 
   test("unlinking an account ends the sessions that it opened, before or after it was linked, and no others", async () => {
@@ -230,6 +287,20 @@ test("the app's page has a strict policy, and other paths are not found", async 
     "/demo/",
   ])
     expect(await statusOf(path), path).toBe(404);
+});
+
+test("without ROUSE_URL, !link leads to where people sign in, which may be another process's port", async () => {
+  const { channel } = await world.project({ repositories: [] });
+  async function linkedOrigin(nth) {
+    const mention = await world.slack.say({ channel, text: `${MENTION} !link` });
+    const answer = await waitFor("the link", () => world.slack.hints(mention)[nth]);
+    return /(http:\/\/[^/]+)\/link\//.exec(answer)[1];
+  }
+  expect(await linkedOrigin(0)).toBe(world.url);
+  const kept = join(world.env.ROUSE_DATA, "public-url");
+  onTestFinished(() => rmSync(kept));
+  writeFileSync(kept, "http://127.0.0.1:1");
+  expect(await linkedOrigin(1)).toBe("http://127.0.0.1:1");
 });
 
 test("at an https address the cookie is secure, and sessions outlive a restart", async () => {
