@@ -19,6 +19,11 @@ export interface ImageState {
   image: MountedImage | null;
 }
 
+/** Of a project's builds, newest first: the one that machines get, and the last to be asked for. */
+export function chooseBuilds<Build extends BuildOutline>(builds: Build[]): { current?: Build; latest?: Build } {
+  return { current: builds.find(({ status }) => status === "ready"), latest: builds[0] };
+}
+
 /** A project has few rows, since those before its current image are deleted. */
 export async function findImageState(db: Queryable, projectId: string): Promise<ImageState> {
   const builds = await db
@@ -26,10 +31,10 @@ export async function findImageState(db: Queryable, projectId: string): Promise<
     .from(imageBuilds)
     .where(eq(imageBuilds.projectId, projectId))
     .orderBy(desc(imageBuilds.position));
-  const current = builds.find(({ status }) => status === "ready");
-  if (!current?.layer) return { current, latest: builds[0], image: null };
+  const { current, latest } = chooseBuilds(builds);
+  if (!current?.layer) return { current, latest, image: null };
   const { id, layer, summary, services, variables } = current;
-  return { current, latest: builds[0], image: { id, layer, summary, services, variables } };
+  return { current, latest, image: { id, layer, summary, services, variables } };
 }
 
 /** For a turn. An image whose files have gone, as after a restore from a backup, is built again. */

@@ -15,10 +15,10 @@ export interface Layers {
 
 export type NewsKind = "humanFeedback" | "ci" | "conflicts" | { bot: string };
 
-const DEFAULTS = { humanFeedback: "react", ci: "react", conflicts: "react" } as const;
-const DEFAULT_MAX_AGE_DAYS = 3;
-const NAMES = { humanFeedback: "Feedback from people", ci: "CI results", conflicts: "Conflicts" };
-const LABELS = { react: "React", context: "Keep as context", ignore: "Ignore" };
+export const DEFAULT_REACTIONS = { humanFeedback: "react", ci: "react", conflicts: "react" } as const;
+export const DEFAULT_MAX_AGE_DAYS = 3;
+export const NEWS_LABELS = { humanFeedback: "Feedback from people", ci: "CI results", conflicts: "Conflicts" };
+export const REACTION_LABELS = { react: "React", context: "Keep as context", ignore: "Ignore" };
 
 /** One name for a bot, which is `lintbot[bot]`, `lintbot` or `app/lintbot` depending on who is asked. */
 export const botName = (login: string): string => login.toLowerCase().replace(/^(@|app\/)|\[bot\]$/g, "");
@@ -30,17 +30,17 @@ export function chooseReaction(kind: NewsKind, { org, user }: Layers): { mode: R
   const table: [mode: Reaction | undefined, source: string][] = [
     [setIn(user), "the user's setting"],
     [setIn(org), "the organization's setting"],
-    [typeof kind === "string" ? DEFAULTS[kind] : undefined, "the default"],
+    [typeof kind === "string" ? DEFAULT_REACTIONS[kind] : undefined, "the default"],
   ];
   const [mode = "ignore", source = "it has not been added in settings"] = table.find(([mode]) => mode) ?? [];
-  const name = typeof kind === "string" ? NAMES[kind] : `Feedback from the bot ${botName(kind.bot)}`;
-  return { mode, reason: `${name}: ${LABELS[mode]} (${source})` };
+  const name = typeof kind === "string" ? NEWS_LABELS[kind] : `Feedback from the bot ${botName(kind.bot)}`;
+  return { mode, reason: `${name}: ${REACTION_LABELS[mode]} (${source})` };
 }
 
 export function effectiveSettings({ org, user }: Layers) {
   const bots = { ...org.reactions.bots, ...user.reactions.bots };
   return {
-    reactions: { ...DEFAULTS, ...org.reactions, ...user.reactions, bots },
+    reactions: { ...DEFAULT_REACTIONS, ...org.reactions, ...user.reactions, bots },
     conflictMaxAgeDays: user.conflictMaxAgeDays ?? org.conflictMaxAgeDays ?? DEFAULT_MAX_AGE_DAYS,
   };
 }

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { configureImage } from "../../../core/images/configure-image.ts";
 import { searchPackages } from "../../../core/images/find-packages.ts";
 import { judgeImage } from "../../../core/images/image-rules.ts";
+import { chooseBuilds } from "../../../core/images/image-state.ts";
 import { packageInput, serviceInput } from "../../../core/images/read-services.ts";
 import { type ImageBuild, imageBuilds } from "../../../core/images/tables.ts";
 import { requireProject } from "../../../core/projects/find-project.ts";
@@ -62,8 +63,7 @@ export const imageOperations = {
         .from(imageBuilds)
         .where(eq(imageBuilds.projectId, id))
         .orderBy(desc(imageBuilds.position));
-      const [latest] = builds;
-      const current = builds.find(({ status }) => status === "ready");
+      const { current, latest } = chooseBuilds(builds);
       const { retryAt = null } = judgeImage({ current, latest });
       return {
         current: current ? describe(current) : null,

@@ -1,4 +1,11 @@
 import { Plus } from "lucide-react";
+import {
+  DEFAULT_MAX_AGE_DAYS,
+  DEFAULT_REACTIONS,
+  NEWS_LABELS,
+  REACTION_LABELS,
+  type Reaction,
+} from "../../../core/settings/reactions.ts";
 import type { Input } from "../api/client.ts";
 import { act, useAnswer, useIsAdmin } from "../api/queries.ts";
 import { attempt, Button } from "../ui/button.tsx";
@@ -8,13 +15,10 @@ import { Page, Section } from "../ui/page.tsx";
 import { Row, Rows } from "../ui/rows.tsx";
 import { type Scope, Tabs, YOU_AND_ORG } from "../ui/tabs.tsx";
 
-const REACTIONS = { react: "React", context: "Keep as context", ignore: "Ignore" };
-type Reaction = keyof typeof REACTIONS;
-
 const KINDS = [
-  ["humanFeedback", "Feedback from people", "Reviews and comments on a thread’s pull request."],
-  ["ci", "CI results", "A check fails, or all have passed."],
-  ["conflicts", "Conflicts", "The base branch has moved, and no longer merges."],
+  ["humanFeedback", "Reviews and comments on a thread’s pull request."],
+  ["ci", "A check fails, or all have passed."],
+  ["conflicts", "The base branch has moved, and no longer merges."],
 ] as const;
 const REVIEW_MODES = { off: "When asked", once: "When opened", every_push: "On every push" };
 
@@ -34,7 +38,7 @@ function Choice({ label, detail, value, unset, onChange }: ChoiceProps) {
         aria-label={label}
         value={value ?? ""}
         className="w-48"
-        options={[["", unset], ...Object.entries(REACTIONS)]}
+        options={[["", unset], ...Object.entries(REACTION_LABELS)]}
         onChange={({ target }) => attempt(() => onChange((target.value as Reaction) || null))}
       />
     </Row>
@@ -73,7 +77,7 @@ function Reactions({ scope }: { scope: Scope }) {
   const setBot = (login: string, reaction: Reaction | null) =>
     configure({ reactions: { bots: { [login]: reaction } } });
   const unset = (fromOrg: Reaction | undefined, otherwise: string) =>
-    fromOrg ? `Org: ${REACTIONS[fromOrg]}` : otherwise;
+    fromOrg ? `Org: ${REACTION_LABELS[fromOrg]}` : otherwise;
   const addBot = (
     <FormDialog
       trigger={<Button icon={Plus}>Add a bot</Button>}
@@ -82,18 +86,19 @@ function Reactions({ scope }: { scope: Scope }) {
       onSubmit={({ login = "", reaction }) => setBot(login.trim(), reaction as Reaction)}
     >
       <Field label="GitHub login" name="login" placeholder="lintbot" required />
-      <SelectField label="Its feedback" name="reaction" options={Object.entries(REACTIONS)} />
+      <SelectField label="Its feedback" name="reaction" options={Object.entries(REACTION_LABELS)} />
     </FormDialog>
   );
   return (
     <fieldset disabled={isReadOnly} className="min-w-0 space-y-8">
       <Rows>
-        {KINDS.map(([kind, label, detail]) => (
+        {KINDS.map(([kind, detail]) => (
           <Choice
             key={kind}
-            {...{ label, detail }}
+            label={NEWS_LABELS[kind]}
+            detail={detail}
             value={reactions[kind]}
-            unset={unset(inherited?.reactions[kind], "Default: React")}
+            unset={unset(inherited?.reactions[kind], `Default: ${REACTION_LABELS[DEFAULT_REACTIONS[kind]]}`)}
             onChange={(value) => configure({ reactions: { [kind]: value } })}
           />
         ))}
@@ -107,7 +112,7 @@ function Reactions({ scope }: { scope: Scope }) {
             min={0}
             aria-label="Conflict window in days"
             defaultValue={conflictMaxAgeDays}
-            placeholder={`${inherited?.conflictMaxAgeDays ?? 3} days`}
+            placeholder={`${inherited?.conflictMaxAgeDays ?? DEFAULT_MAX_AGE_DAYS} days`}
             className="control w-48"
             onKeyDown={({ key, currentTarget }) => key === "Enter" && currentTarget.blur()}
             onBlur={({ target: { value } }) =>
