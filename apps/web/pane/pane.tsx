@@ -1,6 +1,7 @@
 import clsx from "clsx";
 import { MessagesSquare, Plus, X } from "lucide-react";
 import { Tabs } from "radix-ui";
+import { useMe } from "../api/queries.ts";
 import { setArchived, type Thread, useThread } from "../api/threads.ts";
 import { Composer } from "../composer/composer.tsx";
 import { SHORTCUTS } from "../shell/shortcuts.ts";
@@ -56,14 +57,15 @@ function NewSideChat({ thread, quote, openSideChat }: Pick<PaneProps, "thread" |
 
 export function Pane(props: PaneProps) {
   const { thread, tab, setTab, openSideChat, isBeside } = props;
+  const me = useMe();
   const sideChats = thread.children
-    .filter(({ kind, archived, code }) => kind === "side" && (!archived || code === tab))
+    .filter(({ kind, owner, archived, code }) => kind === "side" && ((owner.id === me.id && !archived) || code === tab))
     .reverse();
   const sideChat = sideChats.find(({ code }) => code === tab);
   const width = tab === "overview" ? "w-80" : "w-[46%]";
   async function close() {
     setTab("overview");
-    if (sideChat) await setArchived(sideChat, true);
+    if (sideChat?.owner.id === me.id) await setArchived(sideChat, true);
   }
   return (
     <Tabs.Root value={tab} onValueChange={setTab} asChild>
