@@ -22,15 +22,16 @@ const OUTCOMES: Record<string, [label: string, tone: Tone]> = {
   park: ["Parked", "warn"],
   failed: ["Failed", "bad"],
 };
+const NONE_FOR_MEMBER =
+  "No deliveries match. You see those of the threads that are open to you. An admin also sees those that reached no thread.";
+const NONE_FOR_ADMIN =
+  "No deliveries match. Those of other people’s private threads are not shown. If you expected another, check the platform’s connection.";
 
 function Deliveries(filter: Input<"deliveries.list">) {
   const isAdmin = useIsAdmin();
   const pages = usePages("deliveries.list", filter, REFRESH_MS);
   return (
-    <PagedRows
-      pages={pages}
-      empty="No deliveries. If you expected one, it never reached the hub: check the platform’s connection."
-    >
+    <PagedRows pages={pages} empty={isAdmin ? NONE_FOR_ADMIN : NONE_FOR_MEMBER}>
       {({ deliveries }) =>
         deliveries.map(({ id, platform, event, state, decision, reason, threadCode, createdAt }) => {
           const outcome = state === "failed" ? state : (decision ?? state);
