@@ -180,6 +180,25 @@ test("unsaved instructions outlast a visit elsewhere, and a skill is neither add
   await click("Cancel");
 });
 
+test("a draft of instructions says when it has been overtaken, and one that changes nothing is dropped", async () => {
+  const [field, notice] = [page.getByLabel("AGENTS.md"), page.getByText("while you were editing")];
+  async function saveElsewhere(content) {
+    await world.call("drive.save", { path: "AGENTS.md", content });
+    await page.goto(`${world.url}/settings/instructions`);
+  }
+  await saveElsewhere("One.");
+  await field.fill("One. Or");
+  await field.fill("One.");
+  await saveElsewhere("Two.");
+  expect(await field.inputValue()).toBe("Two.");
+
+  await field.fill("Mine.");
+  await saveElsewhere("Three.");
+  expect([await field.inputValue(), await notice.count()]).toEqual(["Mine.", 1]);
+  await click("Discard changes");
+  expect([await field.inputValue(), await notice.count()]).toEqual(["Three.", 0]);
+});
+
 test("a page that failed to load is asked for again on the next visit", async () => {
   await page.route("**/mcp.list", (route) => route.fulfill({ status: 403, json: { message: "Not now." } }));
   await page.goto(`${world.url}/projects/SHOP/mcp`);

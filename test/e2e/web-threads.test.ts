@@ -150,6 +150,25 @@ test("a side chat opens by command, by key, and from a selection, which it quote
   expect(await accessibilityFaults(page)).toEqual([]);
 });
 
+test("closing a side chat archives one's own, and leaves a colleague's alone", async () => {
+  const { id: userId } = await world.call("users.create", { name: "Curious" });
+  const { token } = await world.call("tokens.create", { name: "theirs", userId });
+  const thread = await world.run(project, ["Ready."]);
+  const theirs = await world.call("threads.side", { threadId: thread.code, text: "their question" }, token);
+  const own = await world.call("threads.side", { threadId: thread.code, text: "my question" });
+  await goTo(page, `/threads/${thread.code}`);
+  const pane = page.getByRole("complementary");
+  for (const name of [/their question/, /my question/]) {
+    await pane.getByRole("region", { name: "Side threads" }).getByRole("button", { name }).click();
+    await click("Close this side chat");
+  }
+  await eventually(() => pane.getByRole("tab").allTextContents()).toEqual(["Overview", "Changes"]);
+  expect([await world.inspect(theirs), await world.inspect(own)]).toMatchObject([
+    { archived: false },
+    { archived: true },
+  ]);
+});
+
 test("a fork is made by command, from the menu, and from a selection", async () => {
   const thread = await open((request) => (request.step === 0 ? "Plan A." : parrot(request)));
   const comeBack = () => click(thread.code, page.getByRole("region", { name: /^Timeline/ }), "link");
@@ -318,6 +337,26 @@ test("a draft outlasts a visit elsewhere without taking the focus, and the palet
   await goTo(page, "/settings/preferences");
   await goTo(page, `/threads/${thread.code}`);
   expect([await thread.composer.inputValue(), await focused()]).toEqual(["half a thought", null]);
+});
+
+test("each tab has its own draft, and that of a closed tab is taken up by the next", async () => {
+  const [first, second] = [await page.context().newPage(), await page.context().newPage()];
+  const task = (tab) => tab.getByLabel("Describe the task");
+  await first.goto(world.url);
+  await task(first).fill("a long brief");
+  await second.goto(world.url);
+  await task(second).fill("a quick one");
+  await click("Send", second);
+  await second.waitForURL("**/threads/*");
+  await first.reload();
+  expect(await task(first).inputValue()).toBe("a long brief");
+
+  await first.close({ runBeforeUnload: true });
+  await second.waitForFunction(() => "rouse.draft.new" in localStorage);
+  await goTo(second, "/");
+  await eventually(() => task(second).inputValue()).toBe("a long brief");
+  await task(second).clear();
+  await second.close();
 });
 
 test("a long thread opens at its end, and loads the rest as it is scrolled", async () => {

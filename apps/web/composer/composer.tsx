@@ -33,7 +33,7 @@ const type = (text: string) => document.execCommand("insertText", false, text);
 
 export function Composer(props: ComposerProps) {
   const { commands = [], isTextOnly, startsFocused } = props;
-  const [text = "", setText, draft] = useDraft(props.place);
+  const [text = "", setText] = useDraft(props.place);
   const [caret, setCaret] = useState(0);
   const [model, setModel] = useState<string>();
   const [bindings] = useKeyBindings();
@@ -58,7 +58,7 @@ export function Composer(props: ComposerProps) {
     const [, name, rest = ""] = /^\/([\w-]+)(?:\s+(.*))?$/s.exec(text.trim()) ?? [];
     const command = commands.find((command) => command.name === name);
     const attachmentIds = uploads.flatMap(({ id }) => id ?? []);
-    draft.removeItem();
+    setText(undefined);
     if (!command) setUploads(() => []);
     try {
       await (command?.action(rest) ??
@@ -71,7 +71,7 @@ export function Composer(props: ComposerProps) {
     } catch (error) {
       // Read afresh, since this composer may have left the screen, and another taken its place.
       const typedSince = readDraft<string>(props.place);
-      setText(typedSince ? `${text}\n${typedSince}` : text);
+      setText(typedSince ? `${text}\n${typedSince}` : text || undefined);
       if (!command) setUploads((addedSince) => [...uploads, ...addedSince]);
       throw error;
     }
@@ -117,7 +117,7 @@ export function Composer(props: ComposerProps) {
         placeholder={props.placeholder}
         value={text}
         onChange={({ target }) => {
-          setText(target.value);
+          setText(target.value || undefined);
           setCaret(target.selectionEnd);
         }}
         onSelect={({ currentTarget }) => setCaret(currentTarget.selectionEnd)}

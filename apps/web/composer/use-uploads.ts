@@ -15,7 +15,8 @@ export interface Upload {
 const FIRST_KEY = Date.now();
 let lastKey = FIRST_KEY;
 
-const wasCutShortByReload = ({ key, id }: Upload): boolean => !id && key <= FIRST_KEY;
+/** It was begun by a page that has since been reloaded or closed. */
+const wasCutShort = ({ key, id }: Upload): boolean => !id && (key <= FIRST_KEY || key > lastKey);
 
 async function store(file: File): Promise<string> {
   if (file.size > MAX_FILE_MIB * 2 ** 20) throw new Error(`${file.name} is over ${MAX_FILE_MIB} MiB.`);
@@ -31,13 +32,12 @@ async function store(file: File): Promise<string> {
 /** The files of a draft. */
 export function useUploads(place: string) {
   const filesPlace = `files.${place}`;
-  const [kept = [], keep, { removeItem }] = useDraft<Upload[]>(filesPlace);
-  const uploads = kept.filter((upload) => !wasCutShortByReload(upload));
+  const [kept = [], keep] = useDraft<Upload[]>(filesPlace);
+  const uploads = kept.filter((upload) => !wasCutShort(upload));
   // Read afresh, since an upload may end after its composer has left the screen.
   function setUploads(change: (all: Upload[]) => Upload[]) {
     const all = change(readDraft(filesPlace) ?? []);
-    if (all.length > 0) keep(all);
-    else removeItem();
+    keep(all.length > 0 ? all : undefined);
   }
   const remove = (key: number) => setUploads((all) => all.filter((upload) => upload.key !== key));
   async function upload(file: File) {

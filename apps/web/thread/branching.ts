@@ -1,7 +1,7 @@
 import { navigate } from "wouter/use-browser-location";
 import { call } from "../api/client.ts";
 import type { Thread } from "../api/threads.ts";
-import { leaveDraft } from "../shell/drafts.ts";
+import { writeDraft } from "../shell/drafts.ts";
 import { threadPath } from "../shell/places.ts";
 
 /** With no text the fork waits for its first message, whose draft begins with the quote. */
@@ -10,7 +10,7 @@ export async function forkThread(
   { text, summary, quote }: { text?: string; summary?: boolean; quote?: string } = {},
 ): Promise<void> {
   const fork = await call("threads.fork", { threadId: code, text: text || undefined, summary });
-  if (quote) leaveDraft(fork.code, `${quote.replace(/^/gm, "> ")}\n\n`);
+  if (quote) writeDraft(fork.code, `${quote.replace(/^/gm, "> ")}\n\n`);
   navigate(threadPath(fork.code), { state: { isForWriting: true } });
 }
 

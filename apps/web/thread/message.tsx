@@ -41,7 +41,8 @@ export function Bubble({
   actions,
 }: BubbleProps) {
   // Kept outside the bubble, which is replaced when the agent reads the message.
-  const [edit, setEdit, { removeItem: endEditing }] = useDraft(`edit.${messageId}`);
+  const [edit, setEdit] = useDraft(`edit.${messageId}`);
+  const endEditing = () => setEdit(undefined);
   const isEditing = isEditable && edit !== undefined;
   const name = author ?? labelOf(source);
   return (

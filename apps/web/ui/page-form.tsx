@@ -11,6 +11,15 @@ interface PageFormProps<Value> extends Pick<FormProps, "done" | "isReadOnly"> {
   children(base: Value): ReactNode;
 }
 
+/** Hidden during a save, when the newer value is the form's own. */
+export function Overtaken({ children }: { children: string }) {
+  return (
+    <div className="in-aria-busy:hidden">
+      <Notice>{children}</Notice>
+    </div>
+  );
+}
+
 /** A long form. It shows the latest that the hub has until it is edited, and then stays put. */
 export function PageForm<Value>({ latest, onSubmit, overtaken, children, ...form }: PageFormProps<Value>) {
   const [edited, setEdited] = useState<Value>();
@@ -34,12 +43,7 @@ export function PageForm<Value>({ latest, onSubmit, overtaken, children, ...form
       beside={edited !== undefined && <Button onClick={restart}>Discard changes</Button>}
     >
       <div className="space-y-8">{children(base)}</div>
-      {/* During a save, the newer value is this form's own. */}
-      {JSON.stringify(latest) !== content && (
-        <div className="in-aria-busy:hidden">
-          <Notice>{overtaken}</Notice>
-        </div>
-      )}
+      {JSON.stringify(latest) !== content && <Overtaken>{overtaken}</Overtaken>}
     </Form>
   );
 }
