@@ -151,7 +151,7 @@ CREATE TABLE "accounts" (
 	"platform" text NOT NULL,
 	"external_id" text NOT NULL,
 	"user_id" uuid NOT NULL,
-	"allowed" boolean DEFAULT false NOT NULL,
+	"allowed" boolean,
 	CONSTRAINT "accounts_platform_external_id_pk" PRIMARY KEY("platform","external_id")
 );
 --> statement-breakpoint
@@ -223,6 +223,7 @@ CREATE TABLE "confirmations" (
 	"tool" text NOT NULL,
 	"input" json NOT NULL,
 	"summary" text NOT NULL,
+	"personal_to" uuid,
 	"state" text DEFAULT 'pending' NOT NULL,
 	"decided_by" uuid,
 	"created_at" timestamp with time zone NOT NULL
@@ -691,6 +692,7 @@ ALTER TABLE "api_tokens" ADD CONSTRAINT "api_tokens_user_id_users_id_fk" FOREIGN
 ALTER TABLE "sign_in_links" ADD CONSTRAINT "sign_in_links_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "computers" ADD CONSTRAINT "computers_owner_id_users_id_fk" FOREIGN KEY ("owner_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "confirmations" ADD CONSTRAINT "confirmations_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "confirmations" ADD CONSTRAINT "confirmations_personal_to_users_id_fk" FOREIGN KEY ("personal_to") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "confirmations" ADD CONSTRAINT "confirmations_decided_by_users_id_fk" FOREIGN KEY ("decided_by") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "setup_versions" ADD CONSTRAINT "setup_versions_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "setup_versions" ADD CONSTRAINT "setup_versions_author_id_users_id_fk" FOREIGN KEY ("author_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
@@ -745,6 +747,7 @@ CREATE INDEX "audit_log_action_index" ON "audit_log" USING btree ("action" text_
 CREATE INDEX "audit_log_actor_id_id_index" ON "audit_log" USING btree ("actor_id","id");--> statement-breakpoint
 CREATE UNIQUE INDEX "computers_owner_id_name_folder_index" ON "computers" USING btree ("owner_id","name","folder");--> statement-breakpoint
 CREATE INDEX "confirmations_thread_id_index" ON "confirmations" USING btree ("thread_id");--> statement-breakpoint
+CREATE INDEX "confirmations_personal_to_index" ON "confirmations" USING btree ("personal_to");--> statement-breakpoint
 CREATE INDEX "confirmations_decided_by_index" ON "confirmations" USING btree ("decided_by");--> statement-breakpoint
 CREATE INDEX "setup_versions_author_id_index" ON "setup_versions" USING btree ("author_id");--> statement-breakpoint
 CREATE INDEX "pull_requests_thread_id_index" ON "pull_requests" USING btree ("thread_id");--> statement-breakpoint
