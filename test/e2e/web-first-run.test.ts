@@ -94,13 +94,19 @@ test("a member of the organization then signs in with GitHub, and lands on the p
   const page = await openPage(browser);
   await page.goto(`${world.url}/settings/account`);
   await page.getByRole("button", { name: "Continue with GitHub" }).click();
-  await page.getByRole("main").getByText("maintainer@example.com").first().waitFor();
+  await page.getByRole("main").getByRole("button", { name: "Unlink" }).waitFor();
+  const otherTab = await page.context().newPage();
+  await otherTab.goto(world.url);
+  await otherTab.getByLabel("Describe the task").fill("unsent");
   expect(await page.getByRole("link", { name: "Audit log" }).count()).toBe(0);
   await page.getByRole("navigation").getByRole("button", { name: "maintainer" }).click();
   await page.evaluate(() => localStorage.setItem("rouse.draft.new", '"unsent"'));
   await page.getByRole("menuitem", { name: "Sign out" }).click();
   await page.waitForURL("**/sign-in");
   expect(await page.evaluate(() => localStorage.getItem("rouse.draft.new"))).toBeNull();
+  await expect
+    .poll(() => otherTab.evaluate(() => sessionStorage.getItem("rouse.draft.new")).catch(String), { timeout: 60_000 })
+    .toBeNull();
 });
 
 test("disconnecting takes a platform away at once", async () => {
