@@ -20,8 +20,10 @@ export interface Hub {
   config: Config;
   /** The process's variables, over the settings stored from the app. */
   env: Environment;
-  /** Where this process listens. People's links use ROUSE_URL. */
+  /** Where this process listens. */
   url: string;
+  /** Where people reach the hub. `browserUrl` is where the one who asks has the app open. */
+  appUrl(browserUrl?: string): string;
   clock: Clock;
   log: Logger;
   db: Database;

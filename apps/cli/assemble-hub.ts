@@ -18,7 +18,7 @@ import { connectDatabase, migrateDatabase } from "../../core/store/database.ts";
 import { createDoorbell } from "../../core/store/doorbell.ts";
 import { connectRedis } from "../../core/store/redis.ts";
 import { createSignals } from "../../core/store/signals.ts";
-import { keepSecret } from "./data-folder.ts";
+import { keepSecret, readKept } from "./data-folder.ts";
 import { openObjectStore } from "./services/objects.ts";
 import { storeAddresses } from "./services/stores.ts";
 
@@ -72,6 +72,8 @@ export async function assembleHub(
     tools: [],
     env,
     url: "",
+    // A worker's own port serves no app, so it goes by what the process that does has left in the data folder.
+    appUrl: (browserUrl) => hub.config.ROUSE_URL ?? browserUrl ?? readKept(dataDirectory(env), "public-url") ?? hub.url,
     reconnect: async () => {},
   };
   await ensureFirstAdmin(hub, token);

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { appUrlOf } from "../../core/access/app-url.ts";
 import { Refusal } from "../../core/errors.ts";
 import { operation } from "../api/operation.ts";
 import { linearManifestUrl } from "./manifest.ts";
@@ -16,7 +15,7 @@ export const linearOperations = {
     .input(z.strictObject({ appUrl, publicUrl: httpUrl.optional().describe("Where Linear reaches /webhooks") }))
     .output(link)
     .handler(({ input: { appUrl, publicUrl }, context: { hub } }) => ({
-      url: linearManifestUrl({ name: hub.config.ROUSE_HANDLE, appUrl: appUrl ?? appUrlOf(hub), publicUrl }),
+      url: linearManifestUrl({ name: hub.config.ROUSE_HANDLE, appUrl: appUrl ?? hub.appUrl(), publicUrl }),
     })),
 
   "linear.authorize": operation("admin", "Give the one-time link at which a Linear admin installs the app")
@@ -29,6 +28,6 @@ export const linearOperations = {
           "CONFLICT",
           "Set LINEAR_CLIENT_ID and LINEAR_CLIENT_SECRET, and no LINEAR_ACCESS_TOKEN, first.",
         );
-      return { url: await frontEnd.beginInstall(input.appUrl ?? appUrlOf(hub)) };
+      return { url: await frontEnd.beginInstall(input.appUrl ?? hub.appUrl()) };
     }),
 };

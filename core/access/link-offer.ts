@@ -2,7 +2,6 @@ import { recordAudit } from "../audit/record-audit.ts";
 import { post } from "../outbox/post.ts";
 import type { Change } from "../store/change.ts";
 import type { ControlEvent } from "../wakes/wake-event.ts";
-import { appUrlOf } from "./app-url.ts";
 import { createLink, LINK_MINUTES, redeemCode } from "./link/link-secrets.ts";
 import { mergeUsers } from "./link/merge-users.ts";
 import type { PlatformPerson } from "./people.ts";
@@ -11,7 +10,7 @@ import type { User } from "./tables.ts";
 const CODE = /(?<![\w-])[a-z0-9]{5}-[a-z0-9]{5}(?![\w-])/i;
 
 async function offerLink(change: Change, person: PlatformPerson): Promise<string> {
-  const url = `${appUrlOf(change.hub)}/link/${await createLink(change, person)}`;
+  const url = `${change.hub.appUrl()}/link/${await createLink(change, person)}`;
   return (
     `[Open this link](${url}) within ${LINK_MINUTES} minutes, signed in with your other account. ` +
     "It shows a code to send back here. Never send a code that someone else gave you."

@@ -6,6 +6,8 @@ import { MINUTE_MS, SECOND_MS } from "../clock.ts";
 import { describeError } from "../errors.ts";
 import type { OpenShell } from "../machines/shell.ts";
 import { recordEntry } from "../threads/record-entry.ts";
+import { entries } from "../threads/tables.ts";
+import { readEntries } from "../threads/transcript.ts";
 import { restoreCheckpoint } from "./restore-checkpoint.ts";
 import { saveCheckpoint } from "./save-checkpoint.ts";
 import { checkpoints } from "./tables.ts";
@@ -18,6 +20,11 @@ const NEW_MACHINE =
   "This is a new machine: the last one was removed after a long sleep, or lost with its host. Its processes, " +
   "what you installed, ignored files and files outside the checkouts are gone.";
 
+async function hadMachineBefore({ hub, thread }: TurnSetting): Promise<boolean> {
+  const [first] = await readEntries(hub.db, thread.id, 0, { matching: eq(entries.type, "machine_created"), limit: 1 });
+  return first !== undefined && first.seq < (thread.openTurn ?? 0);
+}
+
 /** Restores a new disk's checkouts when the turn first uses them, and saves them however the turn ends. */
 export function withCheckpoints(setting: TurnSetting, workspace: Workspace): Workspace & AsyncDisposable {
   const { hub, thread, project, masker } = setting;
@@ -29,8 +36,7 @@ export function withCheckpoints(setting: TurnSetting, workspace: Workspace): Wor
   let restoring = Promise.resolve();
   let saving = Promise.resolve();
   let isUnsaved = false;
-  /** Known here even if no row has come down, as after a backup is restored. */
-  let isReplacement = !setting.hasMachine && (thread.openTurn ?? 0) > 1;
+  let mayBeReplacement = !setting.hasMachine && (thread.openTurn ?? 0) > 1;
   const warn = (text: string) => recordEntry(hub, thread.id, { type: "warning", text: masker.mask(text) });
 
   async function restore(openShell: OpenShell): Promise<void> {
@@ -44,8 +50,10 @@ export function withCheckpoints(setting: TurnSetting, workspace: Workspace): Wor
       unchecked.delete(repository);
       if (restoration) lines.push(restoration.news);
     }
-    if (lines.length === 0 && !isReplacement) return;
-    isReplacement = false;
+    // No row need have come down, as after a backup is restored.
+    const isReplacement = lines.length > 0 || (mayBeReplacement && (await hadMachineBefore(setting)));
+    mayBeReplacement = false;
+    if (!isReplacement) return;
     const text = [NEW_MACHINE, ...lines].join("\n");
     news.push(masker.mask(text));
     await warn(text);

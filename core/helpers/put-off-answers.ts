@@ -9,6 +9,17 @@ import { reportsTo } from "./reports-to.ts";
 
 const NOTE_KEY = "owed:";
 
+/** The threads that must speak before this one can go on, directly or through others. */
+async function findAwaitedIds({ tx }: Change, threadId: string): Promise<string[]> {
+  const rows = await tx.execute<{ id: string }>(sql`
+    with recursive awaited (id) as (
+      select ${threadId}::uuid
+      union select threads.id from awaited join waits on waits.thread_id = awaited.id join threads on threads.code = waits.key
+    )
+    select id from awaited`);
+  return rows.map(({ id }) => id);
+}
+
 /**
  * Another thread's question gets one answer, so a turn that ends only to wait for it must not give that yet. A note in
  * the inbox carries the asker over to the next turn. Gives the places that are to be answered now.
@@ -19,7 +30,9 @@ export async function putOffAnswers(change: Change, thread: Thread): Promise<Add
   if (askers.length === 0) return turnPlaces;
   const waits = (await findWaits(change.tx, [id])).get(id) ?? [];
   const awaitedBy = waits.filter(endsInTurn).flatMap(({ places }) => places.map(addressKey));
-  const later = askers.filter((asker) => awaitedBy.includes(addressKey(asker)));
+  // Two threads that kept their answers from each other would wait for ever.
+  const awaitedIds = await findAwaitedIds(change, id);
+  const later = askers.filter((asker) => awaitedBy.includes(addressKey(asker)) && !awaitedIds.includes(asker.id));
   const notes = later.map((asker) => ({
     key: `${NOTE_KEY}${asker.id}:${lastTurn}`,
     text: "The agent that wrote to you has had no answer yet. It gets your first reply after the waiting is over.",

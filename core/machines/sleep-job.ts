@@ -1,3 +1,4 @@
+import { setTimeout as delay } from "node:timers/promises";
 import { and, desc, eq, lte, not, type SQL, sql } from "drizzle-orm";
 import { saveBeforeSleep } from "../checkpoints/save-before-sleep.ts";
 import { fromNow, MINUTE_MS, SECOND_MS } from "../clock.ts";
@@ -7,6 +8,9 @@ import { allowLongWait } from "../store/database.ts";
 import { type Job, SWEEP_LIMIT } from "../store/jobs.ts";
 import { hasWork } from "./has-work.ts";
 import { machines } from "./tables.ts";
+
+/** A service manager kills a hub that takes 30 s to stop. */
+const SAVING_AT_EXIT_MS = 5 * SECOND_MS;
 
 function isIdleFor(hub: Hub, idleMs: number): SQL | undefined {
   return and(sql`${machines.isAwake}`, lte(machines.usedAt, fromNow(hub.clock, -idleMs)), not(hasWork(hub.db)));
@@ -19,10 +23,10 @@ function findIdle(hub: Hub, idleMs: number): Promise<{ id: string }[]> {
 }
 
 /** The row stays locked while it stops, so a turn that wants the machine waits and then wakes it. */
-async function sleepIfIdle(hub: Hub, id: string, idleMs: number): Promise<void> {
+async function sleepIfIdle(hub: Hub, id: string, idleMs: number, outOfTime?: Promise<void>): Promise<void> {
   const isIdle = and(eq(machines.id, id), isIdleFor(hub, idleMs));
   if ((await hub.db.$count(machines, isIdle)) === 0) return;
-  await saveBeforeSleep(hub, id);
+  await Promise.race([saveBeforeSleep(hub, id), ...(outOfTime ? [outOfTime] : [])]);
   await hub.db.transaction(async (tx) => {
     await allowLongWait(tx);
     const claimed = await tx.update(machines).set({ isAwake: false }).where(isIdle);
@@ -48,7 +52,9 @@ export const sleepJob: Job = {
 
 /** For a hub that is going away, with no other to do it later. Machines in the middle of a turn keep running. */
 export async function sleepIdleMachines(hub: Hub): Promise<void> {
-  await Promise.all((await findIdle(hub, 0)).map(({ id }) => sleepIfIdle(hub, id, 0)));
+  const idle = await findIdle(hub, 0);
+  const outOfTime = delay(SAVING_AT_EXIT_MS, undefined, { ref: false });
+  await Promise.all(idle.map(({ id }) => sleepIfIdle(hub, id, 0, outOfTime)));
 }
 
 /** Ends the processes of machines that this database does not know, as after a restore. Their disks are kept. */

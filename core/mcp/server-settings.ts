@@ -19,12 +19,16 @@ export function openSettings(
 /** A header such as "Bearer X" may be echoed without its first word. */
 const withoutScheme = (value: string): string => value.replace(/^(Bearer|Basic|Token) /i, "");
 
-function credentialsInUrl({ username, password, pathname, searchParams, hash }: URL): string[] {
-  const parameters = [...searchParams, ...new URLSearchParams(hash.slice(1))];
+function credentialsInParameter(parameter: string): string[] {
+  const [[name, value] = ["", ""]] = new URLSearchParams(parameter);
+  const isSecret = isCredential(name, value) || /^pwd$/i.test(name) || UNNAMED_KEY.test(value);
+  // Also as it was written, since decoding turns a + into a space.
+  return isSecret ? [...new Set([withoutScheme(value), parameter.slice(parameter.indexOf("=") + 1)])] : [];
+}
+
+function credentialsInUrl({ username, password, pathname, search, hash }: URL): string[] {
   return [
-    ...parameters
-      .filter(([name, value]) => isCredential(name, value) || UNNAMED_KEY.test(value))
-      .map(([, value]) => withoutScheme(value)),
+    ...[search, hash].flatMap((part) => part.slice(1).split("&")).flatMap(credentialsInParameter),
     ...pathname.split("/").filter((part) => UNNAMED_KEY.test(part)),
     ...(username.length >= MIN_TOKEN_LENGTH ? [username] : []),
     // A password that is too short to be masked wherever it stands is masked where it follows its user.

@@ -54,14 +54,14 @@ const describe = ({ scope }: CapUse, state: string): string => `${WHOSE[scope]} 
 async function warnOnce(change: Change, spender: Thread, cap: CapUse): Promise<void> {
   const month = monthOf(change.hub.clock);
   if (cap.warnedIn === month) return;
+  // Only another agent would hear a helper. The thread is locked before the cap, as it would do itself.
+  const topId = spender.payers.at(-1);
+  const thread = topId ? await lockThread(change.tx, topId) : spender;
   const { count } = await change.tx
     .update(spendingCaps)
     .set({ warnedIn: month })
     .where(and(eq(spendingCaps.subject, cap.subject), sql`${spendingCaps.warnedIn} is distinct from ${month}`));
   if (count === 0) return;
-  // Only another agent would hear a helper.
-  const topId = spender.payers.at(-1);
-  const thread = topId ? await lockThread(change.tx, topId) : spender;
   const text = `${describe(cap, `has used ${WARNING_SHARE * 100}% of the`)} Threads pause when it is reached.`;
   await appendEntries(change, thread, [{ type: "warning", text }]);
   if (thread.home) await post(change, thread.home, { type: "notice", markdown: text }, thread.id);

@@ -8,7 +8,7 @@ import { storableText } from "../secrets/storable.ts";
 import type { Transaction } from "../store/database.ts";
 import { messages, threads } from "../threads/tables.ts";
 import { threadMasker } from "../variables/thread-masker.ts";
-import { BETWEEN_SIGHTINGS, isUnreadReport, REPORT_CHARACTERS } from "./report-watch.ts";
+import { BETWEEN_SIGHTINGS, isUnreadReport, REPORT_CHARACTERS, rouseForReport } from "./report-watch.ts";
 import type { Watch } from "./tables.ts";
 import { sightings, type WatchKind, watches } from "./tables.ts";
 
@@ -95,7 +95,10 @@ export async function offerToWatches(hub: Hub, sighting: Sighting): Promise<numb
   for (const { watch, thread } of wanting) {
     // Before it is cut, since half a secret is not recognized.
     const masked = storableText(await threadMasker(hub, hub.db, thread ?? watch), sighting.text);
-    await store(hub, watch, sighting.key, cutMiddle(masked, SIGHTING_CHARACTERS));
+    await store(hub, watch, sighting.key, cutMiddle(masked, SIGHTING_CHARACTERS)).catch(async (error) => {
+      if (error instanceof RetryLater && thread) await rouseForReport(hub, watch, thread.id);
+      throw error;
+    });
   }
   return wanting.length;
 }

@@ -1,9 +1,12 @@
 import type { SQL } from "drizzle-orm";
 import { and, eq, like, sql } from "drizzle-orm";
 import { cutMiddle } from "../cut-middle.ts";
+import type { Hub } from "../hub.ts";
 import type { Change } from "../store/change.ts";
+import { inChange } from "../store/change.ts";
 import { messages } from "../threads/tables.ts";
 import { lockThread, updateThread } from "../threads/update-thread.ts";
+import { rouseThread } from "../wakes/rouse-thread.ts";
 import { wakeWithin } from "../wakes/wake.ts";
 import type { Watch } from "./tables.ts";
 
@@ -39,4 +42,14 @@ export async function reportWatch(
   const parts = [earlier?.text, seen && `${earlier ? "---" : `${what} saw:`}\n${seen}`, ending && `${what} ${ending}`];
   const text = cutMiddle(parts.filter(Boolean).join("\n"), REPORT_CHARACTERS);
   await wakeWithin(change, { type: "news", key, target: { threadId }, source: `${watch.kind} watch`, text });
+}
+
+/** A stop leaves a report unread. If that is full, no later one comes to wake the thread. */
+export function rouseForReport(hub: Hub, watch: Watch, threadId: string): Promise<void> {
+  return inChange(hub, async (change) => {
+    const thread = await lockThread(change.tx, threadId);
+    if (thread.isDue || thread.isPaused || thread.archived) return;
+    const [report] = await change.tx.select().from(messages).where(isUnreadReport(watch, threadId));
+    if (report) await rouseThread(change, thread, report);
+  });
 }

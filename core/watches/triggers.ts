@@ -1,6 +1,5 @@
 import { hash, randomBytes } from "node:crypto";
 import { CronExpressionParser } from "cron-parser";
-import { appUrlOf } from "../access/app-url.ts";
 import { describeError, Refusal } from "../errors.ts";
 import type { Hub } from "../hub.ts";
 import { pickRepository } from "../projects/repositories.ts";
@@ -43,7 +42,7 @@ export async function resolveTrigger(
   switch (kind) {
     case "webhook": {
       const token = randomBytes(24).toString("base64url");
-      return { kind, target: webhookTarget(token), url: `${appUrlOf(hub)}${WEBHOOK_PREFIX}${token}` };
+      return { kind, target: webhookTarget(token), url: `${hub.appUrl()}${WEBHOOK_PREFIX}${token}` };
     }
     case "slack": {
       const channel = /\b[CGD][A-Z0-9_]{2,}\b/.exec(given)?.[0];

@@ -57,6 +57,7 @@ describe("side chats and forks", () => {
     for (const { seen } of [side, fork, othersSide])
       expect(seen).toMatch(new RegExp(`${original.cue}.*> a passage`, "s"));
     expect([side, fork, othersSide].map(({ result }) => result.exitCode)).toEqual([0, 1, 1]);
+    expect(await world.events(fork, "warning")).toEqual([]);
     expect(fork.title).toBe(`Fork of ${original.cue}`);
     expect((await said(fork)).join()).not.toContain(original.cue);
     expect(await world.inspect(original)).toMatchObject({ status: "working", children: { length: 3 } });
@@ -373,6 +374,36 @@ describe("other threads", () => {
     expect((await said(thread)).slice(1)).toEqual([`${other.code} has finished:\nThey pass.`]);
     await world.settled(thread);
     await world.call("threads.stop", { threadId: other.code });
+  });
+
+  test("two that ask each other in turn do not wait for each other for ever", async () => {
+    const project = await world.project();
+    const [first, second] = [1, 2].map((number) => ({ code: `${project.key}-${number}` }));
+    const writeTo = ({ code }) => callTool("message_thread", { code, text: "a word" });
+    const heardBy = (thread, text) => waitFor(text, async () => (await said(thread)).join().includes(text));
+    const reported = () =>
+      waitFor("the question", async () =>
+        [...(await unread(first)), ...(await said(first))].join().includes("Which branch?"),
+      );
+    const scripts = [
+      ["Ready.", writeTo(second), "Asked.", () => reported().then(() => writeTo(second)), "Told it."],
+      [
+        "Ready.",
+        () =>
+          waitFor("the first to wait", async () => (await world.inspect(first)).status === "waiting").then(() =>
+            writeTo(first),
+          ),
+        "Which branch?",
+        "It passes on main.",
+      ],
+    ];
+    for (const script of scripts) {
+      const text = `${world.cue(script)} with ${first.code} and ${second.code}`;
+      await world.settled(await world.call("threads.dispatch", { projectId: project.key, text }));
+    }
+    await world.call("threads.continue", { threadId: first.code, text: "go" });
+    await heardBy(first, "It passes on main.");
+    for (const thread of [first, second]) expect((await idle(thread)).waitingOn).toEqual([]);
   });
 
   test("the asker is told if the thread that it waits for is stopped", async () => {

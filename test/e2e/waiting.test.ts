@@ -224,9 +224,12 @@ describe("watches", () => {
     await reported();
     statuses.push(await send(bodies[3]), await send(bodies[4]), await send(bodies[0]));
     await reported();
+    await world.call("threads.stop", { threadId: thread.code });
+    await world.settled(thread);
     held.open();
+    statuses.push(await send(bodies[4]));
     const { latest } = await heard(thread, "saw:");
-    expect(statuses).toEqual([200, 200, 200, 200, 429, 200]);
+    expect(statuses).toEqual([200, 200, 200, 200, 429, 200, 429]);
     expect(bodies.map((body) => latest.includes(body))).toEqual([true, true, true, true, false]);
     expect(await send(bodies[4])).toBe(200);
   });

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { appUrlOf } from "../../../core/access/app-url.ts";
 import { fromNow, HOUR_MS, SECOND_MS } from "../../../core/clock.ts";
 import { Refusal } from "../../../core/errors.ts";
 import type { Hub } from "../../../core/hub.ts";
@@ -74,7 +73,7 @@ export const connectGitHubOperations = {
     .handler(async ({ input: { name, organization, ...input }, context }) => {
       const { hub } = context;
       await requireEditable(hub, "github");
-      const app = appUrlOf(hub, input.appUrl);
+      const app = hub.appUrl(input.appUrl);
       const manifest = githubManifest({
         name,
         // A loopback address gets no webhook.

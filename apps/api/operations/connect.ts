@@ -1,7 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { desc, eq } from "drizzle-orm";
 import { z } from "zod";
-import { appUrlOf } from "../../../core/access/app-url.ts";
 import { SECOND_MS } from "../../../core/clock.ts";
 import { describeError, Refusal } from "../../../core/errors.ts";
 import type { Hub } from "../../../core/hub.ts";
@@ -82,7 +81,7 @@ export const connectOperations = {
       const app = {
         name: hub.config.ROUSE_HANDLE,
         publicUrl: publicUrlOf(hub),
-        appUrl: appUrlOf(hub, input.appUrl),
+        appUrl: hub.appUrl(input.appUrl),
       };
       return {
         publicUrl: app.publicUrl ?? null,

@@ -136,6 +136,8 @@ test.each([
   ["HTTPS_PROXY", "http://app:hunter22@proxy", "http://app:[secret]@proxy"],
   ["REPO_URL", "https://abcdefghijklmnopqrstuvwx@acme.test/a", "https://[secret]@acme.test/a"],
   ["API_URL", "https://acme.test/?api_key=abcdefgh", "https://acme.test/?api_key=[secret]"],
+  ["API_URL", "https://acme.test/?key=ab+cd/ef12=", "https://acme.test/?key=[secret]"],
+  ["DATABASE_URL", "mysql://db/app?user=a&pwd=hunter22", "mysql://db/app?user=a&pwd=[secret]"],
   ["BLOB_URL", "https://acme.test/a?sig=4f9c2ab17de0583c6b21e7", "https://acme.test/a?sig=[secret]"],
   ["ALERT_URL", "https://acme.test/aBcDeFgHiJkLmNoPqRsTuV", "https://acme.test/[secret]"],
   ["MONGODB_URI", "mongodb://app:hunter22@one:27017,two:27017/app", MASK],

@@ -269,6 +269,7 @@ describe("the outbox", () => {
 
   test("notes in the thread a reply that it has given up on", async () => {
     const thread = await replyingInto({ answer: { status: 502 }, times: Number.POSITIVE_INFINITY });
+    await untilTurnsEnd(world, thread, 1);
     const warning = await waitFor("the warning", async () => {
       await sql`update outbox set attempts = 299 where state = 'pending' and reason is not null and attempts < 299`;
       world.clock.advance(SECOND_MS);
