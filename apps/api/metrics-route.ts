@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
 import { dataDirectory } from "../../bin/places.mjs";
 import type { User } from "../../core/access/tables.ts";
+import { SECOND_MS } from "../../core/clock.ts";
 import { Refusal } from "../../core/errors.ts";
 import { freeBytes } from "../../core/hosts/disk-use.ts";
 import type { Hub } from "../../core/hub.ts";
@@ -11,8 +12,13 @@ import type { HttpRoute } from "../../core/platform.ts";
 
 /** `route` is the prefix that matched, never the path: each distinct label is a series for good. */
 export function measureRequest(hub: Hub, route: string, response: ServerResponse): void {
-  const stop = metricsOf(hub).requestSeconds.startTimer();
-  response.once("finish", () => stop({ route, status: response.statusCode }));
+  const began = performance.now();
+  response.on("finish", () =>
+    metricsOf(hub).requestSeconds.observe(
+      { route, status: response.statusCode },
+      (performance.now() - began) / SECOND_MS,
+    ),
+  );
 }
 
 /** Begun at the first scrape, since watching the event loop costs an idle hub some processor time. */

@@ -12,6 +12,8 @@ import { webAppRoute } from "./web-app.ts";
 import { playgroundRoute } from "./web-playground.ts";
 import { webhookRoute } from "./webhooks.ts";
 
+type Route = [prefix: string, route: HttpRoute];
+
 const READY_TIMEOUT_MS = 2 * SECOND_MS;
 
 function readyRoute(hub: Hub): HttpRoute {
@@ -34,19 +36,20 @@ function readyRoute(hub: Hub): HttpRoute {
 
 /** A process that only works on turns answers for its health, and nothing else. */
 export function createHubServer(hub: Hub, isWeb: boolean): Server {
-  const health: [string, HttpRoute][] = [
+  const health: Route[] = [
     ["/healthz", async (_request, response) => sendJson(response, 200, '{"alive":true}')],
     ["/readyz", readyRoute(hub)],
     ["/metrics", metricsRoute(hub, authenticate)],
   ];
-  const web: [string, HttpRoute][] = [
+  const web: Route[] = [
     ["/webhooks/", webhookRoute(hub)],
     [`${API_PREFIX}/`, operationsRoute(hub)],
     [`${AUTH_PREFIX}/`, authRoute(hub)],
     ["/mcp", async (...call) => (await import("./mcp.ts")).mcpRoute(hub)(...call)],
     ["/demo/", playgroundRoute(hub)],
-    ["/", webAppRoute(hub)],
   ];
+  const fixed = isWeb ? [...web, ...health] : health;
+  const app: Route = ["/", webAppRoute(hub)];
 
   const options: ServerOptions = {
     // Longer than a load balancer keeps an idle connection, or it would send on one that is closing.
@@ -57,9 +60,9 @@ export function createHubServer(hub: Hub, isWeb: boolean): Server {
   return createServer(options, async (request, response) => {
     const [path = ""] = (request.url ?? "").split("?", 1);
     try {
+      const serves = ([prefix]: Route) => path.startsWith(prefix);
       // The hub's own routes change when a platform is connected.
-      const routes = isWeb ? [...health, ...hub.routes, ...web] : health;
-      const [prefix, route] = routes.find(([prefix]) => path.startsWith(prefix)) ?? [];
+      const [prefix, route] = fixed.find(serves) ?? (isWeb ? (hub.routes.entries().find(serves) ?? app) : []);
       if (!prefix || !route) throw nothingHere();
       measureRequest(hub, prefix, response);
       await route(request, response, path.slice(prefix.length));

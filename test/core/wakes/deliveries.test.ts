@@ -1,8 +1,10 @@
+import * as fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
 import { eventsFor, MENTION } from "../../../apps/demo/simulators/slack/simulator.ts";
 import { waitFor } from "../../../apps/demo/wait-for.ts";
 import { DAY_MS, MINUTE_MS, SECOND_MS } from "../../../core/clock.ts";
 import { openBody } from "../../../core/secrets/sealed-bodies.ts";
+import { createIntake } from "../../../core/wakes/intake.ts";
 import { messagesByTurn, tell, tellNews, untilTurnsEnd } from "../../support/spine.ts";
 import { gate, useWorld } from "../../support/world.ts";
 
@@ -48,6 +50,28 @@ describe("intake", () => {
     expect(await messagesByTurn(world, thread)).toEqual([[thread.cue]]);
     expect(thread.replies()).toEqual(["Done."]);
     expect(await threadsOf(thread)).toHaveLength(1);
+  });
+
+  test("deliveries that share commits are stored in order, each with its own fields, whatever those hold", async () => {
+    // With no doorbell and a time to come, no worker takes them.
+    const clock = { now: () => new Date("2999-01-01") };
+    const store = createIntake({ ...world.hub, clock, doorbell: { ring() {} } });
+    const text = fc.string({ unit: fc.constantFrom("a", "é", "\x1f", "\0", '"', "\\", ",", "{", "\n"), maxLength: 4 });
+    const kept = (value) => value.replaceAll("\x1f", "").replaceAll("\0", "");
+    const bursts = fc.array(fc.record({ lane: text, event: text, body: text }), {
+      minLength: 1,
+      maxLength: 600,
+      size: "max",
+    });
+    const property = fc.asyncProperty(bursts, async (burst) => {
+      await Promise.all(burst.map((fields, index) => store("none", { ...fields, key: String(index) })));
+      const rows = await sql`with gone as (delete from deliveries where platform = 'none' returning *)
+        select key, lane, event, body from gone order by id`;
+      expect(rows.map(Object.values)).toEqual(
+        burst.map(({ lane, event, body }, index) => [String(index), ...[lane, event, body].map(kept)]),
+      );
+    });
+    await fc.assert(property, { seed: 1, numRuns: 10, examples: [[[{ lane: "", event: "", body: "" }]]] });
   });
 
   test("a retry that is the first copy is handled", async () => {
