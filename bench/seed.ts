@@ -1,3 +1,5 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { postgresFolder } from "../apps/cli/services/private-postgres.ts";
 import { FIRST_ADMIN_ID } from "../core/access/tokens.ts";
 import { connectDatabase } from "../core/store/database.ts";
@@ -44,9 +46,12 @@ export async function seed(rig: Rig, { projects, threads, entriesPerThread }: Po
   await sql`
     insert into messages (thread_id, key, mode, source, user_id, text, sent_at_micros, state)
     select id, 'seed', 'steer', 'api', owner_id, title, 0, 'read' from threads where code like 'S%'`;
-  await sql`
+  const attachments = await sql`
     insert into attachments (name, mime_type, bytes, uploader_id, thread_id, created_at)
-    select 'notes.txt', 'text/plain', 0, owner_id, id, created_at from threads where code like 'S%'`;
+    select 'notes.txt', 'text/plain', 0, owner_id, id, created_at from threads where code like 'S%' returning id`;
+  const folder = join(rig.env.ROUSE_DATA, "objects/attachments");
+  mkdirSync(folder, { recursive: true });
+  for (const { id } of attachments) writeFileSync(join(folder, id), "");
   await sql`
     insert into entries (thread_id, seq, type, body, at)
     select id, seq, 'message', json_build_object('type', 'message', 'source', 'api', 'mode', 'steer', 'userId', owner_id, 'author', 'Admin', 'text', title), created_at

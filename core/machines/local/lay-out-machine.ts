@@ -1,6 +1,7 @@
 import {
   chmodSync,
   existsSync,
+  lchownSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
@@ -12,7 +13,7 @@ import { basename, join } from "node:path";
 import { hostCertificates } from "../base-system/certificates.ts";
 import { GIT_PROXY_PATH, type MachineSpec, PACKAGES_PATH } from "../driver.ts";
 import { containerConfig } from "./container-config.ts";
-import { isRootless } from "./identity.ts";
+import { FIRST_ID, isRootless } from "./identity.ts";
 
 export const GATEWAY_SOCKET = "host/git.sock";
 
@@ -52,6 +53,8 @@ export function layOutMachine(folder: string, spec: MachineSpec, baseImage: stri
   for (const name of ["", "upper", "work", "rootfs", "sys", "host", "shell", "packages"]) {
     if (mkdirSync(join(folder, name), { recursive: true })) chmodSync(join(folder, name), 0o755);
   }
+  // Without root only the supervisor can do this, for which it has to start a program.
+  if (!isRootless) for (const name of ["upper", "shell"]) lchownSync(join(folder, name), FIRST_ID, FIRST_ID);
 
   const files = {
     "config.json": JSON.stringify(containerConfig(spec)),

@@ -1,23 +1,25 @@
-import { spawn } from "node:child_process";
-import { closeSync, existsSync, mkdirSync, openSync, readFileSync } from "node:fs";
-import { readdir } from "node:fs/promises";
+import { existsSync, mkdirSync } from "node:fs";
+import { readdir, readFile } from "node:fs/promises";
 import type { Server } from "node:net";
 import { availableParallelism } from "node:os";
 import { basename, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import pLimit from "p-limit";
+import { describeError } from "../../errors.ts";
 import { currentBaseImage } from "../../hosts/base-image-link.ts";
-import { programEnvironment, runProgram } from "../../run-program.ts";
+import { runProgram } from "../../run-program.ts";
 import { findPackageMirrors } from "../closed-addresses.ts";
 import type { MachineDriver, MachineSpec } from "../driver.ts";
 import { keepSpareShells } from "../spare-shells.ts";
 import { asOwner, FIRST_ID, isRootless, removeOwnedTree } from "./identity.ts";
+import { createLauncher } from "./launcher.ts";
 import { GATEWAY_SOCKET, layOutMachine } from "./lay-out-machine.ts";
 import { createLayerStore } from "./layer-store.ts";
 import { networkRules } from "./network-rules.ts";
 import { connectWithoutLinks, takeOverSocket } from "./sockets.ts";
 
 const SUPERVISOR = join(import.meta.dirname, "supervise.sh");
+const LOG = "supervisor.log";
 const START_TIMEOUT_MS = 30_000;
 /** How long a supervisor that someone else started gets to answer, before it counts as wrecked. */
 const ADOPT_TIMEOUT_MS = 10_000;
@@ -37,6 +39,7 @@ export function createLocalDriver(options: LocalDriverOptions): MachineDriver {
   mkdirSync(root, { recursive: true, mode: 0o700 });
   const { adoptLayer, ...layers } = createLayerStore(join(options.dataDirectory, "layers"));
   const mirrors = findPackageMirrors();
+  const launcher = createLauncher();
   const gateways = new Map<string, Server>();
   const starting = new Map<string, Promise<void>>();
   const inTurn = pLimit(STARTS_PER_CORE * availableParallelism());
@@ -68,24 +71,17 @@ export function createLocalDriver(options: LocalDriverOptions): MachineDriver {
     const rules = networkRules(options.allowedRanges, await mirrors);
     layOutMachine(folder, spec, currentBaseImage(options), rules);
 
-    const logPath = join(folder, "supervisor.log");
-    const log = openSync(logPath, "w");
+    const holdingLock = ["flock", "--no-fork", "--nonblock", `--conflict-exit-code=${LOCK_HELD_CODE}`, "lock"];
     const supervise = asOwner(["bash", SUPERVISOR, spec.id, String(FIRST_ID), String(isRootless)]);
-    const supervisor = spawn("flock", ["--nonblock", `--conflict-exit-code=${LOCK_HELD_CODE}`, "lock", ...supervise], {
-      cwd: folder,
-      env: programEnvironment,
-      detached: true,
-      stdio: ["ignore", log, log],
-    });
-    closeSync(log);
-    supervisor.on("error", () => {}).unref();
-    if (await answersBefore(spec.id, START_TIMEOUT_MS, () => supervisor.exitCode !== null)) return;
+    const supervisor = launcher.launch([...holdingLock, ...supervise], folder, LOG);
+    if (await answersBefore(spec.id, START_TIMEOUT_MS, () => supervisor.exitCode !== undefined)) return;
 
     const startedElsewhere = supervisor.exitCode === LOCK_HELD_CODE;
     if (startedElsewhere && (await answersBefore(spec.id, ADOPT_TIMEOUT_MS, () => false))) return;
     await sleep(spec.id);
     if (startedElsewhere) return launch(spec);
-    throw new Error(`The machine did not start: ${readFileSync(logPath, "utf8").trim() || "no answer in time"}`);
+    const said = await readFile(join(folder, LOG), "utf8").catch(describeError);
+    throw new Error(`The machine did not start: ${said.trim() || "no answer in time"}`);
   }
 
   async function sleep(id: string): Promise<void> {
@@ -136,6 +132,7 @@ export function createLocalDriver(options: LocalDriverOptions): MachineDriver {
     close() {
       for (const server of gateways.values()) server.close();
       dropShells();
+      launcher.close();
     },
   };
 }
