@@ -60,6 +60,9 @@ export async function findCommander(change: Change, person: PlatformPerson): Pro
   if (known?.user.suspended) return undefined;
   if (person.standing !== "member") return known?.allowed ? known.user : undefined;
   if (!known) return ensureUser(change, person).then((user) => (user.suspended ? undefined : user));
+  // A guest's removal no longer counts once they are a member.
+  if (known.allowed === false)
+    await change.tx.update(accounts).set({ allowed: null }).where(isAccount(accounts, person));
   // An account never moves because its address changed, but its old address must stop drawing others to it.
   if (person.email && known.address !== addressOf(person)) await recordAddress(change.tx, person, addressOf(person));
   return known.user;

@@ -6,6 +6,8 @@ import { apiTokens, type User, users } from "./tables.ts";
 
 /** Fixed, so that hubs starting together agree on who the first admin is. */
 export const FIRST_ADMIN_ID = "00000000-0000-4000-8000-000000000001";
+/** Until they link an account. */
+export const FIRST_ADMIN_NAME = "Admin";
 const FIRST_TOKEN_ID = "00000000-0000-4000-8000-000000000002";
 
 export const hashToken = (token: string): string => hash("sha256", token);
@@ -35,7 +37,7 @@ export async function ensureFirstAdmin(hub: Hub, token: string): Promise<void> {
   const hash = hashToken(token);
   await hub.db
     .insert(users)
-    .values({ id: FIRST_ADMIN_ID, name: "Admin", role: "admin", createdAt })
+    .values({ id: FIRST_ADMIN_ID, name: FIRST_ADMIN_NAME, role: "admin", createdAt })
     .onConflictDoNothing();
   await hub.db.delete(apiTokens).where(and(eq(apiTokens.id, FIRST_TOKEN_ID), ne(apiTokens.hash, hash)));
   await hub.db

@@ -11,9 +11,6 @@ import { startProgram, succeeded } from "../run-program.ts";
 /** What a backup's tar file holds. */
 export const PARTS = { manifest: "manifest.json", database: "database.sql", objects: "objects" };
 
-/** Copying an object is mostly waiting, for a disk or for S3. */
-export const OBJECTS_AT_ONCE = 16;
-
 const manifestSchema = z.object({
   format: z.literal(1),
   createdAt: z.string(),

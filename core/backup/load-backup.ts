@@ -1,9 +1,9 @@
 import { createReadStream } from "node:fs";
 import { glob } from "node:fs/promises";
 import { join } from "node:path";
-import pLimit from "p-limit";
 import type { ObjectStore } from "../store/object-store.ts";
-import { OBJECTS_AT_ONCE, PARTS } from "./archive.ts";
+import { PARTS } from "./archive.ts";
+import { copyEach } from "./copy-each.ts";
 import type { Storage } from "./write-backup.ts";
 
 const DROP_HUB = "drop schema drizzle, public cascade; create schema public";
@@ -21,7 +21,7 @@ export async function loadBackup(
 ): Promise<void> {
   const cwd = join(scratch, PARTS.objects);
   const keys = await Array.fromAsync(glob("*/*", { cwd }));
-  await pLimit(OBJECTS_AT_ONCE).map(keys, (key) => objects.put(key, createReadStream(join(cwd, key))));
+  await copyEach(keys, (key) => objects.put(key, createReadStream(join(cwd, key))));
   await tool("psql", [
     ...["--no-psqlrc", "--quiet", "--single-transaction", "--set=ON_ERROR_STOP=1", "--set=VERBOSITY=terse"],
     ...(isReplacing ? [`--command=${DROP_HUB}`] : []),

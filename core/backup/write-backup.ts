@@ -1,10 +1,10 @@
 import { glob, open, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import pLimit from "p-limit";
 import type { Sql, TransactionSql } from "postgres";
 import { Refusal } from "../errors.ts";
 import { createFolderStore, type ObjectStore } from "../store/object-store.ts";
-import { type Manifest, OBJECTS_AT_ONCE, PARTS, packArchive } from "./archive.ts";
+import { type Manifest, PARTS, packArchive } from "./archive.ts";
+import { copyEach } from "./copy-each.ts";
 import { readSchemaVersion } from "./database-state.ts";
 import type { PostgresTool } from "./postgres-tools.ts";
 
@@ -35,7 +35,7 @@ async function copyObjects(tx: TransactionSql, from: ObjectStore, folder: string
   const to = createFolderStore(folder);
   for (const key of there.difference(wanted)) await to.remove(key);
   const missing = new Set<string>();
-  await pLimit(OBJECTS_AT_ONCE).map(wanted.difference(there), async (key) => {
+  await copyEach(wanted.difference(there), async (key) => {
     const content = await from.get(key);
     await (content ? to.put(key, content) : missing.add(key));
   });

@@ -1,12 +1,14 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, globSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { livePid } from "../../apps/cli/services/daemon.ts";
 import { connectOnce, openStorage } from "../../apps/cli/services/storage.ts";
 import { openStores } from "../../apps/cli/services/stores.ts";
 import { waitFor } from "../../apps/demo/wait-for.ts";
 import { packageRoot } from "../../bin/places.mjs";
+import { copyEach } from "../../core/backup/copy-each.ts";
 import { listSealedPlaces } from "../../core/backup/sealed-values.ts";
 import { writeBackup } from "../../core/backup/write-backup.ts";
 import { readConfig } from "../../core/config.ts";
@@ -110,6 +112,19 @@ test("a backup takes a checkpoint that is replaced meanwhile, and clears up afte
   const { missing } = await writeBackup(storage, file, { kept: {} }, { ...objects, get });
   expect([missing.size, existsSync(cutOff)]).toEqual([0, false]);
   expect(await runProgram(["tar", "--list", "--file", file])).toContain(await keyOf());
+});
+
+test("when one object cannot be copied, the others end or never begin before that is reported", async () => {
+  const keys = Array.from({ length: 100 }, (_, index) => String(index));
+  const [begun, ended] = [[], []];
+  const copying = copyEach(keys, async (key) => {
+    if (key === "0") throw new Error("The disk is full");
+    begun.push(key);
+    await setImmediate();
+    ended.push(key);
+  });
+  await expect(copying).rejects.toThrow("The disk is full");
+  expect([ended, begun.includes("99")]).toEqual([begun, false]);
 });
 
 test("after the key is rotated every secret opens with the new one, and a wrong old key changes nothing", async () => {

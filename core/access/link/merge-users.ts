@@ -3,7 +3,7 @@ import { Refusal } from "../../errors.ts";
 import { changeSettings, findSettings } from "../../settings/store-settings.ts";
 import { only, type Transaction } from "../../store/database.ts";
 import { type User, users } from "../tables.ts";
-import { FIRST_ADMIN_ID } from "../tokens.ts";
+import { FIRST_ADMIN_ID, FIRST_ADMIN_NAME } from "../tokens.ts";
 
 const UNIQUE_VIOLATION = "23505";
 
@@ -84,9 +84,9 @@ export async function mergeUsers(tx: Transaction, mainId: string, otherId: strin
   if (!main || !other) throw new Refusal("NOT_FOUND", `There is no user ${main ? otherId : mainId}.`);
   if (main === other) return main;
 
-  // The first admin's id is fixed, and until they have an address their name is only a placeholder.
+  // The first admin's id is fixed, and their first name is only a placeholder.
   const [stays, goes] = other.id === FIRST_ADMIN_ID ? [other, main] : [main, other];
-  const { name } = main.id === FIRST_ADMIN_ID && !main.email ? other : main;
+  const { name } = main.id === FIRST_ADMIN_ID && main.name === FIRST_ADMIN_NAME ? other : main;
   // A user's settings are one row, so they are joined field by field.
   const layers = [await findSettings(tx, other.id), await findSettings(tx, main.id)];
   for (const { user: own } of layers) await changeSettings(tx, stays.id, own);
