@@ -1,5 +1,5 @@
 import { and, eq } from "drizzle-orm";
-import { type Address, addressKey } from "../../core/outbox/outgoing.ts";
+import { type Address, addressKey, isAmong } from "../../core/outbox/outgoing.ts";
 import { outbox } from "../../core/outbox/tables.ts";
 import type { Queryable, Transaction } from "../../core/store/database.ts";
 import { turnDestinations } from "../../core/threads/progress.ts";
@@ -62,7 +62,7 @@ export async function isTurnRunning(db: Queryable, address: Address): Promise<bo
     .where(eq(conversations.key, key));
   if (!found) return false;
   const { thread } = found;
-  return thread.isDue || (thread.openTurn !== null && turnDestinations(thread).some((to) => addressKey(to) === key));
+  return thread.isDue || (thread.openTurn !== null && isAmong(turnDestinations(thread), address));
 }
 
 /** Whether the words that end a turn wait to be sent here. They are stored together with its last progress. */

@@ -1,5 +1,5 @@
 import { and, eq, like, sql } from "drizzle-orm";
-import { type Address, addressKey, THREAD_PLATFORM } from "../outbox/outgoing.ts";
+import { type Address, isAmong, isOnPlatform } from "../outbox/outgoing.ts";
 import type { Change } from "../store/change.ts";
 import { messages, type Thread } from "../threads/tables.ts";
 import { endsInTurn, findWaits } from "../threads/waits.ts";
@@ -26,13 +26,13 @@ async function findAwaitedIds({ tx }: Change, threadId: string): Promise<string[
  */
 export async function putOffAnswers(change: Change, thread: Thread): Promise<Address[]> {
   const { id, turnPlaces, lastTurn } = thread;
-  const askers = turnPlaces.filter((place) => place.platform === THREAD_PLATFORM && !reportsTo(thread, place));
+  const askers = turnPlaces.filter((place) => !isOnPlatform(place) && !reportsTo(thread, place));
   if (askers.length === 0) return turnPlaces;
   const waits = (await findWaits(change.tx, [id])).get(id) ?? [];
-  const awaitedBy = waits.filter(endsInTurn).flatMap(({ places }) => places.map(addressKey));
+  const awaitedBy = waits.filter(endsInTurn).flatMap(({ places }) => places);
   // Two threads that kept their answers from each other would wait for ever.
   const awaitedIds = await findAwaitedIds(change, id);
-  const later = askers.filter((asker) => awaitedBy.includes(addressKey(asker)) && !awaitedIds.includes(asker.id));
+  const later = askers.filter((asker) => isAmong(awaitedBy, asker) && !awaitedIds.includes(asker.id));
   const notes = later.map((asker) => ({
     key: `${NOTE_KEY}${asker.id}:${lastTurn}`,
     text: "The agent that wrote to you has had no answer yet. It gets your first reply after the waiting is over.",

@@ -17,7 +17,7 @@ export async function beginWait(db: Queryable, threadId: string, wait: Wait & { 
     .onConflictDoUpdate({ target: [waits.threadId, waits.kind, waits.key], set: { label: wait.label } });
 }
 
-/** Gives the places on platforms where it began, which are none if it began in the app. */
+/** Gives the places on platforms where it began, which are none if it began in the app. Nothing if there was no such wait. */
 export async function endWait(
   db: Queryable,
   threadId: string,

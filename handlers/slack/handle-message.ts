@@ -27,8 +27,9 @@ function isAddressed(event: SlackMessageEvent, { isMention }: ReadMessage): bool
 
 /** An aside that its author has probably written as a request. */
 export function isAsideBySlip(event: SlackMessageEvent, bot: SlackBot): boolean {
+  if (event.bot_id) return false;
   const read = readMessage(event, bot);
-  return !event.bot_id && isAddressed(event, read) && /^aside from\b/i.test(read.directives.text);
+  return isAddressed(event, read) && /^aside from\b/i.test(read.directives.text);
 }
 
 /** Reads a message, unless it is one that the agent must never see. */
