@@ -316,8 +316,9 @@ describe("merging", () => {
   });
 
   test("a grant waits for required checks, uses an allowed method, and is for its commit only", async () => {
-    const given = await opened();
-    const { repository, pull, thread } = given;
+    const project = await world.project();
+    const { repository } = project;
+    // Before the pull request, since the hub keeps a branch's rules for a minute from its first look.
     repository.requiredChecks.push("test");
     Object.assign(repository.merging, {
       methods: ["merge", "rebase"],
@@ -326,6 +327,8 @@ describe("merging", () => {
         ["squash", "rebase"],
       ],
     });
+    const given = await opened(project);
+    const { pull, thread } = given;
     await repository.comment(pull, "!merge");
     const { id: deliveryId } = await verdict("issue_comment.created").then(
       async () => (await deliveries({ decision: "control" }))[0],
