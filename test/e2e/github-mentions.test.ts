@@ -402,9 +402,10 @@ describe("merging", () => {
   });
 
   test("a pull request that is thrown out of the merge queue is reported once, to its thread and to who asked", async () => {
-    const given = await opened();
+    const project = await world.project();
+    project.repository.merging.hasQueue = true;
+    const given = await opened(project);
     const { repository, pull, thread } = given;
-    repository.merging.hasQueue = true;
     await repository.comment(pull, "!merge");
     await said(given, "is in the merge queue");
     await repository.dequeue(pull, "MERGE");
