@@ -7,6 +7,7 @@ import { storable } from "../secrets/storable.ts";
 import { leaseMs } from "../threads/lease.ts";
 import type { deliveries } from "../wakes/tables.ts";
 import { builtOnce } from "./built-once.ts";
+import { firstOfEach } from "./first-of-each.ts";
 import { type Job, SWEEP_LIMIT } from "./jobs.ts";
 import { retryDelayMs } from "./retry-delay.ts";
 
@@ -95,16 +96,10 @@ export function laneJob<Table extends LaneTable>(
         if (performance.now() > leaveAt) return hub.doorbell.ring(queue, lane);
     },
     findDue(hub) {
-      const firsts = hub.db
-        .selectDistinctOn([table.lane], { lane: table.lane, attempts: table.attempts, availableAt: table.availableAt })
-        .from(table)
-        .where(isPending)
-        .orderBy(table.lane, table.id)
-        .as("firsts");
       return hub.db
-        .select({ id: firsts.lane, version: firsts.attempts })
-        .from(firsts)
-        .where(lte(firsts.availableAt, hub.clock.now()))
+        .select({ id: sql<string>`lane`, version: sql<number>`attempts` })
+        .from(sql`${firstOfEach(table.lane, table.id, isPending)} as firsts`)
+        .where(sql`available_at <= ${hub.clock.now().toISOString()}`)
         .limit(SWEEP_LIMIT);
     },
   };
