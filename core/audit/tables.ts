@@ -12,5 +12,5 @@ export const auditLog = pgTable(
     details: jsonb().$type<Record<string, unknown>>().notNull(),
     at: instant().notNull(),
   },
-  (table) => [index().on(table.action.op("text_pattern_ops")), index().on(table.actorId, table.id)],
+  (table) => [index().on(table.action, table.id), index().on(table.actorId, table.id)],
 );

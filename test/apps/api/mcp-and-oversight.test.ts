@@ -123,6 +123,20 @@ test("the audit log has who changed what, and no value, reading or refused call"
   ]);
 });
 
+test("the start of an action's name pages through all actions that have it, newest first", async () => {
+  const actions = ["pet.feed", "pet.walk", "petal.pick", "pet.walk", "pet.walk", "pet.feed", "pet.walk"];
+  await world.hub.db.$client`insert into audit_log (actor_id, actor_name, action, details, at)
+    select gen_random_uuid(), n, action, '{}', now() from unnest(${actions}::text[]) with ordinality given (action, n)`;
+  const pages = [];
+  let cursor = null;
+  do {
+    const page = await world.call("audit.list", { action: "pet.", limit: 2, cursor });
+    pages.push(page.records.map(({ actorName }) => actorName).join());
+    cursor = page.nextCursor;
+  } while (cursor);
+  expect(pages).toEqual(["7,6", "5,4", "2,1", ""]);
+});
+
 describe("spending", () => {
   // The default model's output costs $15 a million tokens.
   const costing = (dollars) => ({ ...runBash("true"), outputTokens: Math.round((dollars / 15) * 1e6) });
