@@ -47,6 +47,7 @@ export const imageBuilds = pgTable(
     index().on(table.projectId, table.position),
     index().on(table.availableAt),
     index().on(table.key),
+    index().on(table.layer),
     index("image_builds_failed").on(table.projectId).where(sql`${table.status} = 'failed'`),
   ],
 );

@@ -22,7 +22,15 @@ export const machines = pgTable(
     /** The turn that last started it. */
     turn: text(),
   },
-  (table) => [index("machines_awake").on(table.usedAt).where(sql`${table.isAwake}`), index().on(table.snapshot)],
+  (table) => [
+    index("machines_awake").on(table.usedAt).where(sql`${table.isAwake}`),
+    index("machines_asleep").on(table.usedAt).where(sql`not ${table.isAwake}`),
+    index("machines_scratch").on(table.id).where(sql`${table.isScratch}`),
+    index().on(table.snapshot),
+    index("machines_image_layer").on(sql`(${table.image}->>'layer')`),
+    // Every search would read the whole list of updates that were put off.
+    index().using("gin", table.caches.op("jsonb_path_ops")).with({ fastupdate: false }),
+  ],
 );
 
 /** Written before a layer is made, for the same reason. */

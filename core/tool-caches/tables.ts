@@ -1,4 +1,4 @@
-import { bigint, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
+import { bigint, index, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
 import { projects } from "../projects/tables.ts";
 import { instant } from "../store/columns.ts";
 
@@ -15,5 +15,5 @@ export const toolCaches = pgTable(
     bytes: bigint({ mode: "number" }).notNull(),
     savedAt: instant().notNull(),
   },
-  (table) => [primaryKey({ columns: [table.projectId, table.path] })],
+  (table) => [primaryKey({ columns: [table.projectId, table.path] }), index().on(table.layer)],
 );
