@@ -1,8 +1,9 @@
-import { and, eq, lte } from "drizzle-orm";
+import { and, eq, lte, sql } from "drizzle-orm";
 import { MINUTE_MS } from "../clock.ts";
 import type { Hub } from "../hub.ts";
 import { scriptOutput } from "../machines/shell.ts";
 import type { Repository } from "../projects/tables.ts";
+import { threads } from "../threads/tables.ts";
 import { checkpointScript } from "./scripts.ts";
 import { putSealed } from "./sealed-objects.ts";
 import { checkpoints, UNTOUCHED } from "./tables.ts";
@@ -17,7 +18,6 @@ const isRowOf = (machineId: string, { name }: Repository) =>
   and(eq(checkpoints.machineId, machineId), eq(checkpoints.repository, name));
 
 async function save(hub: Hub, machineId: string, repository: Repository, savedAt: Date): Promise<void> {
-  const identity = { machineId, repository: repository.name };
   const isThis = isRowOf(machineId, repository);
   const [last] = await hub.db.select().from(checkpoints).where(isThis);
   const script = checkpointScript("save", repository, {
@@ -38,15 +38,18 @@ async function save(hub: Hub, machineId: string, repository: Repository, savedAt
       ? { objectKey: null, sealedKey: null }
       : await putSealed(hub, output.subarray(fingerprint.length + 1));
   const unwantedKey = await hub.db.transaction(async (tx) => {
-    await tx.insert(checkpoints).values(identity).onConflictDoNothing();
+    // If this host has been given up, its threads have another machine, and nothing would ever read or replace the row.
+    await tx.execute(sql`insert into ${checkpoints} (machine_id, repository)
+      select ${threads.machineId}, ${repository.name} from ${threads} where ${threads.machineId} = ${machineId}
+      limit 1 for share on conflict do nothing`);
     const [current] = await tx.select().from(checkpoints).where(isThis).for("update");
     // Threads share machines, and a slow save must not replace a later one.
-    if (current?.savedAt && current.savedAt > savedAt) return stored.objectKey;
+    if (!current || (current.savedAt && current.savedAt > savedAt)) return stored.objectKey;
     await tx
       .update(checkpoints)
       .set({ ...stored, fingerprint, savedAt })
       .where(isThis);
-    return current?.objectKey;
+    return current.objectKey;
   });
   if (unwantedKey) await hub.objects.remove(unwantedKey);
 }

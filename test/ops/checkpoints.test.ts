@@ -1,7 +1,8 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { waitFor } from "../../apps/demo/wait-for.ts";
+import { saveCheckpoint } from "../../core/checkpoints/save-checkpoint.ts";
 import { DAY_MS } from "../../core/clock.ts";
 import { machineIdOf, peek } from "../support/spine.ts";
 import { useWorld } from "../support/world.ts";
@@ -64,6 +65,21 @@ test("only a change is saved, and takes the last checkpoint's place", async () =
   const second = await checkpointOf(world, thread, ({ object_key }) => object_key !== first.object_key);
   await waitFor("the first object to go", () => !existsSync(objectPath(first)));
   expect(existsSync(objectPath(second))).toBe(true);
+});
+
+test("a save on a machine that its thread has left leaves no row and no object", async () => {
+  const project = await world.project();
+  const thread = await shellThread(world, project);
+  await thread.sh("echo one >file");
+  await checkpointOf(world, thread);
+  const id = await machineIdOf(world, thread);
+  await sql`with moved as (update threads set machine_id = gen_random_uuid() where machine_id = ${id} returning machine_id)
+    update checkpoints set machine_id = (select machine_id from moved) where machine_id = ${id}`;
+  const put = vi.spyOn(world.hub.objects, "put");
+  onTestFinished(() => put.mockRestore());
+  await saveCheckpoint(world.hub, id, { name: project.repository.name });
+  expect(await sql`select from checkpoints where machine_id = ${id}`).toHaveLength(0);
+  expect(put.mock.calls.map(([key]) => existsSync(objectPath({ object_key: key })))).toEqual([false]);
 });
 
 test("a checkout that was only read needs no object, and any kind of work does", async () => {
