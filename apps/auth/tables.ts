@@ -32,7 +32,7 @@ export const authSessions = pgTable(
     ipAddress: text(),
     userAgent: text(),
   },
-  (table) => [index().on(table.userId)],
+  (table) => [index().on(table.userId), index().on(table.expiresAt)],
 );
 
 export const authAccounts = pgTable(

@@ -1,7 +1,6 @@
 import { advisoriesJob } from "../images/advisories-job.ts";
 import { imageBuildJob } from "../images/build-job.ts";
 import { imageRetryJob } from "../images/retry-job.ts";
-import { removalJob } from "../machines/removal-job.ts";
 import { snapshotBuildJob } from "../snapshots/build-job.ts";
 import { snapshotCheckJob } from "../snapshots/check-job.ts";
 import type { Job } from "../store/jobs.ts";
@@ -14,5 +13,4 @@ export const environmentJobs: Job[] = [
   imageRetryJob,
   advisoriesJob,
   collectLayersJob,
-  removalJob,
 ];

@@ -1,12 +1,10 @@
-import { and, eq, inArray, lt, notExists } from "drizzle-orm";
+import { and, inArray, lt } from "drizzle-orm";
 import { deleteUnsentAttachments } from "../attachments/attachments.ts";
-import { checkpoints } from "../checkpoints/tables.ts";
 import { DAY_MS, fromNow, MINUTE_MS } from "../clock.ts";
 import type { Hub } from "../hub.ts";
 import { outbox } from "../outbox/tables.ts";
 import type { Job } from "../store/jobs.ts";
 import { seldom } from "../store/seldom.ts";
-import { threads } from "../threads/tables.ts";
 import { deliveries } from "../wakes/tables.ts";
 import { forgetLostHosts } from "./forget-lost-hosts.ts";
 
@@ -28,15 +26,8 @@ async function deleteFinished(
   while (!shutdown.aborted && (await hub.db.delete(table).where(isOver)).count > 0);
 }
 
-/** Left by a worker that saved once more after its host had been given up. */
-async function deleteOrphanedCheckpoints(hub: Hub): Promise<void> {
-  const users = hub.db.select().from(threads).where(eq(threads.machineId, checkpoints.machineId));
-  for (const { objectKey } of await hub.db.delete(checkpoints).where(notExists(users)).returning()) {
-    if (objectKey) await hub.objects.remove(objectKey);
-  }
-}
-
-export function retentionJob(hostId: string): Job {
+/** `others` delete from tables that the core does not know. */
+export function retentionJob(hostId: string, ...others: ((hub: Hub) => Promise<void>)[]): Job {
   return {
     queue: "retention",
     concurrency: 1,
@@ -44,7 +35,7 @@ export function retentionJob(hostId: string): Job {
       await deleteFinished(hub, deliveries, shutdown);
       await deleteFinished(hub, outbox, shutdown);
       await forgetLostHosts(hub, hostId);
-      await deleteOrphanedCheckpoints(hub);
+      for (const deleteOld of others) await deleteOld(hub);
       while (!shutdown.aborted && (await deleteUnsentAttachments(hub)) > 0);
     },
     findDue: seldom(10 * MINUTE_MS, async () => [{ id: "all", version: 0 }]),

@@ -6,6 +6,7 @@ import { refreshBaseImage, removeUnusedBaseImages } from "../../../core/hosts/ba
 import { guardDisk } from "../../../core/hosts/disk-guard.ts";
 import { startHeartbeat } from "../../../core/hosts/heartbeat.ts";
 import { besideItsMachine, forOwnMachines, machineOfCommand } from "../../../core/hosts/machine-jobs.ts";
+import { hostQueue } from "../../../core/hosts/placement.ts";
 import { repeat } from "../../../core/hosts/repeat.ts";
 import { removeCollectedLayers, sharingLayers } from "../../../core/hosts/shared-layers.ts";
 import { hosts, placements } from "../../../core/hosts/tables.ts";
@@ -14,13 +15,14 @@ import type { Hub } from "../../../core/hub.ts";
 import { watchDisks } from "../../../core/machines/containers/disk-watch.ts";
 import type { DriverName } from "../../../core/machines/containers/settings.ts";
 import type { MachineDriver } from "../../../core/machines/driver.ts";
-import { removalJob } from "../../../core/machines/removal-job.ts";
+import { REMOVAL_QUEUE, removalJob } from "../../../core/machines/removal-job.ts";
 import { sleepJob } from "../../../core/machines/sleep-job.ts";
 import { measured } from "../../../core/metrics/metrics.ts";
 import { retentionJob } from "../../../core/retention/retention-job.ts";
 import type { Job } from "../../../core/store/jobs.ts";
 import { TURNS_QUEUE } from "../../../core/threads/lease.ts";
 import { BACKGROUND_QUEUE } from "../../../core/waiting/start-in-background.ts";
+import { deleteExpiredSessions } from "../../auth/delete-expired-sessions.ts";
 import { keepSecret } from "../data-folder.ts";
 
 const UPKEEP_EVERY_MS = 10 * MINUTE_MS;
@@ -39,8 +41,9 @@ function route(job: Job, hostId: string): Job[] {
     case BACKGROUND_QUEUE:
       return besideItsMachine(job, hostId, machineOfCommand);
     case sleepJob.queue:
-    case removalJob.queue:
       return [forOwnMachines(job, hostId)];
+    case REMOVAL_QUEUE:
+      return [{ ...job, queue: hostQueue(job.queue, hostId) }];
     default:
       return [job];
   }
@@ -97,5 +100,6 @@ export async function joinFleet(
   const isOnlyHost = async () => (await hub.db.$count(hosts, ne(hosts.id, hostId))) === 0;
   if (!hub.config.ROUSE_OBJECT_STORE && !(await isOnlyHost()))
     hub.log.warn("Other hosts use this database. Set ROUSE_OBJECT_STORE, or they cannot share files and checkpoints");
-  return { jobs: [...jobs, retentionJob(hostId)].flatMap((job) => route(measured(job), hostId)), isOnlyHost };
+  const upkeep = [removalJob(hostId), retentionJob(hostId, deleteExpiredSessions)];
+  return { jobs: [...jobs, ...upkeep].flatMap((job) => route(measured(job), hostId)), isOnlyHost };
 }

@@ -123,6 +123,24 @@ describe("a session", () => {
     expect((await browser.send("/api/v1/users.me", {}, { cookie: cookie.split(";")[0] })).status).toBe(401);
   });
 
+  test("is deleted once it has expired, though its browser never comes back", async () => {
+    const [gone, staying] = [visitor(), visitor()];
+    await gone.send(
+      "/auth/sign-in/link",
+      { secret: (await invite("Gone")).link.path.split("#")[1] },
+      { "user-agent": "gone" },
+    );
+    await staying.follow((await invite("Staying")).link);
+    const sql = world.hub.db.$client;
+    expect((await sql`update auth_sessions set expires_at = '2001-01-01' where user_agent = 'gone'`).count).toBe(1);
+    world.hub.doorbell.ring("retention", "all");
+    await waitFor(
+      "its deletion",
+      async () => (await sql`select from auth_sessions where user_agent = 'gone'`).count === 0,
+    );
+    expect(await staying.me()).toMatchObject({ name: "Staying" });
+  });
+
   test("stops working, with the user's tokens and links, when they are suspended", async () => {
     const { id: userId, link } = await invite("Gone");
     const browser = visitor();
