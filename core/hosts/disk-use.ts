@@ -1,6 +1,6 @@
-import { statfsSync } from "node:fs";
-import { glob } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { existsSync, statfsSync } from "node:fs";
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
 import { asOwner } from "../machines/local/identity.ts";
 import { runProgram } from "../run-program.ts";
 import { type DiskUse, deleteScript, IS_RECENT, measureScript, readMeasure, spareBytes } from "./disk-scripts.ts";
@@ -28,9 +28,11 @@ async function measureMachine(dataDirectory: string, id: string): Promise<DiskUs
 
 /** What each running local machine has written, whichever worker started it: that worker may be dead. */
 export async function measureRunningMachines(dataDirectory: string): Promise<DiskUse[]> {
+  const folder = join(dataDirectory, "machines");
   const uses = [];
-  for await (const state of glob("machines/*/runc/*", { cwd: dataDirectory }))
-    uses.push(await measureMachine(dataDirectory, basename(state)));
+  // Machines may stand still meanwhile, and `glob` takes half a second over a few thousand sleeping ones.
+  for (const id of existsSync(folder) ? await readdir(folder) : [])
+    if (existsSync(join(folder, id, "runc", id))) uses.push(await measureMachine(dataDirectory, id));
   return uses;
 }
 
