@@ -1,4 +1,4 @@
-import { and, eq, inArray, isNotNull, isNull, or, type SQL } from "drizzle-orm";
+import { and, eq, isNotNull, isNull, or, type SQL, sql } from "drizzle-orm";
 import { describeError, Refusal } from "../errors.ts";
 import type { Hub } from "../hub.ts";
 import { type McpServer, mcpServers } from "../mcp/tables.ts";
@@ -34,8 +34,9 @@ export function findInReach(
   { projectId, ownerId, machineId }: Reach,
 ): Promise<[Variable[], McpServer[]]> {
   const onMachine = machineId && db.select({ id: threads.id }).from(threads).where(eq(threads.machineId, machineId));
+  // Within an `or`, an index can look up the members of an array, but not the rows of a subquery.
   const isNeighbours = onMachine
-    ? and(eq(variables.projectId, projectId), inArray(variables.threadId, onMachine))
+    ? and(eq(variables.projectId, projectId), sql`${variables.threadId} = any(array${onMachine})`)
     : undefined;
   return Promise.all([
     findFilled(db, or(isWithinReach(projectId, ownerId), isNeighbours)),
