@@ -1,6 +1,6 @@
 // Catching up is a tree of deliveries: the workspace, then each channel, then each thread with news. So it survives a
 // crash and waits out rate limits like any other. What it finds is stored under the keys that Slack's own copies have.
-import { and, desc, eq, gt, like } from "drizzle-orm";
+import { and, desc, eq, gt, like, sql } from "drizzle-orm";
 import { DAY_MS, fromNow } from "../../core/clock.ts";
 import type { Hub } from "../../core/hub.ts";
 import { projectRoutes } from "../../core/projects/tables.ts";
@@ -25,6 +25,8 @@ export interface Gap {
   /** A Slack timestamp. They all have as many digits, so they compare as text. */
   since: string;
   channel?: string;
+  /** With a channel alone: the threads that are followed there. */
+  followed?: string[];
   threadTs?: string;
 }
 
@@ -34,16 +36,20 @@ export function askToCatchUp({ store }: SlackConnection, gap: Gap): Promise<void
 }
 
 /** The latest first. */
-async function findFollowed(hub: Hub, inChannel?: string): Promise<{ channel: string; threadTs: string }[]> {
-  const isThere = like(conversations.key, inChannel ? `slack:${inChannel}:%` : "slack:%");
-  const rows = await hub.db
+async function findFollowed(hub: Hub): Promise<{ channel: string; threadTs: string }[]> {
+  // As a join, this would read every conversation that there has been.
+  const itsKeys = hub.db
     .select({ key: conversations.key })
     .from(conversations)
-    .innerJoin(threads, eq(threads.id, conversations.threadId))
-    .where(and(isThere, gt(threads.activeAt, fromNow(hub.clock, -FOLLOWED_MS))))
-    .orderBy(desc(threads.activeAt))
-    .limit(MAX_FOLLOWED);
-  return rows.map(({ key }) => key.split(":")).map(([, channel = "", threadTs = ""]) => ({ channel, threadTs }));
+    .where(and(eq(conversations.threadId, threads.id), like(conversations.key, "slack:%")));
+  const rows = await hub.db
+    .select({ keys: sql<string[]>`array${itsKeys}` })
+    .from(threads)
+    .where(gt(threads.activeAt, fromNow(hub.clock, -FOLLOWED_MS)))
+    .orderBy(desc(threads.activeAt));
+  return rows
+    .flatMap(({ keys }) => keys.map((key) => key.split(":")))
+    .map(([, channel = "", threadTs = ""]) => ({ channel, threadTs }));
 }
 
 async function storeMissed(
@@ -73,8 +79,16 @@ async function findChannels(hub: Hub): Promise<Partial<Gap>[]> {
     .select({ channel: watches.target })
     .from(watches)
     .where(and(eq(watches.kind, "slack"), eq(watches.isEnabled, true)));
-  const channels = new Set([...(await findFollowed(hub)), ...routed, ...watched].map(({ channel }) => channel));
-  return [...channels].map((channel) => ({ channel }));
+  const followed = await findFollowed(hub);
+  const byChannel = Map.groupBy(followed, ({ channel }) => channel);
+  const channels = new Set([...followed.slice(0, MAX_FOLLOWED), ...routed, ...watched].map(({ channel }) => channel));
+  return [...channels].map((channel) => ({
+    channel,
+    followed: byChannel
+      .get(channel)
+      ?.slice(0, MAX_FOLLOWED)
+      .map(({ threadTs }) => threadTs),
+  }));
 }
 
 /** Stores a channel's new messages, and gives the threads that may have new replies. */
@@ -84,19 +98,18 @@ async function readChannel(slack: SlackConnection, gap: Gap, channel: string): P
   await storeMissed(slack, gap, messages);
 
   // Any thread may hold a first mention. Of a followed one that began before these messages, nothing is known.
-  const followed = (await findFollowed(slack.hub, channel)).map(({ threadTs }) => threadTs);
-  const roots = new Set<string | undefined>([...followed, ...messages.map(({ ts }) => ts)]);
+  const roots = new Set<string | undefined>([...(gap.followed ?? []), ...messages.map(({ ts }) => ts)]);
   for (const { ts, latest_reply: latest = "" } of messages) if (latest <= gap.since) roots.delete(ts);
   return [...roots].map((threadTs) => ({ threadTs }));
 }
 
 export async function catchUp(slack: SlackConnection, gap: Gap): Promise<WakeOutcome> {
-  const { channel, threadTs: ts } = gap;
+  const { round, since, channel, threadTs: ts } = gap;
   if (channel && ts) {
-    await storeMissed(slack, gap, await readReplies(slack.client, { channel, ts, oldest: gap.since }));
+    await storeMissed(slack, gap, await readReplies(slack.client, { channel, ts, oldest: since }));
   } else {
     const places = channel ? await readChannel(slack, gap, channel) : await findChannels(slack.hub);
-    await Promise.all(places.map((place) => askToCatchUp(slack, { ...gap, ...place })));
+    await Promise.all(places.map((place) => askToCatchUp(slack, { round, since, channel, ...place })));
   }
   return { decision: "control", reason: `Looked for what was missed in ${channel ?? "the workspace"}` };
 }

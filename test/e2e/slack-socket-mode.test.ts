@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { callTool } from "../../apps/demo/simulators/model/simulator.ts";
 import { eventsFor, MENTION } from "../../apps/demo/simulators/slack/simulator.ts";
 import { waitFor } from "../../apps/demo/wait-for.ts";
@@ -73,6 +73,19 @@ test("catching up covers a watched channel, and a first mention inside an older 
   slack.socket.askToReconnect();
   expect((await heard(cue)).text).toContain("the deploy is stuck");
   expect((await heard("disk is full")).text).toContain(watching.cue);
+  await quiet();
+});
+
+test("catching up reads a followed thread that began before its channel's latest messages", async () => {
+  const { slack } = world;
+  const { mention, cue } = await ask([]);
+  await quiet();
+  slack.write({ thread: mention, text: "far up the channel" });
+  const answer = { status: 200, body: { ok: true, messages: [] } };
+  slack.faults.inject({ call: /conversations.history/, times: Number.POSITIVE_INFINITY, answer });
+  onTestFinished(() => slack.faults.clear());
+  slack.socket.askToReconnect();
+  expect((await heard("far up the channel")).text).toContain(cue);
   await quiet();
 });
 
