@@ -19,6 +19,10 @@ const MAX_AT_WORK = { subagent: 10, crew: 25 };
 
 const text = z.string().min(1).max(100_000);
 
+const started = (code: string): ToolOutput => ({
+  content: `Started ${code}. Its report will wake you, so end your turn if there is nothing else to do.`,
+});
+
 function startHelper(
   context: ToolContext,
   kind: "subagent" | "crew",
@@ -27,17 +31,8 @@ function startHelper(
 ): Promise<ToolOutput> {
   const { hub, thread, callId } = context;
   const brief = storableText(context.masker, given);
-  const started = (code: string) => ({
-    content: `Started ${code}. Its report will wake you, so end your turn if there is nothing else to do.`,
-  });
   return underLease(hub, thread, async (change, parent) => {
     const { tx } = change;
-    const [before] = await tx
-      .select({ code: threads.code })
-      .from(threads)
-      .innerJoin(messages, and(eq(messages.threadId, threads.id), eq(messages.key, `thread:${callId}`)))
-      .where(eq(threads.parentId, parent.id));
-    if (before) return started(before.code);
     if (parent.payers.length >= MAX_DEPTH)
       throw new Refusal("FORBIDDEN", `Helpers go ${MAX_DEPTH} deep at most. Do this part yourself.`);
     if ((await tx.$count(waits, and(eq(waits.threadId, parent.id), eq(waits.kind, kind)))) >= MAX_AT_WORK[kind]) {
@@ -57,12 +52,25 @@ function startHelper(
   });
 }
 
-/** Starting a helper looks first for one that the same call started, so it is safe to do again after a crash. */
+/** After a crash, the call is made again unless it had started its helper. */
+const startingOnce = <Input>(tool: Tool<Input>): Tool<Input> => ({
+  ...tool,
+  async recover(input, context) {
+    const { hub, thread, callId } = context;
+    const [before] = await hub.db
+      .select({ code: threads.code })
+      .from(threads)
+      .innerJoin(messages, and(eq(messages.threadId, threads.id), eq(messages.key, `thread:${callId}`)))
+      .where(eq(threads.parentId, thread.id));
+    return before ? started(before.code) : tool.run(input, context);
+  },
+});
+
 const repeatable = <Input>(tool: Tool<Input>): Tool<Input> => ({ ...tool, recover: tool.run });
 
 const isCaptain: Tool["isOffered"] = ({ thread }) => thread.kind === "captain";
 
-const startSubagent = repeatable({
+const startSubagent = startingOnce({
   name: "start_subagent",
   description:
     "Hands a part of your task to another agent, which sees nothing but your prompt, and reports to you when it has finished or is blocked.",
@@ -78,7 +86,7 @@ const startSubagent = repeatable({
   run: ({ prompt, machine }, context) => startHelper(context, "subagent", prompt, machine),
 });
 
-const startCrewThread = repeatable({
+const startCrewThread = startingOnce({
   name: "start_crew_thread",
   description:
     "Starts a thread of your crew on a new machine. It sees nothing but your brief, sees its own pull requests through, and reports to you.",

@@ -2,6 +2,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { callTool, runBash } from "../../apps/demo/simulators/model/simulator.ts";
 import { MENTION } from "../../apps/demo/simulators/slack/simulator.ts";
 import { waitFor } from "../../apps/demo/wait-for.ts";
+import { helperTools } from "../../core/helpers/helper-tools.ts";
 import { shownBy } from "../support/slack.ts";
 import { gate, useWorld } from "../support/world.ts";
 
@@ -127,6 +128,17 @@ describe("subagents", () => {
         .sort(),
     ).toEqual(["fresh saw false.", "same saw true."]);
     for (const { cue } of children) expect(world.model.requestsWith(cue)[0].text).not.toContain(parent.cue);
+  });
+
+  test("a start that is taken up after a crash finds the helper that it had made", async () => {
+    const input = { prompt: world.cue(["Helped."]), machine: "same" };
+    const parent = await world.run(await world.project(), [callTool("start_subagent", input), "Waiting."]);
+    const [{ code, parent_id: id, key }] = await world.hub.db.$client`select code, parent_id, key
+      from threads join messages on thread_id = threads.id where text = ${input.prompt}`;
+    const { recover } = helperTools.find(({ name }) => name === "start_subagent");
+    const { content } = await recover(input, { hub: world.hub, thread: { id }, callId: key.replace("thread:", "") });
+    expect(content).toContain(`Started ${code}.`);
+    await idle(parent);
   });
 
   test("one that waits reports when it has finished, and one that asks reports at once", async () => {

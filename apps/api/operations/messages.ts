@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { and, eq, sql } from "drizzle-orm";
+import { and, desc, eq, sql } from "drizzle-orm";
 import { z } from "zod";
 import { Refusal } from "../../../core/errors.ts";
 import { type Change, inChange } from "../../../core/store/change.ts";
@@ -109,11 +109,14 @@ export const messageOperations = {
     .handler(({ input: { messageId, text }, context }) =>
       withMessage(context, messageId, "author", async (change, thread, message) => {
         if (await changeUnread(change, message, { text })) return { messageId };
-        const isIt = sql`${entries.type} = 'message' and ${entries.body} ->> 'messageId' = ${messageId}`;
+        // With a plain `and`, the planner expects no match, and reads the whole transcript rather than back from its end.
+        const isIt = sql`case when ${entries.type} = 'message' then ${entries.body} ->> 'messageId' = ${messageId} end`;
         const [read] = await change.tx
           .select({ seq: entries.seq })
           .from(entries)
-          .where(and(eq(entries.threadId, thread.id), isIt));
+          .where(and(eq(entries.threadId, thread.id), isIt))
+          .orderBy(desc(entries.seq))
+          .limit(1);
         if (!read) throw new Refusal("CONFLICT", "The message was withdrawn.");
         const outcome = await wakeWithin(change, {
           type: "message",
