@@ -731,6 +731,7 @@ ALTER TABLE "watches" ADD CONSTRAINT "watches_owner_id_users_id_fk" FOREIGN KEY 
 ALTER TABLE "watches" ADD CONSTRAINT "watches_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "auth_accounts_provider_id_account_id_index" ON "auth_accounts" USING btree ("provider_id","account_id");--> statement-breakpoint
 CREATE INDEX "auth_sessions_user_id_index" ON "auth_sessions" USING btree ("user_id");--> statement-breakpoint
+CREATE INDEX "auth_sessions_expires_at_index" ON "auth_sessions" USING btree ("expires_at");--> statement-breakpoint
 CREATE INDEX "auth_verifications_identifier_index" ON "auth_verifications" USING btree ("identifier");--> statement-breakpoint
 CREATE INDEX "github_polls_due_at_index" ON "github_polls" USING btree ("due_at");--> statement-breakpoint
 CREATE INDEX "github_remarks_at_index" ON "github_remarks" USING btree ("at");--> statement-breakpoint
@@ -743,7 +744,7 @@ CREATE INDEX "accounts_user_id_index" ON "accounts" USING btree ("user_id");--> 
 CREATE INDEX "api_tokens_user_id_index" ON "api_tokens" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "attachments_uploader_id_index" ON "attachments" USING btree ("uploader_id");--> statement-breakpoint
 CREATE INDEX "attachments_unsent" ON "attachments" USING btree ("created_at") WHERE "attachments"."thread_id" is null;--> statement-breakpoint
-CREATE INDEX "audit_log_action_index" ON "audit_log" USING btree ("action" text_pattern_ops);--> statement-breakpoint
+CREATE INDEX "audit_log_action_id_index" ON "audit_log" USING btree ("action","id");--> statement-breakpoint
 CREATE INDEX "audit_log_actor_id_id_index" ON "audit_log" USING btree ("actor_id","id");--> statement-breakpoint
 CREATE UNIQUE INDEX "computers_owner_id_name_folder_index" ON "computers" USING btree ("owner_id","name","folder");--> statement-breakpoint
 CREATE INDEX "confirmations_thread_id_index" ON "confirmations" USING btree ("thread_id");--> statement-breakpoint
@@ -758,9 +759,14 @@ CREATE INDEX "placements_host_id_index" ON "placements" USING btree ("host_id");
 CREATE INDEX "image_builds_project_id_position_index" ON "image_builds" USING btree ("project_id","position");--> statement-breakpoint
 CREATE INDEX "image_builds_available_at_index" ON "image_builds" USING btree ("available_at");--> statement-breakpoint
 CREATE INDEX "image_builds_key_index" ON "image_builds" USING btree ("key");--> statement-breakpoint
+CREATE INDEX "image_builds_layer_index" ON "image_builds" USING btree ("layer");--> statement-breakpoint
 CREATE INDEX "image_builds_failed" ON "image_builds" USING btree ("project_id") WHERE "image_builds"."status" = 'failed';--> statement-breakpoint
 CREATE INDEX "machines_awake" ON "machines" USING btree ("used_at") WHERE "machines"."is_awake";--> statement-breakpoint
+CREATE INDEX "machines_asleep" ON "machines" USING btree ("used_at") WHERE not "machines"."is_awake";--> statement-breakpoint
+CREATE INDEX "machines_scratch" ON "machines" USING btree ("id") WHERE "machines"."is_scratch";--> statement-breakpoint
 CREATE INDEX "machines_snapshot_index" ON "machines" USING btree ("snapshot");--> statement-breakpoint
+CREATE INDEX "machines_image_layer" ON "machines" USING btree (("image"->>'layer'));--> statement-breakpoint
+CREATE INDEX "machines_caches_index" ON "machines" USING gin ("caches" jsonb_path_ops) WITH (fastupdate=false);--> statement-breakpoint
 CREATE INDEX "outbox_pending" ON "outbox" USING btree ("lane","id") WHERE "outbox"."state" = 'pending';--> statement-breakpoint
 CREATE INDEX "project_routes_project_id_index" ON "project_routes" USING btree ("project_id");--> statement-breakpoint
 CREATE INDEX "merge_grants_pull_key_index" ON "merge_grants" USING btree ("pull_key");--> statement-breakpoint
@@ -796,6 +802,7 @@ CREATE INDEX "threads_parent_id_index" ON "threads" USING btree ("parent_id") WH
 CREATE INDEX "threads_title_words" ON "threads" USING gin (to_tsvector('english', "title"));--> statement-breakpoint
 CREATE INDEX "threads_with_work" ON "threads" USING btree ("position") WHERE "threads"."is_due" or "threads"."open_turn" is not null;--> statement-breakpoint
 CREATE INDEX "waits_on_a_person" ON "waits" USING btree ("thread_id") WHERE "waits"."kind" = 'confirmation';--> statement-breakpoint
+CREATE INDEX "tool_caches_layer_index" ON "tool_caches" USING btree ("layer");--> statement-breakpoint
 CREATE INDEX "usage_day_project_id_user_id_index" ON "usage" USING btree ("day","project_id","user_id");--> statement-breakpoint
 CREATE INDEX "usage_project_id_day_index" ON "usage" USING btree ("project_id","day");--> statement-breakpoint
 CREATE INDEX "usage_user_id_day_index" ON "usage" USING btree ("user_id","day");--> statement-breakpoint
