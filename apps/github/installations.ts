@@ -3,11 +3,11 @@ import { LRUCache } from "lru-cache";
 import { fromNow, MINUTE_MS } from "../../core/clock.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { Hub } from "../../core/hub.ts";
+import { currentName, recordRename } from "../../core/pull-requests/renames.ts";
 import { Allowance } from "./allowance.ts";
 import { createGitHubClient } from "./client.ts";
 import { createConditionalFetch, type Fetch } from "./conditional-fetch.ts";
 import { isMissing } from "./errors.ts";
-import { currentName, recordRename } from "./renames.ts";
 import type { GitHubSettings } from "./settings.ts";
 
 /** Long enough for a slow clone or push to finish on the token that it began with. */

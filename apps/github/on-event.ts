@@ -6,6 +6,7 @@ import { noteCheck } from "../../core/pull-requests/note-check.ts";
 import { noteDequeue } from "../../core/pull-requests/note-dequeue.ts";
 import { BATCH_MS } from "../../core/pull-requests/plan-look.ts";
 import { isOpenIn } from "../../core/pull-requests/records.ts";
+import { findKnownRepository, recordRename } from "../../core/pull-requests/renames.ts";
 import { scheduleLooks, scheduleRechecks } from "../../core/pull-requests/schedule-looks.ts";
 import { noteBranchMoved } from "../../core/snapshots/schedule.ts";
 import type { Delivery } from "../../core/wakes/tables.ts";
@@ -16,7 +17,6 @@ import type { GitHub } from "./connection.ts";
 import { onPull } from "./on-pull.ts";
 import { onRemark } from "./on-remark.ts";
 import { onStrayEvent } from "./on-stray-event.ts";
-import { findKnownRepository, recordRename } from "./renames.ts";
 import { batched, ignored } from "./verdicts.ts";
 
 const NOT_A_HEAD = ignored("The commit is not the head of a pull request that a thread owns");

@@ -6,6 +6,7 @@ import { retryGrants } from "../../core/pull-requests/merges-job.ts";
 import { pullKey } from "../../core/pull-requests/names.ts";
 import { noteMerge } from "../../core/pull-requests/note-merge.ts";
 import { findPull, isPull } from "../../core/pull-requests/records.ts";
+import type { KnownRepository } from "../../core/pull-requests/renames.ts";
 import { scheduleLooks } from "../../core/pull-requests/schedule-looks.ts";
 import { findReviewMode, startReview } from "../../core/pull-requests/start-review.ts";
 import { inChange } from "../../core/store/change.ts";
@@ -18,7 +19,6 @@ import { type Account, isBot, toSnapshot } from "../../handlers/github/objects.t
 import type { GitHubEvent } from "../../handlers/github/read-event.ts";
 import type { GitHub } from "./connection.ts";
 import { fetchPull } from "./read-pull.ts";
-import type { KnownRepository } from "./renames.ts";
 import { batched, ignored } from "./verdicts.ts";
 
 const CALLS_FOR_REVIEW = ["opened", "reopened", "synchronize", "ready_for_review"];

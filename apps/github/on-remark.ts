@@ -1,5 +1,6 @@
 import { post } from "../../core/outbox/post.ts";
 import { fullLabel } from "../../core/pull-requests/names.ts";
+import type { KnownRepository } from "../../core/pull-requests/renames.ts";
 import { inChange } from "../../core/store/change.ts";
 import type { Delivery } from "../../core/wakes/tables.ts";
 import { wake } from "../../core/wakes/wake.ts";
@@ -14,7 +15,6 @@ import type { GitHub } from "./connection.ts";
 import { fetchReviews } from "./discussion.ts";
 import { giveFeedback, noteVerdict } from "./give-feedback.ts";
 import { keepRemarks } from "./kept-remarks.ts";
-import type { KnownRepository } from "./renames.ts";
 import { prepareRequests } from "./requests.ts";
 import { findListeners, type Venue } from "./venue.ts";
 import { ignored } from "./verdicts.ts";

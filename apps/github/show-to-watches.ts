@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Hub } from "../../core/hub.ts";
 import { type PullName, pullKey } from "../../core/pull-requests/names.ts";
+import { findKnownRepository } from "../../core/pull-requests/renames.ts";
 import type { Delivery } from "../../core/wakes/tables.ts";
 import type { WakeOutcome } from "../../core/wakes/wake-event.ts";
 import { isWatched, offerToWatches } from "../../core/watches/offer.ts";
@@ -9,7 +10,6 @@ import { isBot } from "../../handlers/github/objects.ts";
 import { type Envelope, envelope } from "../../handlers/github/read-event.ts";
 import { describeSighting } from "../../handlers/github/sighting.ts";
 import type { GitHub } from "./connection.ts";
-import { findKnownRepository } from "./renames.ts";
 import { findListeners } from "./venue.ts";
 
 /** The sender of these is whoever pushed, which may be the hub, but it is CI that speaks. */

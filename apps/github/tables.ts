@@ -1,4 +1,4 @@
-import { bigint, boolean, index, pgTable, text } from "drizzle-orm/pg-core";
+import { boolean, index, pgTable, text } from "drizzle-orm/pg-core";
 import { instant } from "../../core/store/columns.ts";
 import { dueColumns } from "../../core/store/due-job.ts";
 
@@ -15,14 +15,6 @@ export const remarks = pgTable(
   },
   (table) => [index().on(table.at)],
 );
-
-/** Projects, checkouts and environments keep the name that a repository had, and this leads from it to GitHub's. */
-export const renames = pgTable("github_renames", {
-  /** In lower case. */
-  formerName: text().primaryKey(),
-  name: text().notNull(),
-  repositoryId: bigint({ mode: "number" }),
-});
 
 /** How far each repository, and the app's log of deliveries, has been read. */
 export const polls = pgTable("github_polls", { ...dueColumns(), since: instant().notNull() }, (table) => [

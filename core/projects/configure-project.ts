@@ -1,6 +1,7 @@
 import { and, eq, inArray, ne } from "drizzle-orm";
 import { users } from "../access/tables.ts";
 import { Refusal } from "../errors.ts";
+import { requireKeptNames } from "../pull-requests/renames.ts";
 import { only, type Transaction } from "../store/database.ts";
 import { deleteCopiesExcept } from "../tool-caches/copies.ts";
 import { toCachePaths } from "../tool-caches/paths.ts";
@@ -38,6 +39,7 @@ export async function configureProject(
   id: string,
   { routes, ...changes }: ProjectChanges,
 ): Promise<Project> {
+  await requireKeptNames(tx, id, changes.repositories);
   if (changes.members) await requireUsers(tx, changes.members);
   if (changes.isDefault)
     await tx

@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { index, integer, jsonb, pgTable, text, uuid } from "drizzle-orm/pg-core";
+import { bigint, index, integer, jsonb, pgTable, text, uuid } from "drizzle-orm/pg-core";
 import { users } from "../access/tables.ts";
 import type { Address } from "../outbox/outgoing.ts";
 import { instant } from "../store/columns.ts";
@@ -69,3 +69,11 @@ export const reviews = pgTable(
 
 export type MergeGrant = typeof mergeGrants.$inferSelect;
 export type Review = typeof reviews.$inferSelect;
+
+/** Projects, checkouts and environments keep the name that a repository had, and this leads from it to GitHub's. */
+export const renames = pgTable("github_renames", {
+  /** In lower case. */
+  formerName: text().primaryKey(),
+  name: text().notNull(),
+  repositoryId: bigint({ mode: "number" }),
+});

@@ -548,6 +548,20 @@ describe("nothing missed", () => {
     await thread.reads("still there?");
   });
 
+  test("a renamed repository keeps one name in all projects, so that its pull requests keep their owners", async () => {
+    const { project, repository, pull, thread } = await opened();
+    const [former] = project.repositories;
+    await repository.rename("site");
+    await handled();
+    const repositories = [{ name: "acme/site" }];
+    const advice = `Use ${former.name}`;
+    await expect(world.call("projects.configure", { projectId: project.key, repositories })).rejects.toThrow(advice);
+    await expect(world.call("projects.create", { key: "SITE", repositories })).rejects.toThrow(advice);
+    await world.call("projects.create", { key: "SITE", repositories: [former] });
+    await repository.comment(pull, "Still heard?");
+    await thread.reads("Still heard?");
+  });
+
   test("a removed installation releases the thread and says why, until it is back", async () => {
     const { repository, pull, thread } = await opened();
     await repository.startCheck(pull.sha, "test");

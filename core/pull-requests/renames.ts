@@ -1,7 +1,8 @@
 import { eq, sql } from "drizzle-orm";
-import type { Project } from "../../core/projects/tables.ts";
-import { findProjectsWith, spelledIn } from "../../core/pull-requests/find-projects.ts";
-import type { Database, Queryable } from "../../core/store/database.ts";
+import { Refusal } from "../errors.ts";
+import { type Project, projects, type Repository } from "../projects/tables.ts";
+import { type Database, only, type Queryable } from "../store/database.ts";
+import { findProjectsWith, spelledIn } from "./find-projects.ts";
 import { renames } from "./tables.ts";
 
 /** A repository that some project has. */
@@ -47,10 +48,33 @@ export async function findKnownRepository(
   ]);
   // Another repository may take a name that was given up, and must not inherit its threads.
   const isNamesake = movedAway?.repositoryId && id && movedAway.repositoryId !== id;
+  const known: KnownRepository[] = [];
   for (const candidate of [...(isNamesake ? [] : [name]), ...formers.map(({ formerName }) => formerName)]) {
-    const projects = await findProjectsWith(db, candidate);
-    const spelled = projects[0] && spelledIn(projects[0], candidate);
-    if (spelled) return { name: spelled, projects };
+    const having = await findProjectsWith(db, candidate);
+    const spelled = having[0] && spelledIn(having[0], candidate);
+    if (spelled) known.push({ name: spelled, projects: having });
   }
-  return undefined;
+  // A project may have taken the new name before the hub heard of the rename.
+  const since = (one: KnownRepository) => Math.min(...one.projects.map(({ createdAt }) => createdAt.getTime()));
+  return known.sort((one, other) => since(one) - since(other))[0];
+}
+
+/**
+ * Pull requests, conversations and watches are keyed by a repository's name, and a second name would cut them off.
+ * Checks the repositories that a project is about to get, else those that it has.
+ */
+export async function requireKeptNames(
+  db: Queryable,
+  projectId: string,
+  given: Repository[] | undefined,
+): Promise<void> {
+  const repositories = given ?? only(await db.select().from(projects).where(eq(projects.id, projectId))).repositories;
+  for (const { name } of repositories.filter(({ url }) => !url)) {
+    const kept = (await findKnownRepository(db, await currentName(db, name)))?.name ?? name;
+    if (kept.toLowerCase() !== name.toLowerCase())
+      throw new Refusal(
+        "CONFLICT",
+        `${name} and ${kept} are one repository, which was renamed. Use ${kept}, under which its pull requests are followed.`,
+      );
+  }
 }
