@@ -16,7 +16,10 @@ import { githubAddress, PLATFORM } from "../../handlers/github/address.ts";
 import { type Heard, saysSomething } from "../../handlers/github/hear-remark.ts";
 import { isBot } from "../../handlers/github/objects.ts";
 import { describeRemark, type Remark, remarkKey } from "../../handlers/github/remarks.ts";
+import { decline } from "./decline.ts";
 import type { Venue } from "./venue.ts";
+
+const NO_ANSWER = "The thread that listens here is private, and will not answer this. It has kept your words.";
 
 type Listened = Venue & { threadId: string };
 
@@ -45,7 +48,8 @@ async function notYetGiven({ tx }: Change, { name, threadId }: Listened, heard: 
 
 /**
  * Gives a thread, as data and in one piece, what one author said without addressing it. `asks` are mentions from
- * someone who may not see the thread: they arrive the same way, and are answered where they were made.
+ * someone who may not see the thread: they arrive the same way, and get a turn to themselves, which answers where
+ * they were made.
  */
 export async function giveFeedback(
   change: Change,
@@ -82,21 +86,26 @@ export async function giveFeedback(
     [!subject.isPull, { mode: "context", reason: "A comment on an issue that does not mention the agent" }],
   ];
   const reaction = table.find(([applies]) => applies)?.[1] ?? setting;
-  const replyTo = isGuarded ? undefined : asks[0] && githubAddress(name, asks[0].remark.place?.topId);
+  const replyTo = asks[0] && githubAddress(name, asks[0].remark.place?.topId);
+  // What is only kept is read in someone else's turn, whose answer is not for here.
+  const isAnswered = replyTo !== undefined && reaction.mode === "react" && !thread.archived && !thread.isPaused;
+  const key = `${remarkKey(name.repository, reviewId ? { kind: "review", id: reviewId } : first)}:feedback`;
   const outcome = await wakeWithin(change, {
     type: "news",
-    key: `${remarkKey(name.repository, reviewId ? { kind: "review", id: reviewId } : first)}:feedback`,
+    key,
     target: { threadId },
     source: PLATFORM,
     authorName: author.login,
     text: [`On ${fullLabel(name)} (${first.url}):`, ...said.map(describeRemark)].join("\n\n"),
     reaction,
-    replyTo,
+    ...(isAnswered && { replyTo, isQueued: true }),
   });
   if (outcome.decision === "ignore") return [outcome];
+  if (replyTo && !isAnswered) await decline(change, { key, replyTo }, NO_ANSWER);
 
   // A reviewer's word shows that a person is still there, as a message does.
-  const attended = { ...(outcome.decision === "steer" && GUARD_RESET), lastPersonAt: change.hub.clock.now() };
+  const wakes = outcome.decision === "steer" || outcome.decision === "queue";
+  const attended = { ...(wakes && GUARD_RESET), lastPersonAt: change.hub.clock.now() };
   if (!isBot(author) && outcome.thread) await updateThread(change.tx, outcome.thread, attended);
   return [outcome];
 }

@@ -2,6 +2,7 @@ import { post } from "../../core/outbox/post.ts";
 import { fullLabel } from "../../core/pull-requests/names.ts";
 import type { KnownRepository } from "../../core/pull-requests/renames.ts";
 import { inChange } from "../../core/store/change.ts";
+import { findEditedThreadId } from "../../core/wakes/edit-message.ts";
 import type { Delivery } from "../../core/wakes/tables.ts";
 import { wake } from "../../core/wakes/wake.ts";
 import type { WakeOutcome } from "../../core/wakes/wake-event.ts";
@@ -43,7 +44,8 @@ async function onChanged(venue: Venue, { change, remark }: RemarkEvent, sender: 
   if (remark.kind === "description" && !(await github.couldWrite(name.repository, sender.login)))
     return ignored(`${sender.login} has no write access to ${name.repository}`);
   const read = change === "edited" ? hearRemark(remark, hub.config.ROUSE_HANDLE).directives : undefined;
-  return wake(hub, toEditEvent(read, remarkKey(name.repository, remark), { threadId }));
+  const key = remarkKey(name.repository, remark);
+  return wake(hub, toEditEvent(read, key, { threadId: await findEditedThreadId(hub.db, threadId, key) }));
 }
 
 export async function onRemark(

@@ -10,6 +10,7 @@ import { adoptPull } from "../../core/pull-requests/ownership.ts";
 import { startReview } from "../../core/pull-requests/start-review.ts";
 import type { Change } from "../../core/store/change.ts";
 import { lockThread } from "../../core/threads/update-thread.ts";
+import { answerWithoutThread } from "../../core/wakes/controls.ts";
 import { linkConversation } from "../../core/wakes/conversations.ts";
 import { wakeWithin } from "../../core/wakes/wake.ts";
 import { type PersonsAct, toMicros, type WakeOutcome } from "../../core/wakes/wake-event.ts";
@@ -90,6 +91,19 @@ async function make(change: Change, request: Request): Promise<WakeOutcome> {
   return grantMerge(change, request.name, user, { type: "merge", ...act });
 }
 
+/** Answers a command from someone to whom the thread that listens here is closed. */
+async function answerShutOut(change: Change, { heard, act, user }: Request): Promise<WakeOutcome> {
+  const { control: action, text } = heard.directives;
+  if (action !== "help" && action !== "link")
+    return decline(change, act, "The thread that listens here is private, and takes no commands from outside.");
+  return (await claimAnswer(change, act.key))
+    ? answerWithoutThread(change, { type: "control", ...act, action, text }, user)
+    : ignored("The command has been answered");
+}
+
+const isForThread = ({ reviewFocus, directives }: Heard): boolean => reviewFocus === undefined && !directives.merge;
+const isCommand = ({ directives }: Heard): boolean => directives.control !== undefined || directives.isNew;
+
 const namesRepository = (typed: string | undefined, name: string): boolean =>
   !typed || `/${name}`.toLowerCase().endsWith(`/${typed.toLowerCase()}`);
 
@@ -116,9 +130,7 @@ export async function prepareRequests(venue: Venue, requests: Heard[]) {
     if (listener && !isShutOut && conversation?.threadId !== listener.id)
       await linkConversation(change, githubAddress(name), listener.id);
 
-    const declined = requests.filter(
-      ({ reviewFocus, directives }) => isShutOut && reviewFocus === undefined && !directives.merge,
-    );
+    const declined = requests.filter((heard) => isShutOut && isForThread(heard) && !isCommand(heard));
     const outcomes: WakeOutcome[] = [];
     for (const heard of requests.filter((one) => !declined.includes(one))) {
       const { remark } = heard;
@@ -131,8 +143,9 @@ export async function prepareRequests(venue: Venue, requests: Heard[]) {
         // A turn has one answer, which each inline thread would get whole.
         replyTo: githubAddress(name, requests.length > 1 ? undefined : remark.place?.topId),
       };
+      const answer = isShutOut && isForThread(heard) ? answerShutOut : make;
       outcomes.push(
-        await make(change, {
+        await answer(change, {
           ...venue,
           threadId: isShutOut ? undefined : threadId,
           heard,

@@ -23,7 +23,7 @@ import {
 } from "./conversations.ts";
 import { keepGuidance } from "./guidance.ts";
 import { readComment, readIssue } from "./issues.ts";
-import { findObjection, passOn } from "./pass-on.ts";
+import { findObjection, passOn, WITHDRAWN } from "./pass-on.ts";
 
 const rootOf = (event: SessionEvent): string => rootCommentIdOf(event) ?? event.agentSession.id;
 
@@ -60,7 +60,7 @@ async function takeUp(linear: LinearConnection, event: SessionEvent): Promise<Wa
   });
   const outcome = await passOn(linear, heard, address, issue);
   const isShutOut = outcome.decision === "ignore" && outcome.thread && !outcome.messageId;
-  if (isShutOut) return turnDown(linear, id, outcome);
+  if (isShutOut || outcome === WITHDRAWN) return turnDown(linear, id, outcome);
   const { hasCommented } = (await findLinearConversation(hub.db, address)) ?? {};
   if (hasCommented && ["ignore", "park"].includes(outcome.decision) && !(await isTurnRunning(hub.db, address))) {
     await saveLinearConversation(hub.db, address, { hasCommented: false });

@@ -1,21 +1,24 @@
 import { and, eq } from "drizzle-orm";
 import { findCommander } from "../../core/access/people.ts";
-import type { Address } from "../../core/outbox/outgoing.ts";
+import { type Address, isAmong } from "../../core/outbox/outgoing.ts";
 import { post } from "../../core/outbox/post.ts";
 import { inChange } from "../../core/store/change.ts";
+import { turnDestinations } from "../../core/threads/progress.ts";
 import { messages } from "../../core/threads/tables.ts";
 import { findConversation, releaseParked } from "../../core/wakes/conversations.ts";
+import type { Conversation } from "../../core/wakes/tables.ts";
 import { wakeWithin } from "../../core/wakes/wake.ts";
 import type { Verdict, WakeOutcome } from "../../core/wakes/wake-event.ts";
 import type { Surroundings } from "../../handlers/directives-to-wakes.ts";
 import { linearThreadOf } from "../../handlers/linear/names.ts";
 import type { LinearIssue } from "../../handlers/linear/payloads.ts";
+import { readLinearText } from "../../handlers/linear/read-text.ts";
 import { toLinearWakes, toThreadStart, type Utterance } from "../../handlers/linear/utterance.ts";
 import type { LinearConnection } from "./connection.ts";
 import { findLinearConversation, saveLinearConversation } from "./conversations.ts";
 import { fetchUploads } from "./files.ts";
 import { addGuidance } from "./guidance.ts";
-import { readIssue } from "./issues.ts";
+import { readComment, readIssue } from "./issues.ts";
 import { issueLane } from "./receive.ts";
 
 /** Why nothing is to be fetched or done for this person, if that is so. */
@@ -28,10 +31,34 @@ export async function findObjection(
   return { decision: "ignore", reason: `The author (${person.standing}) has not been allowed by an admin` };
 }
 
+export const WITHDRAWN: Verdict = { decision: "ignore", reason: "The comment was withdrawn while it waited" };
+
+/**
+ * What waited for its project may have been edited or deleted since. That delivery is behind this one, and would come
+ * too late for the turn that this sets off.
+ */
+async function asItReadsNow(
+  { hub, api, directory }: LinearConnection,
+  heard: Utterance,
+  conversation: Conversation | undefined,
+): Promise<Utterance | undefined> {
+  const mayHaveWaited = conversation?.requestKeptUntil && conversation.requestKeptUntil > hub.clock.now();
+  if (!heard.commentId || !mayHaveWaited) return heard;
+  const comment = await readComment(api, heard.commentId);
+  const read = comment && readLinearText(comment.body, await directory.bot());
+  return read && !read.isAside ? { ...heard, text: read.text } : undefined;
+}
+
 /** The issue, if this may start a thread, and the files that come with it. */
-async function gather(linear: LinearConnection, heard: Utterance, address: Address, given: LinearIssue | undefined) {
+async function gather(
+  linear: LinearConnection,
+  heard: Utterance,
+  address: Address,
+  conversation: Conversation | undefined,
+  given: LinearIssue | undefined,
+) {
   const { hub, api, directory } = linear;
-  const [bot, conversation] = await Promise.all([directory.bot(), findConversation(hub.db, address)]);
+  const bot = await directory.bot();
   const threadId = conversation?.threadId;
   const isCopy =
     threadId && (await hub.db.$count(messages, and(eq(messages.threadId, threadId), eq(messages.key, heard.key))));
@@ -50,12 +77,17 @@ async function gather(linear: LinearConnection, heard: Utterance, address: Addre
 /** Wakes a conversation's thread with the words of someone to whom there is no objection. `known` spares a request. */
 export async function passOn(
   linear: LinearConnection,
-  heard: Utterance,
+  delivered: Utterance,
   address: Address,
   known?: LinearIssue,
 ): Promise<WakeOutcome> {
-  const person = await linear.directory.person(heard.authorId);
-  const { around, issue } = await gather(linear, heard, address, known);
+  const [person, conversation] = await Promise.all([
+    linear.directory.person(delivered.authorId),
+    findConversation(linear.hub.db, address),
+  ]);
+  const heard = await asItReadsNow(linear, delivered, conversation);
+  if (!heard) return WITHDRAWN;
+  const { around, issue } = await gather(linear, heard, address, conversation, known);
 
   return inChange(linear.hub, async (change) => {
     const { handledKey, sessionId } = (await findLinearConversation(change.tx, address)) ?? {};
@@ -66,13 +98,15 @@ export async function passOn(
       const isUnrecorded = outcome.decision !== "park" && !outcome.thread;
       await saveLinearConversation(change.tx, address, isUnrecorded ? { handledKey: event.key } : {});
     }
-    // A turn says for itself that it has stopped. With none, the session would wait for a word for ever.
-    const hadNoTurn = outcome.decision === "park" || (outcome.decision === "stop" && outcome.thread?.openTurn === null);
+    // A turn says for itself that it has stopped. With none that speaks here, the session would wait for ever.
+    const { decision, thread } = outcome;
+    const speaksHere = thread && thread.openTurn !== null && isAmong(turnDestinations(thread), address);
+    const hadNoTurn = decision === "park" || (decision === "stop" && !speaksHere);
     if (sessionId && heard.control === "stop" && hadNoTurn) {
       await post(change, address, { type: "notice", outcome: "stopped", markdown: "Stopped." });
       return { ...outcome, decision: "stop" };
     }
-    if (outcome.thread && issue) await addGuidance(change, outcome.thread.id, issue.team.id);
+    if (thread && issue) await addGuidance(change, thread.id, issue.team.id);
     // The core releases what waits in a conversation's lane, and here the lane is the issue's.
     if (outcome.decision !== "park") await releaseParked(change, issueLane(linearThreadOf(address).issueId));
     return outcome;

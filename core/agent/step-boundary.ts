@@ -9,9 +9,10 @@ import { appendEntries } from "../threads/transcript.ts";
 import { announceChange } from "../threads/update-thread.ts";
 import { checkCaps } from "../usage/caps.ts";
 import { endTurn } from "./end-turn.ts";
+import { keepPrivate } from "./keep-private.ts";
 
 /** Who the turn is for and where it answers, now that it has read `picked` too. */
-function askers(thread: Thread, picked: Message[]): Partial<Thread> {
+async function askers(change: Change, thread: Thread, picked: Message[]): Promise<Partial<Thread>> {
   const isOpen = thread.openTurn !== null;
   const places = [...(isOpen ? thread.turnPlaces : []), ...picked.flatMap(({ replyTo }) => replyTo ?? [])];
   const personIds = picked.flatMap(({ userId, mode }) => (userId && mode !== "context" ? [userId] : []));
@@ -19,10 +20,13 @@ function askers(thread: Thread, picked: Message[]): Partial<Thread> {
   const isAtWork = isOpen || picked.some(isRequest);
   const listeners = [...(isOpen ? thread.turnListeners : []), ...picked.flatMap((message) => message.listeners ?? [])];
   const isUnasked = !isOpen && places.length + personIds.length === 0 && !picked.some((message) => message.listeners);
-  return {
+  const hearers = await keepPrivate(change, thread, {
     turnPlaces: withoutRepeats(places),
     turnListeners: isUnasked && thread.home ? [thread.home] : withoutRepeats(listeners),
     turnAskerId: personIds.at(-1) ?? (isOpen ? thread.turnAskerId : null),
+  });
+  return {
+    ...hearers,
     // A queued message counts from when it is read, since the turns before it may have used the allowance up.
     ...(personIds.length > 0 && { ...GUARD_RESET, ...askedBy(thread, personIds, isAtWork) }),
   };
@@ -55,7 +59,7 @@ export async function passStepBoundary(
       activeAt: change.hub.clock.now(),
     }),
     ...(picked.some(({ userId, isInstruction }) => userId || isInstruction) && { isAsking: false }),
-    ...askers(thread, picked),
+    ...(await askers(change, thread, picked)),
   });
   if (isStart || picked.length > 0) announceChange(change, thread.id);
 

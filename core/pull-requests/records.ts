@@ -1,4 +1,4 @@
-import { and, eq, type SQL, sql } from "drizzle-orm";
+import { and, eq, like, type SQL, sql } from "drizzle-orm";
 import { type OwnedPull, pullRequests } from "../git/tables.ts";
 import type { PullRequestCard } from "../outbox/outgoing.ts";
 import { post } from "../outbox/post.ts";
@@ -6,7 +6,8 @@ import { storable } from "../secrets/storable.ts";
 import type { Change } from "../store/change.ts";
 import type { Queryable } from "../store/database.ts";
 import { postProgress } from "../threads/progress.ts";
-import type { Thread } from "../threads/tables.ts";
+import { entries, messages, type Thread } from "../threads/tables.ts";
+import { readEntries } from "../threads/transcript.ts";
 import { announceChange, lockThread } from "../threads/update-thread.ts";
 import { beginWait, endWait } from "../threads/waits.ts";
 import { findThreadPlaces } from "../wakes/conversations.ts";
@@ -79,9 +80,18 @@ export async function savePull(change: Change, given: OwnedPull): Promise<void> 
   for (const place of await findThreadPlaces(change, pull.threadId)) await post(change, place, card, pull.threadId);
 }
 
+/** Whether the last turn was stopped, or the timers and commands that it left behind were, as a note then says. */
+async function wasStopped(db: Queryable, { id, lastTurn }: Thread): Promise<boolean> {
+  const [ending] = await readEntries(db, id, lastTurn, { matching: eq(entries.type, "turn_ended") });
+  if (ending?.type === "turn_ended" && ending.outcome === "stopped") return true;
+  const isNote = and(eq(messages.threadId, id), sql`${messages.state} = 'unread'`, like(messages.key, "stopped:%"));
+  return (await db.$count(messages, isNote)) > 0;
+}
+
 /** After a wait has ended: if no turn follows, the status that said "Waiting on" is brought up to date here. */
 export async function reportRest(change: Change, threadId: string): Promise<void> {
   const thread = await lockThread(change.tx, threadId);
   const isAtRest = thread.openTurn === null && !thread.isDue && !thread.isPaused && thread.failure === null;
-  if (isAtRest && thread.lastTurn > 0) await postProgress(change, thread, "finished");
+  if (isAtRest && thread.lastTurn > 0)
+    await postProgress(change, thread, (await wasStopped(change.tx, thread)) ? "stopped" : "finished");
 }

@@ -1,4 +1,5 @@
 import { and, inArray, like } from "drizzle-orm";
+import { addressKey } from "../outbox/outgoing.ts";
 import type { Queryable } from "../store/database.ts";
 import { conversations } from "../wakes/tables.ts";
 import { type Thread, threads } from "./tables.ts";
@@ -24,8 +25,13 @@ export async function findAudience(db: Queryable, thread: Thread): Promise<Audie
     db.select().from(conversations).where(isInSlack),
   ]);
   if (above.some(({ participants }) => !participants)) return undefined;
+  // After `!new`, a thread goes on speaking in a conversation that is no longer its own.
+  const spokenIn = [thread, ...above]
+    .flatMap(({ home, turnPlaces, turnListeners }) => [...(home ? [home] : []), ...turnPlaces, ...turnListeners])
+    .filter(({ platform }) => platform === "slack");
+  const keys = [...places.map(({ key }) => key), ...spokenIn.map(addressKey)];
   return {
     userIds: [...new Set([thread, ...above].flatMap(({ participants }) => participants ?? []))],
-    channels: places.flatMap(({ key }) => key.split(":")[1] ?? []).filter((channel) => !isDirectMessage(channel)),
+    channels: keys.flatMap((key) => key.split(":")[1] ?? []).filter((channel) => !isDirectMessage(channel)),
   };
 }

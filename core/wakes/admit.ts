@@ -37,6 +37,7 @@ export interface Admission {
 }
 
 function inboxMode(thread: Thread, event: InboxEvent, { decision }: Verdict): MessageMode {
+  if (event.type === "news" && decision === "queue") return "queue";
   if (event.type !== "message") return decision === "steer" || decision === "hold" ? "steer" : "context";
   // With nothing to wait behind, a queued message must not be overtaken by the next one.
   return event.delivery === "queue" && thread.lastTurn === 0 && !thread.isDue ? "steer" : event.delivery;

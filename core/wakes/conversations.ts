@@ -1,8 +1,9 @@
 import { and, eq, gt, isNotNull, or, sql } from "drizzle-orm";
 import { DAY_MS, fromNow } from "../clock.ts";
-import { type Address, addressKey } from "../outbox/outgoing.ts";
+import { type Address, addressKey, withoutRepeats } from "../outbox/outgoing.ts";
 import type { Change } from "../store/change.ts";
 import { only, type Queryable, type Transaction } from "../store/database.ts";
+import { threads } from "../threads/tables.ts";
 import { DELIVERIES_QUEUE } from "./intake.ts";
 import { type Conversation, conversations, deliveries } from "./tables.ts";
 import type { Verdict } from "./wake-event.ts";
@@ -44,6 +45,11 @@ export async function keepRequest({ hub, tx }: Change, { key }: Conversation, re
   return { decision: "park", reason, parkedUntil };
 }
 
+/** What is said or done after a request is parked for as long as that is kept. */
+export function parkBehind(conversation: Conversation | undefined, reason: string): Verdict {
+  return { decision: "park", reason, parkedUntil: conversation?.requestKeptUntil ?? undefined };
+}
+
 /** True the first time that a message of a claimed conversation is to be told why no thread started. */
 export async function claimAnswer(tx: Transaction, conversation: Conversation, answeredKey: string): Promise<boolean> {
   if (conversation.answeredKey === answeredKey) return false;
@@ -78,15 +84,18 @@ export async function linkConversation(change: Change, address: Address, threadI
   await settleConversation(change, key, { threadId });
 }
 
-/** The conversations that talk to a thread, on the platforms that can be posted to. */
+const toAddress = (key: string): Address => ({
+  platform: key.slice(0, key.indexOf(":")),
+  id: key.slice(key.indexOf(":") + 1),
+});
+
+/** The conversations that talk to a thread and its home, which `!new` may have taken, where they can be posted to. */
 export async function findThreadPlaces({ hub, tx }: Change, threadId: string): Promise<Address[]> {
   const rows = await tx
-    .select({ key: conversations.key })
-    .from(conversations)
-    .where(eq(conversations.threadId, threadId));
-  const addresses = rows.map(({ key }) => ({
-    platform: key.slice(0, key.indexOf(":")),
-    id: key.slice(key.indexOf(":") + 1),
-  }));
-  return addresses.filter(({ platform }) => hub.frontEnds.has(platform));
+    .select({ home: threads.home, key: conversations.key })
+    .from(threads)
+    .leftJoin(conversations, eq(conversations.threadId, threads.id))
+    .where(eq(threads.id, threadId));
+  const addresses = rows.flatMap(({ home, key }) => [home, key && toAddress(key)].flatMap((place) => place || []));
+  return withoutRepeats(addresses).filter(({ platform }) => hub.frontEnds.has(platform));
 }

@@ -1,11 +1,22 @@
-import { and, eq, inArray } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, sql } from "drizzle-orm";
 import { Refusal } from "../errors.ts";
 import type { Change } from "../store/change.ts";
+import type { Queryable } from "../store/database.ts";
 import { messages, type Thread } from "../threads/tables.ts";
 import { announceChange } from "../threads/update-thread.ts";
 import { holdsOthersMessages } from "./holding.ts";
 import { rouseThread } from "./rouse-thread.ts";
 import type { EditEvent, WakeOutcome } from "./wake-event.ts";
+
+/** The thread that an edit is for: the one that listens where it was made, unless it waits in one from before `!new`. */
+export async function findEditedThreadId(db: Queryable, listenerId: string, key: string): Promise<string> {
+  const isIt = and(eq(messages.key, key), isNotNull(messages.userId));
+  if ((await db.$count(messages, and(eq(messages.threadId, listenerId), isIt))) > 0) return listenerId;
+  // Spelled out, so that the two partial indexes serve.
+  const isWaiting = sql`(${messages.state} = 'unread' or ${messages.state} = 'held')`;
+  const [waiting] = await db.select({ threadId: messages.threadId }).from(messages).where(and(isWaiting, isIt));
+  return waiting?.threadId ?? listenerId;
+}
 
 /** Changes or withdraws a message of a locked thread, unless the agent has read it. */
 export async function applyEdit(

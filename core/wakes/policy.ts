@@ -16,7 +16,7 @@ export interface Circumstances {
 
 type Row = [applies: boolean, decision: Decision, reason: string];
 
-function newsRules({ reaction, maxAgeDays, source }: NewsEvent, { thread, now }: Circumstances): Row[] {
+function newsRules({ reaction, maxAgeDays, source, isQueued }: NewsEvent, { thread, now }: Circumstances): Row[] {
   const isStale = maxAgeDays !== undefined && now.getTime() - thread.lastPersonAt.getTime() >= maxAgeDays * DAY_MS;
   return [
     [reaction?.mode === "ignore", "ignore", reaction?.reason ?? ""],
@@ -25,7 +25,7 @@ function newsRules({ reaction, maxAgeDays, source }: NewsEvent, { thread, now }:
     [thread.archived, "context", "The thread is archived"],
     [thread.isPaused, "context", "The runaway guard has paused the thread"],
     [isStale, "context", `No person has written to the thread for ${maxAgeDays} days`],
-    [true, "steer", reaction?.reason ?? `News from ${source}`],
+    [true, isQueued ? "queue" : "steer", reaction?.reason ?? `News from ${source}`],
   ];
 }
 

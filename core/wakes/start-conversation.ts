@@ -10,7 +10,7 @@ import { type Thread, threads } from "../threads/tables.ts";
 import { lockThread } from "../threads/update-thread.ts";
 import { addContext } from "./add-context.ts";
 import { chooseProject, type ProjectChoice } from "./choose-project.ts";
-import { claimAnswer, claimConversation, keepRequest, settleConversation } from "./conversations.ts";
+import { claimAnswer, claimConversation, keepRequest, parkBehind, settleConversation } from "./conversations.ts";
 import type { Conversation } from "./tables.ts";
 import { conversations } from "./tables.ts";
 import type { MessageEvent, ThreadStart, Verdict } from "./wake-event.ts";
@@ -76,7 +76,9 @@ async function joinThread(
   if (!thread || (thread.participants && !event.start?.isPrivate))
     return decline(change, conversation, event, `There is no thread ${code} that is open to you here.`);
   const locked = await lockThread(change.tx, thread.id);
-  if (user.id === locked.ownerId) await addContext(change, locked, event.source, event.start?.earlier ?? []);
+  // As the message's own background, it is held whenever the message is.
+  event.context = [...(event.start?.earlier ?? []), ...(event.context ?? [])];
+  event.start = { ...event.start, earlier: undefined };
   await settleConversation(change, conversation.key, { threadId: locked.id });
   return locked;
 }
@@ -93,11 +95,7 @@ export async function startConversation(
   const answer = asked && event.sentAtMicros > asked.sinceMicros && (await takeAnswer(change, asked, event, user));
   if (answer) return answer;
   const { start, replyTo } = event;
-  if (!start) {
-    // What is said after a request is kept for as long as that is.
-    const parkedUntil = asked?.requestKeptUntil ?? undefined;
-    return { decision: "park", reason: "Nobody has asked for the agent in this conversation", parkedUntil };
-  }
+  if (!start) return parkBehind(asked, "Nobody has asked for the agent in this conversation");
 
   const conversation = await claimConversation(change, address, event.sentAtMicros);
   if (conversation.threadId) return lockThread(tx, conversation.threadId);
@@ -159,8 +157,8 @@ export async function restartConversation(
   const projectId = choice?.project.id ?? old.projectId;
   const thread = await createThread(change, {
     projectId,
-    trust: old.trust,
-    checkout: projectId === old.projectId ? old.checkout : null,
+    trust: start.trust === "outsider" ? start.trust : old.trust,
+    checkout: start.checkout ?? (projectId === old.projectId ? old.checkout : null),
     // A private place may have joined an open thread.
     participants: old.participants ?? (start.isPrivate ? [user.id] : null),
     model: start.model ?? old.model,

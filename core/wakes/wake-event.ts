@@ -111,6 +111,8 @@ export interface NewsEvent {
   maxAgeDays?: number;
   /** The text is to be obeyed, like a parent's brief. Otherwise it reaches the agent as data. */
   isInstruction?: boolean;
+  /** It gets a turn to itself, and joins none that is open. */
+  isQueued?: boolean;
   /** Where the turn that reads it answers, besides wherever people asked. */
   replyTo?: Address;
   /** From `endWait`. The turn speaks there in place of at home, and may have nothing to say. */

@@ -14,8 +14,8 @@ import { lockThread, updateThread } from "../threads/update-thread.ts";
 import { threadMasker } from "../variables/thread-masker.ts";
 import { type Admission, admit } from "./admit.ts";
 import { answerWithoutThread } from "./controls.ts";
-import { findConversation } from "./conversations.ts";
-import { applyEdit } from "./edit-message.ts";
+import { findConversation, parkBehind } from "./conversations.ts";
+import { applyEdit, findEditedThreadId } from "./edit-message.ts";
 import { holdsOthersMessages } from "./holding.ts";
 import { decide } from "./policy.ts";
 import { restartConversation, startConversation } from "./start-conversation.ts";
@@ -33,9 +33,13 @@ async function findTarget(change: Change, event: WakeEvent, user: User | undefin
   const { target } = event;
   if ("threadId" in target) return { thread: await lockThread(change.tx, target.threadId) };
   const conversation = await findConversation(change.tx, target.conversation);
+  if (conversation?.threadId && event.type === "edit")
+    return {
+      thread: await lockThread(change.tx, await findEditedThreadId(change.tx, conversation.threadId, event.key)),
+    };
   if (conversation?.threadId) return { thread: await lockThread(change.tx, conversation.threadId), conversation };
   if (event.type === "control" && user) return answerWithoutThread(change, event, user);
-  if (event.type !== "message" || !user) return { decision: "park", reason: "This conversation has no thread" };
+  if (event.type !== "message" || !user) return parkBehind(conversation, "This conversation has no thread");
   const started = await startConversation(change, target.conversation, conversation, event, user);
   return "decision" in started ? started : { thread: started };
 }

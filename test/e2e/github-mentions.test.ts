@@ -5,13 +5,30 @@ import { waitFor } from "../../apps/demo/wait-for.ts";
 import { MINUTE_MS } from "../../core/clock.ts";
 import { openBody } from "../../core/secrets/sealed-bodies.ts";
 import { githubHelpers } from "../support/github.ts";
+import { shownBy, useSlack } from "../support/slack.ts";
 import { gate, useWorld } from "../support/world.ts";
 
 const world = useWorld();
 const { deliveries, pullOf, handled, hurry, verdict, opened, othersPull, mentioned, queueOf } = githubHelpers(world);
+const { drained, quiet, sql } = useSlack(world);
 const said = ({ repository, pull }, words) =>
   waitFor(`"${words}"`, () => hurry().then(() => repository.saidByApp(pull).find((text) => text.includes(words))));
 const prompt = (cue) => world.model.requestsWith(cue).at(-1).text;
+
+/** A thread from Slack, open or from a direct message, that has opened a pull request. */
+async function openedFromSlack(place = undefined) {
+  const { channel, repository, key } = await world.project();
+  const answers = [
+    runBash("git switch -qc work && git commit -q --allow-empty -m Work"),
+    callTool("open_pull_request", { title: "Work", body: "" }),
+    "Opened.",
+  ];
+  const cue = queueOf(answers);
+  const mention = await world.slack.say({ channel: place ?? channel, text: `${MENTION} project=${key} ${cue}` });
+  await quiet();
+  const say = (text) => world.slack.say({ thread: mention, text });
+  return { repository, pull: repository.pulls[0], answers, cue, mention, say };
+}
 
 describe("receiving", () => {
   test("a forged or malformed delivery is refused, and a repeated one is stored once", async () => {
@@ -295,6 +312,125 @@ describe("mentions", () => {
     await said({ repository, pull }, "Because.");
     expect(repository.inlineComments).toMatchObject([{ isResolved: true }, {}, { in_reply_to_id: comments[0].id }]);
   });
+});
+
+describe("the pull request of a private thread", () => {
+  test("a mention during a turn gets a turn of its own, and does not hear that one's answer", async () => {
+    const { repository, pull, answers, mention, say } = await openedFromSlack("D0MEMBER");
+    const held = gate(runBash("true"));
+    answers.push(held.step, "Between us.", "For all.");
+    await say("what do we pay them?");
+    await held.reached;
+    await repository.comment(pull, "@capy why this?");
+    await drained();
+    held.open();
+    await quiet();
+    expect(repository.saidByApp(pull)).toEqual(["For all."]);
+    expect(world.slack.replies(mention).slice(1)).toEqual(["Between us."]);
+  });
+
+  test("a direct message takes over the turn that a mention began, and the mention is answered after it", async () => {
+    const { repository, pull, answers, mention, say } = await openedFromSlack("D0MEMBER");
+    const held = gate(runBash("true"));
+    answers.push(held.step, "Between us.", "For all.");
+    await repository.comment(pull, "@capy why this?");
+    await held.reached;
+    await say("!steer what do we pay them?");
+    await drained();
+    held.open();
+    await quiet();
+    expect(repository.saidByApp(pull)).toEqual(["For all."]);
+    expect(world.slack.replies(mention).slice(1)).toEqual(["Between us."]);
+  });
+
+  test("a wait that a mention began does not carry the answer to a direct message there", async () => {
+    const { repository, pull, answers, cue, say } = await openedFromSlack("D0MEMBER");
+    const held = gate(runBash("true"));
+    answers.push(callTool("set_timer", { seconds: 600, note: "look again" }), "Later.", held.step, "Between us.");
+    await repository.comment(pull, "@capy why this?");
+    await quiet();
+    await say("what do we pay them?");
+    await held.reached;
+    await sql`update timers set due_at = ${world.clock.now().toISOString()}`;
+    await waitFor("the timer", async () => (await sql`select from timers`).length === 0);
+    held.open();
+    await quiet();
+    expect(prompt(cue)).toMatch(/pay them.*look again/s);
+    expect(repository.saidByApp(pull)).toEqual(["Later."]);
+  });
+
+  test("the hub answers commands itself, and a mention that will get no turn", async () => {
+    const { repository, pull, answers, cue, say } = await openedFromSlack("D0MEMBER");
+    for (const text of ["!help", "!link", "!link aaaaa-bbbbb", "!stop", "@capy !new mine"])
+      await repository.comment(pull, text);
+    await quiet();
+    await say("!archive");
+    await quiet();
+    await repository.comment(pull, "@capy why this?");
+    await quiet();
+    const comments = (await deliveries()).filter(({ event }) => event === "issue_comment.created");
+    for (const { id } of comments.filter(({ conversation }) => conversation.endsWith(`${repository.name}#1`)))
+      await world.call("deliveries.replay", { deliveryId: id });
+    await drained();
+    answers.push("Between us.");
+    await say("what do we pay them?");
+    await quiet();
+    expect(repository.saidByApp(pull)).toEqual(
+      ["Mention me", "Open this link", "code is wrong", "no commands", "no commands", "will not answer"].map((words) =>
+        expect.stringContaining(words),
+      ),
+    );
+    expect(prompt(cue)).toContain("why this?");
+    expect(prompt(cue)).not.toMatch(/!help|aaaaa-bbbbb|!stop|!new/);
+  });
+});
+
+describe("after !new", () => {
+  test("on a pull request, the new thread is on its head, and the old one's unread mention can be withdrawn", async () => {
+    const given = await opened();
+    const { repository, pull, thread } = given;
+    const held = gate();
+    thread.next(held.step);
+    await repository.comment(pull, "@capy think");
+    await held.reached;
+    const queued = await repository.comment(pull, "@capy !queue afterwards");
+    const cue = world.cue([runBash("git branch --show-current"), "Fresh."]);
+    await repository.comment(pull, `@capy !new ${cue}`);
+    await said(given, "Fresh.");
+    await repository.editComment(pull, queued, "aside: never mind");
+    await drained();
+    held.open();
+    await quiet();
+    expect(world.model.requestsWith(cue).at(-1).latest).toContain("work\n");
+    expect(JSON.stringify(await thread.news())).not.toContain("afterwards");
+  });
+
+  test("in Slack, the old thread's card goes on following its pull request", async () => {
+    const { repository, pull, mention, say } = await openedFromSlack();
+    await say(`!new ${world.cue([])}`);
+    await quiet();
+    await repository.runCheck(pull.sha, "test", "success");
+    await handled();
+    await quiet();
+    expect(shownBy(world.slack.posted(mention, "card")[0])).toContain("Checks passed");
+  });
+});
+
+test("a stopped turn's status stays so when its checks are no longer waited on", async () => {
+  const { repository, pull, answers, mention, say } = await openedFromSlack();
+  await repository.startCheck(pull.sha, "test");
+  await handled();
+  const held = gate();
+  answers.push(held.step);
+  await say("go on");
+  await held.reached;
+  await say("!stop");
+  await quiet();
+  const status = () => shownBy(world.slack.posted(mention, "status").at(-1));
+  expect(status()).toMatch(/Stopped.*Waiting on/s);
+  await repository.closePull(pull);
+  await waitFor("the wait to end", () => hurry().then(() => !status().includes("Waiting on")));
+  expect(status()).toContain("Stopped");
 });
 
 describe("merging", () => {

@@ -280,6 +280,18 @@ test("progress shows while a command runs, and the stop signal ends it with one 
   expect(issue.state).toBe(STATES.inReview);
 });
 
+test("a stop closes the session although the turn that it ends answers elsewhere", async () => {
+  const held = gate();
+  const { issue, thread } = await openIssue(world, { description: world.cue(["Looked.", held.step]) });
+  const session = await world.linear.delegate(issue);
+  await quiet(world, thread);
+  await world.call("threads.continue", { threadId: thread.code, text: "from the API" });
+  await held.reached;
+  await world.linear.stop(session);
+  await quiet(world, thread);
+  expect(world.linear.answers(session)).toEqual([response("Looked."), response("Stopped.")]);
+});
+
 test.each([
   ["Looked.", "response"],
   ["Which one?", "elicitation"],
@@ -334,6 +346,31 @@ test("the project is the team's, else the one named, else asked for, else the de
   await linear.delegate(elsewhere());
   const counts = await Promise.all([routed, named, usual].map(async (one) => (await threadsOf(world, one)).length));
   expect(counts).toEqual([1, 3, 1]);
+});
+
+test.each([
+  ["update", ["the right words"]],
+  ["remove", []],
+])("a request that waits for its project is never read as first written (%s)", async (action, expected) => {
+  const { linear, model } = world;
+  const { workspace } = linear;
+  const [project] = [await world.project({ repositories: [] }), await world.project({ repositories: [] })];
+  await world.hub.db.$client`update projects set is_default = false`;
+  const cue = world.cue([]);
+  const session = await linear.mention(workspace.addIssue("NOWHERE", "Unrouted"), `@capy ${cue}`);
+  await answered(session);
+  await drained(world);
+  const { comment } = session;
+  const { body } = comment;
+  if (action === "remove") session.issue.comments.splice(session.issue.comments.indexOf(comment), 1);
+  else comment.body = "@capy the right words";
+  await linear.announce(commentEvent(workspace, comment, action, { body }));
+  await linear.prompt(session, project.key);
+  await answered(session, 2);
+  const threads = await threadsOf(world, project);
+  const read = await Promise.all(threads.map(async (thread) => (await world.events(thread, "message")).at(-1).text));
+  expect(read).toEqual(expected);
+  expect(model.requestsWith(cue)).toEqual([]);
 });
 
 test("uploads reach the model and the machine, and one that fails is named", async () => {

@@ -270,6 +270,16 @@ describe("where a thread starts", () => {
     expect(world.model.requestsWith(cue)).toHaveLength(3);
   });
 
+  test("thread= brings the discussion along, whoever writes it", async () => {
+    const { mention, cue } = await ask([]);
+    await quiet();
+    const thread = await world.slack.say({ channel: "C0ELSEWHERE", text: "the disk is full" });
+    const text = `${MENTION} thread=${(await threadOf(mention)).code} see above`;
+    await world.slack.say({ thread, user: "U0SECOND", text });
+    await quiet();
+    expect(lastSeen(cue)).toMatch(/the disk is full.*see above/s);
+  });
+
   test("editing a forgotten mention in starts the thread", async () => {
     const cue = world.cue([]);
     const message = await write(cue);
@@ -374,6 +384,21 @@ describe("controls", () => {
     expect(lastSeen(cue)).toContain(">\nask @Second Member\n");
     expect(lastSeen(cue)).not.toContain("old-");
     expect(slack.replies(mention)).toEqual(["Done.", "Noted."]);
+  });
+
+  test("an unread message can still be edited or deleted after !new", async () => {
+    const { slack } = world;
+    const { mention, cue, open } = await askAndHold();
+    const say = (text) => slack.say({ thread: mention, text });
+    const [edited, deleted] = [await say("!queue old-1"), await say("!queue old-2")];
+    await say(`!new ${world.cue([])}`);
+    await slack.edit(edited, "!queue corrected");
+    await slack.delete(deleted);
+    await drained();
+    open();
+    await quiet();
+    expect(lastSeen(cue)).toContain("corrected");
+    expect(lastSeen(cue)).not.toContain("old-");
   });
 });
 

@@ -126,6 +126,19 @@ describe("private threads", () => {
     );
   });
 
+  test("one that !new has replaced in its channel is still heard there, so it reads no direct message", async () => {
+    const direct = await start(["Between us."], { channel: "D0MEMBER" });
+    const held = gate(callTool("read_thread", { code: direct.code }));
+    const old = await start(["Here.", held.step], { channel: "G0TEAM" });
+    await world.slack.say({ thread: old.mention, text: "go on" });
+    await held.reached;
+    await world.slack.say({ thread: old.mention, text: `!new ${world.cue([])}` });
+    await drained();
+    held.open();
+    await quiet();
+    expect(world.model.requestsWith(old.cue).at(-1).latest).toContain(`${direct.code} is private`);
+  });
+
   test("someone who joins one can have its agent answer a subagent from before", async () => {
     const prompt = world.cue(["Which database?", "Used the first."]);
     let helperCode = "";
@@ -186,6 +199,33 @@ describe("a request that starts no thread at first", () => {
     await replied(mention, "On it.");
     await quiet();
     expect(await said(await threadOf(mention))).toContain("and leave production alone");
+  });
+
+  test.each([
+    ["edited", (mention) => world.slack.edit(mention, `${MENTION} the right words`), ["the right words"]],
+    ["deleted", (mention) => world.slack.delete(mention), undefined],
+  ])("is never read as first written once it is %s", async (_, change, expected) => {
+    const { key } = await project();
+    const { cue, mention } = await inLobby();
+    await change(mention);
+    await drained();
+    await world.slack.say({ thread: mention, text: key });
+    await quiet();
+    const thread = await threadOf(mention);
+    expect(thread && (await said(thread))).toEqual(expected);
+    expect(world.model.requestsWith(cue)).toEqual([]);
+  });
+
+  test("keeps its !stop for as long as it waits", async () => {
+    const { key } = await project();
+    const { mention } = await inLobby();
+    const stop = await world.slack.say({ thread: mention, text: "!stop" });
+    await drained();
+    world.clock.advance(3 * DAY_MS);
+    await expired();
+    await world.slack.say({ thread: mention, text: key });
+    await quiet();
+    expect(await sql`select decision from deliveries where key like ${`%${stop.ts}`}`).toEqual([{ decision: "stop" }]);
   });
 
   test("is not started after a week, and is background to the next mention", async () => {
