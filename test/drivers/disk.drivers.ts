@@ -2,12 +2,14 @@ import { randomUUID } from "node:crypto";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { runBash } from "../../apps/demo/simulators/model/simulator.ts";
 import { waitFor } from "../../apps/demo/wait-for.ts";
 import { MINUTE_MS } from "../../core/clock.ts";
 import { freeBytes } from "../../core/hosts/disk-use.ts";
 import { watchDisks } from "../../core/machines/containers/disk-watch.ts";
 import { runProgram } from "../../core/run-program.ts";
 import { shellThread } from "../ops/hosts-support.ts";
+import { environmentSteps } from "../support/environment.ts";
 import { useWorld } from "../support/world.ts";
 import { engineEnv, openDriver, startOne } from "./engine.ts";
 
@@ -26,14 +28,27 @@ async function leaveFree(megabytes) {
 
 const cleanUp = new AsyncDisposableStack();
 /** A machine that a worker of its own has started, and watches. */
-function startWatched(changes = {}) {
-  const { start } = cleanUp.use(watchDisks(world.hub, driver));
-  return startOne({ ...driver, start }, changes, (remove) => cleanUp.defer(remove));
+async function startWatched(changes = {}) {
+  const worker = cleanUp.use(watchDisks(world.hub, driver));
+  return {
+    worker,
+    ...(await startOne({ ...driver, start: worker.start }, changes, (remove) => cleanUp.defer(remove))),
+  };
 }
 afterAll(() => cleanUp.disposeAsync());
 
-const untilGone = (sh, path) =>
-  waitFor(`${path} to go`, async () => (await sh(`[[ -e ${path} ]] || echo gone`)) === "gone", 2 * MINUTE_MS);
+/** Has a machine take `size`, waits until the worker that watches it has stopped it for that, and wakes it. */
+async function overfill({ worker, spec, sh }, size) {
+  await sh(`fallocate -l ${size} ~/hog`);
+  const isAsleep = () =>
+    worker.openShell(spec.id).then(
+      (shell) => void shell.destroy(),
+      () => true,
+    );
+  await waitFor("the machine to be stopped", isAsleep, 2 * MINUTE_MS);
+  await driver.start(spec);
+  expect(await sh("[[ -e ~/hog ]] || echo gone")).toBe("gone");
+}
 
 let [driver, project, bystander] = [];
 beforeAll(async () => {
@@ -62,12 +77,25 @@ test.each([
   expect(world.model.requestsWith(thread.cue).at(-1).text).toContain("was filling its host's disk");
 });
 
+test("services and startup scripts run again for the next tool call of the same turn", async () => {
+  const { save, buildImage } = environmentSteps(world);
+  const own = await world.project();
+  await save(own, { startup: { script: "echo started >>~/ran" } });
+  await buildImage(own, [], [{ name: "echo", port: 7000, command: "exec socat TCP-LISTEN:$PORT,fork EXEC:cat" }]);
+  await leaveFree(600);
+  const { cue, results } = await world.run(own, [
+    runBash("fallocate -l 540M ~/hog; sleep 600"),
+    runBash("echo hello | socat - TCP:$ECHO_HOST:$ECHO_PORT; xargs <~/ran"),
+  ]);
+  expect(results[1].text).toContain("hello\nstarted started");
+  expect(world.model.requestsWith(cue).at(-1).text).toContain("was filling its host's disk");
+});
+
 test("a worker spares its own machine when another worker's is the greater writer", async () => {
   const [modest, greedy] = [await startWatched(), await startWatched()];
   await modest.sh("fallocate -l 150M ~/own");
   await leaveFree(600);
-  await greedy.sh("fallocate -l 540M ~/hog");
-  await untilGone(greedy.sh, "~/hog");
+  await overfill(greedy, "540M");
   expect(await modest.sh("ls ~")).toBe("own");
   expect(await bystander.sh("ls ~")).toContain("own");
 });
@@ -78,21 +106,24 @@ test("a machine that outgrows its size loses what is over, also after its watche
   const first = await waitFor("the watcher", watcher);
   await sh("echo work >~/edit");
   // As the next turn would, on another worker.
-  await cleanUp.use(watchDisks(world.hub, driver)).start(spec);
+  const worker = cleanUp.use(watchDisks(world.hub, driver));
+  await worker.start(spec);
   await waitFor("the next watcher", async () => (await watcher()) !== first);
   // Only the next watcher's shell is left, beside this one, once both have looked.
   await waitFor("the first to leave", async () => (await sh("pgrep -cx dd")) === "2");
   await sh("pkill -x dd");
-  await sh("fallocate -l 1200M ~/hog");
-  await untilGone(sh, "~/hog");
+  await overfill({ worker, spec, sh }, "1200M");
   expect(await sh("cat ~/edit; git --version")).toMatch(/^work\ngit version/);
 });
 
 test("a process is ended also if the watcher has taken over the shell that started it", async () => {
   const { spec, sh } = await startOne(driver, { diskBytes: 1024 * MB }, (remove) => cleanUp.defer(remove));
   await sh("set -m; sleep 900 &>/dev/null &");
-  await cleanUp.use(watchDisks(world.hub, driver)).start(spec);
+  // Sleep would end it in any case, but only after the files are deleted.
+  const slept = Promise.withResolvers();
+  await cleanUp.use(watchDisks(world.hub, { ...driver, sleep: async () => slept.resolve() })).start(spec);
   await sh("fallocate -l 1200M ~/hog");
-  await untilGone(sh, "~/hog");
+  await slept.promise;
+  driver.dropShells(spec.id);
   expect(await sh("pgrep -cxf 'sleep 900'")).toBe("0");
 });

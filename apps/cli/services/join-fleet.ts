@@ -94,7 +94,10 @@ export async function joinFleet(
       : keepSecret(dataDirectory(hub.env), "host-id", () => randomBytes(8).toString("hex"));
   resources.use(await startHeartbeat(hub, hostId));
   if (driverName === "local") lookAfterLocalMachines(hub, resources);
-  else hub.machines = extend(hub.machines, { start: resources.use(watchDisks(hub, hub.machines)).start });
+  else {
+    const { start, openShell } = resources.use(watchDisks(hub, hub.machines));
+    hub.machines = extend(hub.machines, { start, openShell });
+  }
   hub.machines = extend(hub.machines, recordingPlacements(hub, hub.machines, hostId));
 
   const isOnlyHost = async () => (await hub.db.$count(hosts, ne(hosts.id, hostId))) === 0;

@@ -3,7 +3,7 @@ import { setMaxListeners } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import { SECOND_MS } from "../../clock.ts";
 import type { DiskUse } from "../../hosts/disk-scripts.ts";
-import { findOveruse, isMeasureDue, type Pace, pauseBeforeLook } from "../../hosts/disk-verdict.ts";
+import { findOveruse, isMeasureDue, type Overuse, type Pace, pauseBeforeLook } from "../../hosts/disk-verdict.ts";
 import { reportOveruse } from "../../hosts/report-overuse.ts";
 import type { Hub } from "../../hub.ts";
 import type { MachineDriver, MachineSpec } from "../driver.ts";
@@ -25,13 +25,14 @@ interface Watch {
 }
 
 /** Keeps containers from using up a disk. Each machine is watched by the worker that last started or adopted it. */
-export function watchDisks(hub: Hub, driver: MachineDriver): Pick<MachineDriver, "start"> & Disposable {
+export function watchDisks(hub: Hub, driver: MachineDriver): Pick<MachineDriver, "start" | "openShell"> & Disposable {
   const reserve = hub.config.ROUSE_DISK_RESERVE_MB * MB;
   const stopped = new AbortController();
   setMaxListeners(0, stopped.signal);
   const pause = (ms?: number) => delay(ms, undefined, { signal: stopped.signal, ref: false });
   const openProbe = (id: string, name?: string) => openDiskProbe(id, () => driver.openShell(id), name);
   const watches = new Map<string, Watch>();
+  const reclaiming = new Map<string, Promise<unknown>>();
   let survey: Promise<DiskUse[]> | undefined;
 
   async function measureIfShort(id: string): Promise<DiskUse[]> {
@@ -52,7 +53,16 @@ export function watchDisks(hub: Hub, driver: MachineDriver): Pick<MachineDriver,
     return uses.flat();
   }
 
-  /** Whether the machine had to give space back. */
+  /** It sleeps, so that the next tool call sets it up anew. That comes last: only a running one can delete files. */
+  async function reclaim(probe: DiskProbe, overuse: Overuse): Promise<boolean> {
+    const deleted = await probe.reclaim(overuse.bytes);
+    if (deleted === undefined) return false;
+    reportOveruse(hub, overuse, deleted);
+    await driver.sleep(overuse.id);
+    return true;
+  }
+
+  /** Whether the machine had to give space back, and is now asleep. */
   async function judge(probe: DiskProbe, { id, diskBytes }: MachineSpec): Promise<boolean> {
     const own = { ...(await probe.measure()), allowedBytes: diskBytes };
     const among = async (others: DiskUse[]) =>
@@ -65,10 +75,9 @@ export function watchDisks(hub: Hub, driver: MachineDriver): Pick<MachineDriver,
       overuse = await among(await survey);
     }
     if (overuse?.id !== id) return false;
-    const deleted = await probe.reclaim(overuse.bytes);
-    if (deleted === undefined) return false;
-    reportOveruse(hub, overuse, deleted);
-    return true;
+    const stopping = reclaim(probe, overuse);
+    reclaiming.set(id, Promise.allSettled([stopping]));
+    return stopping.finally(() => reclaiming.delete(id));
   }
 
   async function keepLooking(watch: Watch, probe: DiskProbe): Promise<void> {
@@ -78,7 +87,8 @@ export function watchDisks(hub: Hub, driver: MachineDriver): Pick<MachineDriver,
       watch.losses = 0;
       last.free = Math.max(last.free, free);
       const isDue = isMeasureDue(free, last.free - free, performance.now() - last.at, reserve);
-      if (isDue && !(await judge(probe, watch.spec))) watch.lastMeasure = { free, at: performance.now() };
+      if (isDue && (await judge(probe, watch.spec))) return;
+      if (isDue) watch.lastMeasure = { free, at: performance.now() };
       await pause(pauseBeforeLook(free, reserve, PACE));
     }
   }
@@ -101,7 +111,12 @@ export function watchDisks(hub: Hub, driver: MachineDriver): Pick<MachineDriver,
   }
 
   return {
+    async openShell(id) {
+      await reclaiming.get(id);
+      return driver.openShell(id);
+    },
     async start(spec) {
+      await reclaiming.get(spec.id);
       await driver.start(spec);
       const lastMeasure = watches.get(spec.id)?.lastMeasure ?? { free: 0, at: Number.NEGATIVE_INFINITY };
       const watch = { spec, lastMeasure, losses: 0 };
