@@ -1,6 +1,8 @@
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { mkdtemp, readFile, writeFile } from "node:fs/promises";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { callTool, runBash } from "../../apps/demo/simulators/model/simulator.ts";
@@ -244,6 +246,21 @@ test("someone else's comment on its pull request is held too", async () => {
   expect(await world.events(thread, "turn_started")).toHaveLength(1);
   await world.call("messages.allow", { messageId: held.id });
   expect((await heard(thread, "clean-up script")).latest).toContain('<data source="github"');
+});
+
+test("behind a proxy that does not pass WebSockets on, connect names the cause", async () => {
+  const me = JSON.stringify(await world.call("users.me"));
+  await using proxy = createServer(({ method }, response) =>
+    method === "POST" ? response.end(me) : response.writeHead(502).end(),
+  );
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  const url = `http://127.0.0.1:${proxy.address().port}`;
+  const env = { ROUSE_URL: url, ROUSE_TOKEN: world.token, XDG_STATE_HOME: join(world.folder, "state") };
+  const { child, printed } = spawnRouse(["connect"], env, { cwd: folder });
+  started.push(child);
+  await waitFor("the hint", () => printed.stderr.includes("Trying again"));
+  child.kill();
+  expect(printed.stderr).toContain("not by WebSocket (502). A proxy");
 });
 
 test("a second connect takes the folder over, and Ctrl-C ends the commands and tells their threads", async () => {

@@ -1,4 +1,4 @@
-import { renameSync, writeFileSync } from "node:fs";
+import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { eq } from "drizzle-orm";
 import { describe, expect, test } from "vitest";
@@ -32,6 +32,7 @@ const PACKAGES = [
     version,
     files: { "bin/.slow-post-link.sh": "until [ -e /tmp/go ]; do sleep 0.05; done\n" },
   })),
+  ...["1.0", "1.1"].map((version) => ({ name: "growing", version })),
   { name: "missing", version: "1.0" },
   { name: "closed", version: "1.0", license: "LicenseRef-Proprietary" },
   { name: "broken", version: "1.0", depends: ["nowhere"] },
@@ -113,6 +114,18 @@ describe("packages", () => {
       reason: "OSV-1 is fixed in greeter 1.1",
       versions: { greeter: "1.1", helper: "1.0" },
     });
+  });
+
+  test("a list takes another project's builds once, and is solved again when it is asked for again", async () => {
+    const [first, second] = [await world.project(), await world.project()];
+    const versionFor = async (project) => (await buildImage(project, ["growing"])).current.versions.growing;
+    const path = join(world.folder, "channel/noarch/repodata.json");
+    const index = JSON.parse(readFileSync(path, "utf8"));
+    const { "growing-1.1-0.tar.bz2": _unreleased, ...packages } = index.packages;
+    writeFileSync(path, JSON.stringify({ ...index, packages }));
+    expect(await versionFor(first)).toBe("1.0");
+    writeFileSync(path, JSON.stringify(index));
+    expect([await versionFor(second), await versionFor(second)]).toEqual(["1.0", "1.1"]);
   });
 
   test("the agent finds and asks for them", async () => {

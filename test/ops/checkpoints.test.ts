@@ -1,9 +1,12 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
 import { join } from "node:path";
+import timers from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { waitFor } from "../../apps/demo/wait-for.ts";
 import { saveCheckpoint } from "../../core/checkpoints/save-checkpoint.ts";
-import { DAY_MS } from "../../core/clock.ts";
+import { DAY_MS, SECOND_MS } from "../../core/clock.ts";
+import { sleepIdleMachines } from "../../core/machines/sleep-job.ts";
 import { machineIdOf, peek } from "../support/spine.ts";
 import { useWorld } from "../support/world.ts";
 import { checkpointOf, driverAt, shellThread } from "./hosts-support.ts";
@@ -152,4 +155,29 @@ test("what is written after the last turn is saved, but a disk that was never re
   await world.settled(thread);
   await abandon(thread);
   expect(await thread.sh("cat late")).toContain("written-late");
+});
+
+test("a hub that is stopping gives a save 5 s, and then puts the machine to sleep without it", async () => {
+  const thread = await shellThread(world, await world.project());
+  await thread.sh("true");
+  const id = await machineIdOf(world, thread);
+  const [saving, limit] = [Promise.withResolvers(), Promise.withResolvers()];
+  function replaceDelay(replacement) {
+    timers.setTimeout = replacement;
+    syncBuiltinESMExports();
+  }
+  const delay = timers.setTimeout;
+  onTestFinished(() => replaceDelay(delay));
+  replaceDelay((ms, ...rest) => (ms === 5 * SECOND_MS ? limit.promise : delay(ms, ...rest)));
+  const machines = {
+    openShell: (asked) => new Promise(() => asked === id && saving.resolve()),
+    sleep: vi.fn(world.hub.machines.sleep),
+  };
+
+  const stopping = sleepIdleMachines({ ...world.hub, machines });
+  await saving.promise;
+  expect(machines.sleep).not.toHaveBeenCalledWith(id);
+  limit.resolve();
+  await stopping;
+  expect(machines.sleep).toHaveBeenCalledWith(id);
 });

@@ -1,8 +1,9 @@
 import { execFile, execSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { startHub } from "../../../apps/cli/start-hub.ts";
 import { callTool, runBash } from "../../../apps/demo/simulators/model/simulator.ts";
 import { waitFor } from "../../../apps/demo/wait-for.ts";
 import { HOST_PATH } from "../../support/host-node.ts";
@@ -200,4 +201,17 @@ describe("rouse serve names the setting at fault", () => {
   ])("%#", async (changes, cause) => {
     expect(await runRouse(["serve", "--role", "web"], { ...world.env, ...changes() })).toEqual(failed(cause));
   });
+});
+
+test.each([
+  ["full", 2 ** 30, false],
+  ["not full", 16, true],
+])("on a disk that is %s, a hub settles the ballast before it starts its database", async (name, reserve, isKept) => {
+  // Too long a path for the stores, so the start goes no further.
+  const data = join(world.folder, name.padEnd(100, "-"));
+  mkdirSync(data);
+  writeFileSync(join(data, "ballast"), "");
+  const env = { ...world.env, ROUSE_DATA: data, ROUSE_DISK_RESERVE_MB: String(reserve) };
+  await expect(startHub(env)).rejects.toThrow("ROUSE_DATA may be");
+  expect(existsSync(join(data, "ballast"))).toBe(isKept);
 });
