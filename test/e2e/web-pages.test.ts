@@ -136,10 +136,42 @@ test("a project's form follows someone else's change until it is edited, and the
   expect(await teams.inputValue()).toBe("OPS");
   await teams.fill("");
   await changeElsewhere(["ENG"]);
+  await click("Save");
+  expect(await page.getByRole("alert").textContent()).toContain("since you read it (linear teams)");
   expect(await teams.inputValue()).toBe("");
+
+  await teams.fill("OPS");
+  await page.getByLabel("Name", { exact: true }).fill("The shop");
   await click("Save");
   await page.getByText("Project saved").waitFor();
+  const { projects } = await world.call("projects.list");
+  expect(projects.find(({ key }) => key === projectId)).toMatchObject({ name: "The shop", linearTeams: ["ENG"] });
   await goTo(page, "/");
+});
+
+test("a tool cache or a variable that someone else has added is not lost to a page that has not shown it", async () => {
+  const { key: projectId } = await world.project({ toolCachePaths: [] });
+  const dialog = page.getByRole("dialog");
+  await page.goto(`${world.url}/projects/${projectId}/packages`);
+  await click("Add a cache");
+  await dialog.getByLabel("Directory").fill(".mine");
+  await world.call("toolCaches.configure", { projectId, paths: [".theirs"] });
+  await click("Add", dialog);
+  await dialog.getByText("since you read it").waitFor();
+  await page.getByText(".theirs").waitFor();
+  await click("Add", dialog);
+  await dialog.waitFor({ state: "detached" });
+  expect((await world.call("environments.inspect", { projectId })).toolCachePaths).toEqual([".theirs", ".mine"]);
+
+  await goTo(page, `/projects/${projectId}/variables`);
+  await page.getByRole("button", { name: "Add", exact: true }).first().click();
+  await dialog.getByLabel("Name").fill("KEY");
+  await dialog.getByLabel("Value").fill("my-own-value");
+  await world.call("variables.set", { projectId, name: "KEY", value: "their-own-value" });
+  await click("Save", dialog);
+  await dialog.getByText("since you read it").waitFor();
+  await click("Cancel");
+  await submitDialog("Replace", { Value: "my-own-value" });
 });
 
 test("a new sign-in link works in the tab where one was refused", async () => {
@@ -177,10 +209,15 @@ test("unsaved instructions outlast a visit elsewhere, and a skill is neither add
   await page.unroute("**/drive.read");
   await click("Try again");
   expect(await dialog.getByRole("textbox").inputValue()).toBe(skill.content);
+  await dialog.getByRole("textbox").fill("Mine.");
+  await world.call("drive.save", { ...skill, content: "Theirs." });
+  await click("Save", dialog);
+  await dialog.getByText("since you read it").waitFor();
+  expect(await dialog.getByRole("textbox").inputValue()).toBe("Mine.");
   await click("Cancel");
 });
 
-test("a draft of instructions says when it has been overtaken, and one that changes nothing is dropped", async () => {
+test("a draft of instructions that has been overtaken says so and is refused, and one that changes nothing is dropped", async () => {
   const [field, notice] = [page.getByLabel("AGENTS.md"), page.getByText("while you were editing")];
   async function saveElsewhere(content) {
     await world.call("drive.save", { path: "AGENTS.md", content });
@@ -194,6 +231,8 @@ test("a draft of instructions says when it has been overtaken, and one that chan
 
   await field.fill("Mine.");
   await saveElsewhere("Three.");
+  await click("Save");
+  await page.getByText("since you read it").waitFor();
   expect([await field.inputValue(), await notice.count()]).toEqual(["Mine.", 1]);
   await click("Discard changes");
   expect([await field.inputValue(), await notice.count()]).toEqual(["Three.", 0]);
@@ -250,14 +289,18 @@ test("two removals from the image, the second before the first is answered, both
   expect((await world.call("images.inspect", { projectId: key })).latestBuild.services).toEqual([]);
 });
 
-test("a user's email is cleared", async () => {
+test("a user's email is cleared, and the role that someone else gave them meanwhile stays", async () => {
   const { id } = await world.call("users.create", { name: "Moved", email: "moved@example.com" });
   await page.goto(`${world.url}/settings/members`);
   await click("Edit", page.getByRole("listitem").filter({ hasText: "moved@example.com" }));
   await page.getByLabel("Email").clear();
+  await world.call("users.configure", { userId: id, role: "admin" });
   await click("Save");
   await page.getByRole("dialog").waitFor({ state: "detached" });
-  expect((await world.call("users.list")).users.find((user) => user.id === id).email).toBeNull();
+  expect((await world.call("users.list")).users.find((user) => user.id === id)).toMatchObject({
+    email: null,
+    role: "admin",
+  });
 });
 
 test("an MCP server is added and removed, and a reaction and a project's members are set", async () => {

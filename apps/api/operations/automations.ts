@@ -11,6 +11,7 @@ import { countRuns } from "../../../core/watches/run-automation.ts";
 import { type Watch, watches } from "../../../core/watches/tables.ts";
 import { nextRun, resolveTrigger } from "../../../core/watches/triggers.ts";
 import { type Caller, done, operation, projectId } from "../operation.ts";
+import { baseOf, requireUnchanged } from "./edit-base.ts";
 
 const MAX_AUTOMATIONS = 200;
 
@@ -135,18 +136,22 @@ export const automationOperations = {
         prompt: prompt.optional(),
         dailyCap: dailyCap.optional(),
         enabled: z.boolean().optional(),
+        base: baseOf(automation.pick({ name: true, prompt: true, dailyCap: true, enabled: true })),
       }),
     )
     .output(automation)
-    .handler(async ({ input: { automationId: id, name: note, prompt, dailyCap, enabled: isEnabled }, context }) => {
+    .handler(async ({ input: { automationId: id, base, ...wanted }, context }) => {
       const { hub } = context;
+      const { name: note, prompt, dailyCap, enabled: isEnabled } = wanted;
       const before = await requireOwn(context, id, prompt === undefined && note === undefined);
       if (isEnabled && before.kind === "slack") await requireChannelAccess(hub, before.ownerId, before.target);
       const changes = storable(await threadMasker(hub, hub.db, before), { id, note, prompt, dailyCap, isEnabled });
-      return describe(
-        only(await hub.db.update(watches).set(changes).where(eq(watches.id, id)).returning()),
-        hub.clock.now(),
-      );
+      const now = hub.clock.now();
+      return hub.db.transaction(async (tx) => {
+        const current = only(await tx.select().from(watches).where(eq(watches.id, id)).for("no key update"));
+        requireUnchanged(`The automation ${current.note}`, base, describe(current, now), wanted);
+        return describe(only(await tx.update(watches).set(changes).where(eq(watches.id, id)).returning()), now);
+      });
     }),
 
   "automations.delete": operation("member", "Delete an automation; its threads stay")

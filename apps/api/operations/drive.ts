@@ -4,7 +4,9 @@ import type { User } from "../../../core/access/tables.ts";
 import { Refusal } from "../../../core/errors.ts";
 import { MAX_INSTRUCTION_CHARACTERS } from "../../../core/instructions/shelf.ts";
 import { driveFiles, ORG_DRIVE } from "../../../core/instructions/tables.ts";
+import { lockName } from "../../../core/store/lock-name.ts";
 import { done, operation } from "../operation.ts";
+import { baseOf, requireUnchanged } from "./edit-base.ts";
 
 const MAX_FILES = 500;
 
@@ -14,6 +16,7 @@ const path = z
   .trim()
   .max(300)
   .regex(/^(AGENTS\.md|skills(\/\w[\w. -]*){2,})$/, "must be AGENTS.md, or a file under skills/NAME/");
+const file = z.object({ content: z.string() });
 
 function driveOf(user: User, scope: "user" | "org", use: "read" | "write"): string {
   if (scope === "user") return user.id;
@@ -42,21 +45,21 @@ export const driveOperations = {
 
   "drive.read": operation("member", "Read a file of instructions or of a skill")
     .input(z.strictObject({ scope, path }))
-    .output(z.object({ content: z.string() }))
+    .output(file)
     .handler(async ({ input, context: { hub, user } }) => {
-      const [file] = await hub.db
+      const [found] = await hub.db
         .select()
         .from(driveFiles)
         .where(isFile(driveOf(user, input.scope, "read"), input.path));
-      if (!file) throw new Refusal("NOT_FOUND", `The drive has no ${input.path}.`);
-      return file;
+      if (!found) throw new Refusal("NOT_FOUND", `The drive has no ${input.path}.`);
+      return found;
     }),
 
   "drive.save": operation(
     "member",
     "Write AGENTS.md, which every thread of yours or of the organization is given, or a skill's file",
   )
-    .input(z.strictObject({ scope, path, content: z.string().max(MAX_INSTRUCTION_CHARACTERS) }))
+    .input(z.strictObject({ scope, path, content: z.string().max(MAX_INSTRUCTION_CHARACTERS), base: baseOf(file) }))
     .output(done)
     .handler(async ({ input, context: { hub, user } }) => {
       const drive = driveOf(user, input.scope, "write");
@@ -64,10 +67,15 @@ export const driveOperations = {
       if ((await hub.db.$count(driveFiles, others)) >= MAX_FILES)
         throw new Refusal("CONFLICT", `A drive holds ${MAX_FILES} files at most.`);
       const saved = { content: hub.masker.mask(input.content), savedAt: hub.clock.now() };
-      await hub.db
-        .insert(driveFiles)
-        .values({ drive, path: input.path, ...saved })
-        .onConflictDoUpdate({ target: [driveFiles.drive, driveFiles.path], set: saved });
+      await hub.db.transaction(async (tx) => {
+        await lockName(tx, `drive ${drive} ${input.path}`);
+        const [current = { content: "" }] = await tx.select().from(driveFiles).where(isFile(drive, input.path));
+        requireUnchanged(input.path, input.base, current, saved);
+        await tx
+          .insert(driveFiles)
+          .values({ drive, path: input.path, ...saved })
+          .onConflictDoUpdate({ target: [driveFiles.drive, driveFiles.path], set: saved });
+      });
       return {};
     }),
 

@@ -4,12 +4,13 @@ import { Refusal } from "../../../core/errors.ts";
 import type { Hub } from "../../../core/hub.ts";
 import { requireOpenRemote } from "../../../core/outbound/open-remote.ts";
 import { configureProject } from "../../../core/projects/configure-project.ts";
-import { isUuid, listProjects, requireProject } from "../../../core/projects/find-project.ts";
+import { isUuid, listProjects, lockProject, requireProject } from "../../../core/projects/find-project.ts";
 import { repositoryInput, toRepositories } from "../../../core/projects/repositories.ts";
 import { type Project, projectRoutes, projects } from "../../../core/projects/tables.ts";
 import { only, type Queryable, type Transaction } from "../../../core/store/database.ts";
 import { toolCaches } from "../../../core/tool-caches/tables.ts";
 import { operation, projectId } from "../operation.ts";
+import { baseOf, requireUnchanged } from "./edit-base.ts";
 import { toolCachePaths } from "./tool-caches.ts";
 
 const name = z.string().trim().min(1).max(100);
@@ -48,7 +49,7 @@ const project = z.object({
 async function describeProjects(db: Queryable, found: Project[]): Promise<z.input<typeof project>[]> {
   const ids = found.map(({ id }) => id);
   const [routes, copies] = await Promise.all([
-    db.select().from(projectRoutes).where(inArray(projectRoutes.projectId, ids)),
+    db.select().from(projectRoutes).where(inArray(projectRoutes.projectId, ids)).orderBy(projectRoutes.place),
     db.select().from(toolCaches).where(inArray(toolCaches.projectId, ids)).orderBy(toolCaches.path),
   ]);
   const byProject = Map.groupBy(routes, (route) => `${route.projectId} ${route.platform}`);
@@ -104,11 +105,22 @@ export const projectOperations = {
     ),
 
   "projects.configure": operation("admin", "Change a project; what is left out stays as it is")
-    .input(z.strictObject({ projectId, name: name.optional(), repositories: repositories.optional(), ...settings }))
+    .input(
+      z.strictObject({
+        projectId,
+        name: name.optional(),
+        repositories: repositories.optional(),
+        ...settings,
+        base: baseOf(project.omit({ id: true, key: true, toolCache: true })),
+      }),
+    )
     .output(project)
-    .handler(({ input: { projectId, repositories, slackChannels, linearTeams, ...changes }, context: { hub, user } }) =>
-      withOpenRemotes(hub, repositories, async (tx) => {
-        const before = await requireProject(tx, user, projectId);
+    .handler(({ input: { projectId, base, ...wanted }, context: { hub, user } }) =>
+      withOpenRemotes(hub, wanted.repositories, async (tx) => {
+        const before = await lockProject(tx, (await requireProject(tx, user, projectId)).id);
+        const current = project.parse(only(await describeProjects(tx, [before])));
+        requireUnchanged(`The project ${before.key}`, base, current, wanted);
+        const { repositories, slackChannels, linearTeams, ...changes } = wanted;
         const configured = await configureProject(tx, before.id, {
           ...changes,
           repositories: repositories && toRepositories(hub, repositories, before.repositories),

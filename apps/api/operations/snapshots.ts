@@ -9,6 +9,7 @@ import { configureSnapshots, findSnapshotSettings } from "../../../core/snapshot
 import { queueBuilds } from "../../../core/snapshots/queue-builds.ts";
 import { type SnapshotBuild, snapshotBuilds } from "../../../core/snapshots/tables.ts";
 import { operation, projectId } from "../operation.ts";
+import { baseOf, requireUnchanged } from "./edit-base.ts";
 import { buildFields, endOf, logCharacters } from "./environment-builds.ts";
 
 const LISTED_BUILDS = 10;
@@ -40,11 +41,13 @@ export const snapshotOperations = {
           .optional()
           .describe("At first, all that the project then has"),
         smallerSizes: z.boolean().optional().describe("Also build for each smaller disk size"),
+        base: baseOf(settings),
       }),
     )
     .output(settings)
-    .handler(async ({ input: { projectId, ...choices }, context: { hub, user } }) => {
+    .handler(async ({ input: { projectId, base, ...choices }, context: { hub, user } }) => {
       const project = await requireProject(hub.db, user, projectId);
+      requireUnchanged("The snapshot setup", base, await findSnapshotSettings(hub.db, project), choices);
       await configureSnapshots(hub, project, choices);
       return findSnapshotSettings(hub.db, project);
     }),

@@ -12,6 +12,7 @@ import { inChange } from "../../../core/store/change.ts";
 import { only } from "../../../core/store/database.ts";
 import { signOutAccount } from "../../auth/stand-ins.ts";
 import { operation } from "../operation.ts";
+import { baseOf, requireUnchanged } from "./edit-base.ts";
 import { requireTokenHolder } from "./tokens.ts";
 
 const name = z.string().trim().min(1).max(100);
@@ -80,19 +81,25 @@ export const userOperations = {
         email: z.email().nullable().optional().describe("null removes it"),
         role: role.optional(),
         suspended: z.boolean().optional(),
+        base: baseOf(user.omit({ id: true })),
       }),
     )
     .output(user)
-    .handler(async ({ input: { userId: id, ...changes }, context: { hub } }) => {
+    .handler(async ({ input: { userId: id, base, ...changes }, context: { hub } }) => {
       if (id === FIRST_ADMIN_ID && (changes.role === "member" || changes.suspended))
         throw new Refusal("CONFLICT", "The first admin stays an admin.");
-      const [changed] = await hub.db
-        .update(users)
-        .set({ ...changes, id })
-        .where(eq(users.id, id))
-        .returning();
-      if (!changed) throw new Refusal("NOT_FOUND", `There is no user ${id}.`);
-      return changed;
+      return hub.db.transaction(async (tx) => {
+        const [current] = await tx.select().from(users).where(eq(users.id, id)).for("no key update");
+        if (!current) throw new Refusal("NOT_FOUND", `There is no user ${id}.`);
+        requireUnchanged(`The user ${current.name}`, base, current, changes);
+        return only(
+          await tx
+            .update(users)
+            .set({ ...changes, id })
+            .where(eq(users.id, id))
+            .returning(),
+        );
+      });
     }),
 
   "users.invite": operation("admin", "Make a link that signs a user in once, within 7 days")

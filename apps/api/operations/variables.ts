@@ -1,3 +1,4 @@
+import { and, eq } from "drizzle-orm";
 import { z } from "zod";
 import { Refusal } from "../../../core/errors.ts";
 import { requireProject } from "../../../core/projects/find-project.ts";
@@ -8,6 +9,7 @@ import { deleteVariable, findVariableFault, type Holder, setVariables } from "..
 import { SCOPES, type Scope, variables } from "../../../core/variables/tables.ts";
 import { SCOPES_BY_TRUST } from "../../../core/variables/thread-variables.ts";
 import { type Caller, done, operation, projectId, threadId } from "../operation.ts";
+import { baseOf, requireUnchanged } from "./edit-base.ts";
 
 const MAX_FILE_CHARACTERS = 1_000_000;
 
@@ -22,6 +24,8 @@ const marks = {
 };
 const name = z.string().trim().max(200);
 const warnings = z.array(z.string());
+/** A value cannot be read, so its time stands for it. Null where there is no such variable. */
+const lastSet = z.object({ updatedAt: z.iso.datetime().nullable() });
 
 async function requirePlace({ hub, user }: Caller, input: { projectId: string; threadId?: string }) {
   const project = await requireProject(hub.db, user, input.projectId);
@@ -51,12 +55,22 @@ async function requireHolder(
   };
 }
 
+async function findLastSet({ hub, user }: Caller, holder: Holder, name: string): Promise<z.infer<typeof lastSet>> {
+  const isInScope = and(eq(variables.scope, holder.scope), eq(variables.name, name));
+  const [found] = await hub.db
+    .select({ updatedAt: variables.updatedAt })
+    .from(variables)
+    .where(and(isWithinReach(holder.projectId, user.id, holder.threadId ?? undefined), isInScope));
+  return { updatedAt: found?.updatedAt.toISOString() ?? null };
+}
+
 export const variableOperations = {
   "variables.set": operation("member", "Set a variable. An empty value declares one that has yet to be filled in")
-    .input(z.strictObject({ ...place, name, value: z.string(), ...marks }))
+    .input(z.strictObject({ ...place, name, value: z.string(), ...marks, base: baseOf(lastSet) }))
     .output(z.object({ name: z.string(), scope: z.enum(SCOPES), warnings }))
     .handler(async ({ input, context }) => {
       const holder = await requireHolder(context, input);
+      requireUnchanged(`The variable ${input.name}`, input.base, await findLastSet(context, holder, input.name));
       return {
         name: input.name,
         scope: holder.scope,

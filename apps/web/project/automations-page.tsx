@@ -1,10 +1,12 @@
 import { Plus } from "lucide-react";
 import { useState } from "react";
+import { editOf } from "../api/edit-of.ts";
 import { act, type Project, useAnswer, useMe } from "../api/queries.ts";
 import { labelOf } from "../text/format.ts";
 import { Button } from "../ui/button.tsx";
 import { ShownOnce } from "../ui/copying.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
+import { EditDialog } from "../ui/edit-dialog.tsx";
 import { Toggle } from "../ui/fields.tsx";
 import type { Fields } from "../ui/form.tsx";
 import { Badge, When } from "../ui/marks.tsx";
@@ -53,14 +55,17 @@ function Automations({ projectId }: { projectId: string }) {
               disabled={!mayManage}
               onChange={(enabled) => act("automations.configure", { automationId, enabled })}
             />
-            <FormDialog
+            <EditDialog
               trigger={<Button>{ownerId === me.id ? "Edit" : "View"}</Button>}
               title={name}
               isReadOnly={ownerId !== me.id}
-              onSubmit={(fields) => act("automations.configure", { automationId, ...readTask(fields) })}
+              latest={automation}
+              onSubmit={(fields, _, base) =>
+                act("automations.configure", { automationId, ...editOf(base, readTask(fields)) })
+              }
             >
-              <TaskFields automation={automation} />
-            </FormDialog>
+              {(base) => <TaskFields automation={base} />}
+            </EditDialog>
             {mayManage && (
               <RemoveButton
                 name={name}

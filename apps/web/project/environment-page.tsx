@@ -24,6 +24,7 @@ function IncludeInSnapshot({ project, repository }: { project: Project; reposito
             projectId: project.id,
             enabled,
             repositories: isOn ? [...others, repository] : others,
+            base: { enabled, repositories },
           })
         }
       />

@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { editOf } from "../api/edit-of.ts";
 import { act, type Project, useIsAdmin } from "../api/queries.ts";
 import { useUsers } from "../api/users.ts";
 import { wordsIn } from "../text/format.ts";
@@ -68,16 +69,20 @@ export function GeneralPage({ project }: { project: Project }) {
   const isAdmin = useIsAdmin();
   // Threads change the caches all the time.
   const { toolCache: _, ...latest } = project;
-  const save = (fields: Fields, data: FormData) =>
-    act("projects.configure", {
-      projectId: project.id,
+  function save(fields: Fields, data: FormData, base: typeof latest) {
+    const ticked = new Set(data.getAll("member").map(String));
+    // In the order that they had, so that the same people are no change.
+    const members = [...new Set(base.members).union(ticked)].filter((id) => ticked.has(id));
+    const edit = editOf(base, {
       name: fields.name,
       repositories: readRepositories(data),
       slackChannels: wordsIn(fields.slackChannels),
       linearTeams: wordsIn(fields.linearTeams),
       isDefault: data.has("isDefault"),
-      members: data.has("isOpen") ? null : data.getAll("member").map(String),
+      members: data.has("isOpen") ? null : members,
     });
+    return act("projects.configure", { projectId: project.id, ...edit });
+  }
   return (
     <Page within={project.name} title="General" description={!isAdmin && "Only an admin can change these."}>
       <PageForm
@@ -85,7 +90,7 @@ export function GeneralPage({ project }: { project: Project }) {
         onSubmit={save}
         done="Project saved"
         isReadOnly={!isAdmin}
-        overtaken="A change was saved while you were editing. Saving yours replaces it."
+        overtaken="A change was saved while you were editing. Yours can be saved beside it, unless both change the same field."
       >
         {(base) => <ProjectFields project={base} />}
       </PageForm>

@@ -45,7 +45,9 @@ function Snapshots({ projectId }: { projectId: string }) {
           <Toggle
             label="Also build for smaller disks"
             isOn={smallerSizes}
-            onChange={(smallerSizes) => act("snapshots.configure", { projectId, enabled, smallerSizes })}
+            onChange={(smallerSizes) =>
+              act("snapshots.configure", { projectId, enabled, smallerSizes, base: { enabled } })
+            }
           />
         </Row>
         <Row

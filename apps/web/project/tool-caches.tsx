@@ -10,7 +10,8 @@ import { RemoveButton } from "../ui/remove-button.tsx";
 import { Row, Rows } from "../ui/rows.tsx";
 
 export function ToolCaches({ project: { id: projectId, toolCachePaths, toolCache } }: { project: Project }) {
-  const setPaths = (paths: string[]) => act("toolCaches.configure", { projectId, paths });
+  const setPaths = (paths: string[]) =>
+    act("toolCaches.configure", { projectId, paths, base: { paths: toolCachePaths } });
   const add = (
     <FormDialog
       trigger={<Button icon={Plus}>Add a cache</Button>}

@@ -6,7 +6,9 @@ import { act, type Project, useAnswer } from "../api/queries.ts";
 import { counted } from "../text/format.ts";
 import { Button } from "../ui/button.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
+import { EditDialog } from "../ui/edit-dialog.tsx";
 import { Checkbox, Field, TextArea } from "../ui/fields.tsx";
+import type { Fields } from "../ui/form.tsx";
 import { Badge, When } from "../ui/marks.tsx";
 import { Page, Section } from "../ui/page.tsx";
 import { RemoveButton } from "../ui/remove-button.tsx";
@@ -50,19 +52,27 @@ function Marks({ variable }: { variable?: Variable }) {
 }
 
 function SetVariable({ place, variable, trigger }: { place: Place; variable?: Variable; trigger: ReactElement }) {
+  const { variables } = useAnswer("variables.list", { projectId: place.projectId });
+  function save({ name = variable?.name ?? "", value = "" }: Fields, data: FormData, seen: Variable[]) {
+    const { updatedAt = null } = seen.find((other) => other.scope === place.scope && other.name === name.trim()) ?? {};
+    return act("variables.set", { ...place, name, value, ...readMarks(data), base: { updatedAt } }).then(warn);
+  }
   return (
-    <FormDialog
+    <EditDialog
       trigger={trigger}
       title={variable ? `Set ${variable.name}` : `Add a ${place.scope} variable`}
       description="The value is stored encrypted, and is never shown again."
-      onSubmit={({ name = variable?.name ?? "", value = "" }, data) =>
-        act("variables.set", { ...place, name, value, ...readMarks(data) }).then(warn)
-      }
+      latest={variables}
+      onSubmit={save}
     >
-      {!variable && <Field label="Name" name="name" placeholder="STRIPE_TEST_KEY" required />}
-      <TextArea label="Value" name="value" isCode autoComplete="off" required={variable !== undefined} />
-      <Marks variable={variable} />
-    </FormDialog>
+      {() => (
+        <>
+          {!variable && <Field label="Name" name="name" placeholder="STRIPE_TEST_KEY" required />}
+          <TextArea label="Value" name="value" isCode autoComplete="off" required={variable !== undefined} />
+          <Marks variable={variable} />
+        </>
+      )}
+    </EditDialog>
   );
 }
 

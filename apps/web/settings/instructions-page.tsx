@@ -38,7 +38,7 @@ function Instructions({ scope, isReadOnly }: { scope: Scope; isReadOnly: boolean
     if (draft?.text === saved) setDraft(undefined);
   }, [draft, saved, setDraft]);
   async function save() {
-    await act("drive.save", { scope, path, content });
+    await act("drive.save", { scope, path, content, base: { content: base } });
     const { text = content } = readDraft<Draft>(place) ?? {};
     setDraft(text === content ? undefined : { text, base: content });
   }
@@ -60,7 +60,9 @@ function Instructions({ scope, isReadOnly }: { scope: Scope; isReadOnly: boolean
           className="min-h-44"
           isCode
         />
-        {base !== saved && <Overtaken>A change was saved while you were editing. Saving yours replaces it.</Overtaken>}
+        {base !== saved && (
+          <Overtaken>A change was saved while you were editing. Copy yours, and discard it to see the other.</Overtaken>
+        )}
       </Form>
     </Section>
   );

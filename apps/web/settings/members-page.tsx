@@ -1,12 +1,14 @@
 import { Ban, Ellipsis, Link2, Plus, Undo2 } from "lucide-react";
 import { useState } from "react";
 import { call, type Output } from "../api/client.ts";
+import { editOf } from "../api/edit-of.ts";
 import { act, useIsAdmin, useMe } from "../api/queries.ts";
 import { useUsers } from "../api/users.ts";
 import { labelOf, moment } from "../text/format.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { ShownOnce } from "../ui/copying.tsx";
 import { FormDialog } from "../ui/dialog.tsx";
+import { EditDialog } from "../ui/edit-dialog.tsx";
 import { Field, SelectField } from "../ui/fields.tsx";
 import type { Fields } from "../ui/form.tsx";
 import { Avatar, Badge } from "../ui/marks.tsx";
@@ -37,13 +39,16 @@ function UserFields({ user }: { user?: User }) {
 
 export function EditUser({ user }: { user: User }) {
   return (
-    <FormDialog
+    <EditDialog
       trigger={<Button>Edit</Button>}
       title={`Edit ${user.name}`}
-      onSubmit={(fields) => act("users.configure", { userId: user.id, ...toUser(fields), email: fields.email ?? null })}
+      latest={user}
+      onSubmit={(fields, _, base) =>
+        act("users.configure", { userId: user.id, ...editOf(base, { ...toUser(fields), email: fields.email ?? null }) })
+      }
     >
-      <UserFields user={user} />
-    </FormDialog>
+      {(base) => <UserFields user={base} />}
+    </EditDialog>
   );
 }
 

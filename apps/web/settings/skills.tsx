@@ -35,7 +35,10 @@ function SkillForm({ scope, isReadOnly, path, close }: Drive & { path: string; c
   });
   if (!stored) return <Loading />;
   return (
-    <DialogForm {...{ isReadOnly, close }} onSubmit={({ content = "" }) => act("drive.save", { scope, path, content })}>
+    <DialogForm
+      {...{ isReadOnly, close }}
+      onSubmit={({ content = "" }) => act("drive.save", { scope, path, content, base: stored })}
+    >
       <ContentField label={path} content={stored.content} />
     </DialogForm>
   );
@@ -46,7 +49,7 @@ export function Skills({ scope, isReadOnly }: Drive) {
   function create({ name = "", file = "", content = "" }: Fields) {
     const path = `${FOLDER}${name.trim()}/${file.trim()}`;
     if (files.some((other) => other.path === path)) throw new Error(`There is a ${path} already. Edit that one.`);
-    return act("drive.save", { scope, path, content });
+    return act("drive.save", { scope, path, content, base: { content: "" } });
   }
   const add = (
     <FormDialog trigger={<Button icon={Plus}>Add a skill</Button>} title="Add a skill" submit="Add" onSubmit={create}>

@@ -26,6 +26,38 @@ async function newMember() {
   return { ...user, token, tokenId, post: (name, body = {}) => post(name, body, token) };
 }
 
+describe("an edit with a base", () => {
+  const path = "AGENTS.md";
+  async function automation() {
+    const input = { projectId: project.key, name: "Job", prompt: "read", trigger: { kind: "webhook" } };
+    return { automationId: (await world.call("automations.create", input)).id };
+  }
+  const newProject = async () => ({ projectId: (await world.project({ repositories: [], name: "read" })).id });
+  test.each([
+    ["projects.configure", "name", newProject],
+    ["users.configure", "name", async () => ({ userId: (await world.call("users.create", { name: "read" })).id })],
+    ["drive.save", "content", () => world.call("drive.save", { path, content: "read" }).then(() => ({ path }))],
+    ["automations.configure", "prompt", automation],
+  ])("%s takes one of several at once, and takes that one again", async (name, field, create) => {
+    const target = await create();
+    const save = (value) => post(name, { ...target, [field]: value, base: { [field]: "read" } });
+    const values = ["one", "two", "three", "four"];
+    const statuses = (await Promise.all(values.map(save))).map(({ status }) => status);
+    expect(statuses.toSorted()).toEqual([200, 409, 409, 409]);
+    expect(await save(values[statuses.indexOf(200)])).toMatchObject({ status: 200 });
+  });
+
+  test("does not switch off the snapshots that someone else has switched on", async () => {
+    const target = await newProject();
+    await world.call("snapshots.configure", { ...target, enabled: true });
+    const stale = { ...target, enabled: false, smallerSizes: true, base: { enabled: false } };
+    expect(await post("snapshots.configure", stale)).toMatchObject({
+      status: 409,
+      message: expect.stringContaining("(enabled)"),
+    });
+  });
+});
+
 describe("bad input gets a code and its cause", () => {
   const repository = (fields) => ({ key: "R", repositories: [{ name: "a/b", ...fields }] });
   test.each([
