@@ -1,8 +1,12 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { like } from "drizzle-orm";
+import { drizzle } from "drizzle-orm/postgres-js";
 import { postgresFolder } from "../apps/cli/services/private-postgres.ts";
 import { FIRST_ADMIN_ID } from "../core/access/tokens.ts";
 import { connectDatabase } from "../core/store/database.ts";
+import { threads as threadsTable } from "../core/threads/tables.ts";
+import { storeWords } from "../core/threads/words.ts";
 import type { Rig } from "./spine-rig.ts";
 
 export function openDatabase(rig: Rig) {
@@ -22,6 +26,7 @@ export interface Population {
  * starting its threads. Both have spent on it every day for a year, up to this month's end, and it and its member have caps.
  * Each thread has a message, an attachment, a delivery, a reply and an audit record. One in 3 asks a question, one in 5 has a
  * merged pull request, and one in 10 a sleeping machine. All are about the checkout, and the older half about Magento.
+ * One project in ten has been quiet for a year.
  */
 export async function seed(rig: Rig, { projects, threads, entriesPerThread }: Population): Promise<void> {
   await using sql = openDatabase(rig);
@@ -35,14 +40,15 @@ export async function seed(rig: Rig, { projects, threads, entriesPerThread }: Po
     select name, 'Seeded ' || name, array[id], '[]', '{}', now() from members`;
   await sql`insert into thread_numbers select id, ${threads} from projects where name like 'Seeded %'`;
   await sql`
-    insert into threads (code, project_id, owner_id, asker_id, turn_asker_id, title, last_seq, is_asking, last_person_at, created_at, active_at)
-    select key || '-' || n, id, person, person, person, title, ${entriesPerThread}, n % 3 = 0, at, at, at
+    insert into threads (code, project_id, owner_id, asker_id, turn_asker_id, title, last_seq, is_asking, is_indexed, last_person_at, created_at, active_at)
+    select key || '-' || n, id, person, person, person, title, ${entriesPerThread}, n % 3 = 0, true, at, at, at - (key like 'S%1')::int * interval '1 year'
     from generate_series(1, ${threads}::int) n
     join projects on key = 'S' || (n % ${projects} + 1)
     cross join lateral (select case (n - 1) / ${projects} % 2 when 0 then ${FIRST_ADMIN_ID}::uuid else members[1] end) owner (person)
     cross join lateral (select date_trunc('milliseconds', now()) - (${threads} - n) * interval '2 minutes') moment (at)
     cross join lateral concat('Mend the ', md5(n::text), ' in checkout', case when n <= ${threads}::int / 2 then ' for Magento' end) title
     order by n`;
+  await storeWords(drizzle({ client: sql, casing: "snake_case" }), like(threadsTable.code, "S%"));
   await sql`
     insert into messages (thread_id, key, mode, source, user_id, text, sent_at_micros, state)
     select id, 'seed', 'steer', 'api', owner_id, title, 0, 'read' from threads where code like 'S%'`;
@@ -57,12 +63,16 @@ export async function seed(rig: Rig, { projects, threads, entriesPerThread }: Po
     select id, seq, 'message', json_build_object('type', 'message', 'source', 'api', 'mode', 'steer', 'userId', owner_id, 'author', 'Admin', 'text', title), created_at
     from (select * from threads where code like 'S%' order by id) seeded, generate_series(1, ${entriesPerThread}::int) seq`;
   await sql`
-    insert into deliveries (platform, lane, state, key, event, body, decision, reason, thread_id, available_at, created_at)
-    select 'slack', code, 'done', code, 'message', '{"type": "event_callback", "event": {"type": "message"}}', 'steer', 'Seeded', id, now(), now() from threads where code like 'S%'`;
+    insert into deliveries (platform, lane, state, key, event, body, decision, reason, thread_id, project_id, available_at, created_at)
+    select 'slack', code, 'done', code, 'message', '{"type": "event_callback", "event": {"type": "message"}}', 'steer', 'Seeded', id, project_id, now(), now() from threads where code like 'S%'`;
   await sql`
     insert into usage (day, project_id, user_id, dollars, tokens)
     select (date_trunc('month', now()) + interval '1 month')::date - ago, id, person, 0.5, 1000
     from generate_series(1, 365) ago, projects, unnest(members || ${FIRST_ADMIN_ID}::uuid) person where key like 'S%' order by 1`;
+  await sql`
+    insert into spending (subject, month, dollars)
+    select subject, date_trunc('month', day), sum(dollars)
+    from usage, unnest(array['org', project_id::text, user_id::text]) subject group by 1, 2`;
   await sql`
     insert into spending_caps (subject, scope, dollars)
     select subject, scope, 1e6 from projects, lateral (values (id, 'project'), (members[1], 'user')) cap (subject, scope)

@@ -28,12 +28,9 @@ export async function startWideHub(population: Population) {
 
   await seed(rig, population);
   const sql = resources.use(openDatabase(rig));
-  // One project in ten has been quiet for a year, and one member is in those alone.
+  // One member is in the quiet projects alone.
   const { id: quietMember } = await rig.call<{ id: string }>("users.create", { name: "Quiet" });
-  await sql`
-    with quiet as (update projects set members = members || ${quietMember}::uuid where key like 'S%1' returning id)
-    update threads set active_at = active_at - interval '1 year' where project_id in (select id from quiet)`;
-  await sql`vacuum analyze projects, threads`;
+  await sql`update projects set members = members || ${quietMember}::uuid where key like 'S%1'`;
   const [busy] = await sql`
     update threads set owner_id = ${FIRST_ADMIN_ID}, open_turn = 1, lease_until = now() + interval '1 day'
     where code = ${BUSY_THREAD} returning *`;

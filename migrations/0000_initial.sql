@@ -66,12 +66,6 @@ CREATE TABLE "github_remarks" (
 	"at" timestamp with time zone NOT NULL
 );
 --> statement-breakpoint
-CREATE TABLE "github_renames" (
-	"former_name" text PRIMARY KEY NOT NULL,
-	"name" text NOT NULL,
-	"repository_id" bigint
-);
---> statement-breakpoint
 CREATE TABLE "linear_conversations" (
 	"id" text PRIMARY KEY NOT NULL,
 	"session_id" text,
@@ -429,6 +423,12 @@ CREATE TABLE "merge_grants" (
 	"granted_at" timestamp with time zone NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "github_renames" (
+	"former_name" text PRIMARY KEY NOT NULL,
+	"name" text NOT NULL,
+	"repository_id" bigint
+);
+--> statement-breakpoint
 CREATE TABLE "review_settings" (
 	"repository" text PRIMARY KEY NOT NULL,
 	"mode" text NOT NULL
@@ -513,6 +513,13 @@ CREATE TABLE "messages" (
 	"state" text DEFAULT 'unread' NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "thread_words" (
+	"thread_id" uuid PRIMARY KEY NOT NULL,
+	"seq" integer NOT NULL,
+	"words" text[] NOT NULL,
+	"shelves" text[] NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "threads" (
 	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
 	"position" bigint GENERATED ALWAYS AS IDENTITY (sequence name "threads_position_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1),
@@ -556,6 +563,7 @@ CREATE TABLE "threads" (
 	"dollars" double precision DEFAULT 0 NOT NULL,
 	"created_at" timestamp with time zone NOT NULL,
 	"active_at" timestamp with time zone NOT NULL,
+	"is_indexed" boolean DEFAULT false NOT NULL,
 	CONSTRAINT "threads_position_unique" UNIQUE("position"),
 	CONSTRAINT "threads_code_unique" UNIQUE("code")
 );
@@ -576,6 +584,13 @@ CREATE TABLE "tool_caches" (
 	"bytes" bigint NOT NULL,
 	"saved_at" timestamp with time zone NOT NULL,
 	CONSTRAINT "tool_caches_project_id_path_pk" PRIMARY KEY("project_id","path")
+);
+--> statement-breakpoint
+CREATE TABLE "spending" (
+	"id" bigint PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "spending_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1),
+	"subject" text NOT NULL,
+	"month" date NOT NULL,
+	"dollars" double precision NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "spending_caps" (
@@ -649,7 +664,9 @@ CREATE TABLE "deliveries" (
 	"event" text NOT NULL,
 	"body" text NOT NULL,
 	"decision" text,
-	"thread_id" uuid
+	"thread_id" uuid,
+	"project_id" uuid,
+	CONSTRAINT "deliveries_project" CHECK (("deliveries"."thread_id" is null) = ("deliveries"."project_id" is null))
 );
 --> statement-breakpoint
 CREATE TABLE "sightings" (
@@ -712,6 +729,7 @@ ALTER TABLE "snapshot_settings" ADD CONSTRAINT "snapshot_settings_project_id_pro
 ALTER TABLE "entries" ADD CONSTRAINT "entries_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "messages" ADD CONSTRAINT "messages_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "messages" ADD CONSTRAINT "messages_user_id_users_id_fk" FOREIGN KEY ("user_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "thread_words" ADD CONSTRAINT "thread_words_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "threads" ADD CONSTRAINT "threads_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "threads" ADD CONSTRAINT "threads_owner_id_users_id_fk" FOREIGN KEY ("owner_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "threads" ADD CONSTRAINT "threads_asker_id_users_id_fk" FOREIGN KEY ("asker_id") REFERENCES "public"."users"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
@@ -785,24 +803,25 @@ CREATE INDEX "messages_unread" ON "messages" USING btree ("thread_id") WHERE "me
 CREATE INDEX "messages_position_index" ON "messages" USING btree ("position");--> statement-breakpoint
 CREATE INDEX "messages_user_id_index" ON "messages" USING btree ("user_id") WHERE "messages"."user_id" is not null;--> statement-breakpoint
 CREATE INDEX "messages_held" ON "messages" USING btree ("thread_id") WHERE "messages"."state" = 'held';--> statement-breakpoint
-CREATE INDEX "messages_words" ON "messages" USING gin (to_tsvector('english', left("text", 10000)));--> statement-breakpoint
+CREATE INDEX "thread_words_words_shelves_index" ON "thread_words" USING gin ("words","shelves") WITH (fastupdate=off);--> statement-breakpoint
 CREATE INDEX "threads_active_at_position_index" ON "threads" USING btree ("active_at","position");--> statement-breakpoint
 CREATE INDEX "threads_project_id_active_at_position_index" ON "threads" USING btree ("project_id","active_at","position");--> statement-breakpoint
 CREATE INDEX "threads_owner_id_active_at_position_index" ON "threads" USING btree ("owner_id","active_at","position");--> statement-breakpoint
 CREATE INDEX "threads_archived" ON "threads" USING btree ("active_at","position") WHERE "threads"."archived";--> statement-breakpoint
 CREATE INDEX "threads_unarchived" ON "threads" USING btree ("active_at","position") WHERE not "threads"."archived";--> statement-breakpoint
-CREATE INDEX "threads_needing_person" ON "threads" USING btree ("active_at") WHERE "threads"."is_asking" or "threads"."is_paused" or "threads"."failure" is not null;--> statement-breakpoint
+CREATE INDEX "threads_needing_person" ON "threads" USING btree ("archived","owner_id") WHERE "threads"."is_asking" or "threads"."is_paused" or "threads"."failure" is not null;--> statement-breakpoint
 CREATE INDEX "threads_queued" ON "threads" USING btree ("project_id") WHERE "threads"."queue_reason" is not null;--> statement-breakpoint
 CREATE INDEX "threads_machine_id_index" ON "threads" USING btree ("machine_id");--> statement-breakpoint
 CREATE INDEX "threads_asker_id_index" ON "threads" USING btree ("asker_id") WHERE "threads"."asker_id" is not null;--> statement-breakpoint
 CREATE INDEX "threads_turn_asker_id_index" ON "threads" USING btree ("turn_asker_id") WHERE "threads"."turn_asker_id" is not null;--> statement-breakpoint
 CREATE INDEX "threads_other_asker_ids_index" ON "threads" USING gin ("other_asker_ids") WHERE "threads"."other_asker_ids" is not null;--> statement-breakpoint
 CREATE INDEX "threads_participants_index" ON "threads" USING gin ("participants") WHERE "threads"."participants" is not null;--> statement-breakpoint
-CREATE INDEX "threads_parent_id_index" ON "threads" USING btree ("parent_id") WHERE "threads"."parent_id" is not null;--> statement-breakpoint
-CREATE INDEX "threads_title_words" ON "threads" USING gin (to_tsvector('english', "title"));--> statement-breakpoint
+CREATE INDEX "threads_parent_id_position_index" ON "threads" USING btree ("parent_id","position") WHERE "threads"."parent_id" is not null;--> statement-breakpoint
+CREATE INDEX "threads_unindexed" ON "threads" USING btree ("active_at","position") WHERE not "threads"."is_indexed";--> statement-breakpoint
 CREATE INDEX "threads_with_work" ON "threads" USING btree ("position") WHERE "threads"."is_due" or "threads"."open_turn" is not null;--> statement-breakpoint
 CREATE INDEX "waits_on_a_person" ON "waits" USING btree ("thread_id") WHERE "waits"."kind" = 'confirmation';--> statement-breakpoint
 CREATE INDEX "tool_caches_layer_index" ON "tool_caches" USING btree ("layer");--> statement-breakpoint
+CREATE INDEX "spending_subject_month_index" ON "spending" USING btree ("subject","month");--> statement-breakpoint
 CREATE INDEX "usage_day_project_id_user_id_index" ON "usage" USING btree ("day","project_id","user_id");--> statement-breakpoint
 CREATE INDEX "usage_project_id_day_index" ON "usage" USING btree ("project_id","day");--> statement-breakpoint
 CREATE INDEX "usage_user_id_day_index" ON "usage" USING btree ("user_id","day");--> statement-breakpoint
@@ -814,6 +833,8 @@ CREATE INDEX "timers_thread_id_index" ON "timers" USING btree ("thread_id");--> 
 CREATE INDEX "conversations_thread_id_index" ON "conversations" USING btree ("thread_id");--> statement-breakpoint
 CREATE UNIQUE INDEX "deliveries_platform_key_index" ON "deliveries" USING btree ("platform","key");--> statement-breakpoint
 CREATE INDEX "deliveries_thread_id_id_index" ON "deliveries" USING btree ("thread_id","id") WHERE "deliveries"."thread_id" is not null;--> statement-breakpoint
+CREATE INDEX "deliveries_project_id_id_index" ON "deliveries" USING btree ("project_id","id") WHERE "deliveries"."project_id" is not null;--> statement-breakpoint
+CREATE INDEX "deliveries_platform_id_index" ON "deliveries" USING btree ("platform","id") WHERE "deliveries"."state" <> 'pending';--> statement-breakpoint
 CREATE INDEX "deliveries_decision_id_index" ON "deliveries" USING btree ("decision","id") WHERE "deliveries"."decision" is not null;--> statement-breakpoint
 CREATE INDEX "deliveries_failed" ON "deliveries" USING btree ("id") WHERE "deliveries"."state" = 'failed';--> statement-breakpoint
 CREATE INDEX "deliveries_pending" ON "deliveries" USING btree ("lane","id") WHERE "deliveries"."state" = 'pending';--> statement-breakpoint

@@ -13,6 +13,7 @@ import { sleepJob } from "../../core/machines/sleep-job.ts";
 import { outboxJob } from "../../core/outbox/outbox-job.ts";
 import type { Platform } from "../../core/platform.ts";
 import type { Job } from "../../core/store/jobs.ts";
+import { wordsJob } from "../../core/threads/words.ts";
 import { backgroundJob } from "../../core/waiting/background-job.ts";
 import { setTimer, timersJob } from "../../core/waiting/timers.ts";
 import { deliveriesJob } from "../../core/wakes/deliveries-job.ts";
@@ -47,6 +48,7 @@ export function jobs(config: Config): Job[] {
     timersJob,
     backgroundJob,
     watchesJob,
+    wordsJob,
     ...environmentJobs,
   ];
 }

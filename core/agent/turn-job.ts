@@ -9,14 +9,7 @@ import type { Job } from "../store/jobs.ts";
 import { extendContext, readContext } from "../threads/context.ts";
 import type { Entry } from "../threads/entry.ts";
 import { findUnread, wakesThread } from "../threads/inbox.ts";
-import {
-  findThreadsNeedingWorker,
-  LeaseLost,
-  releaseLease,
-  TURNS_QUEUE,
-  takeLease,
-  underLease,
-} from "../threads/lease.ts";
+import { LeaseLost, releaseLease, TURNS_QUEUE, takeLease, underLease } from "../threads/lease.ts";
 import { postQueuedProgress } from "../threads/progress.ts";
 import type { Message, Thread } from "../threads/tables.ts";
 import { announceChange, updateThread } from "../threads/update-thread.ts";
@@ -99,6 +92,7 @@ async function runTurn(hub: Hub, threadId: string, shutdown: AbortSignal): Promi
   }
 }
 
+/** Which turns are due depends on the host, so `routeTurns` finds them. */
 export function turnJob(config: Config): Job {
-  return { queue: TURNS_QUEUE, concurrency: config.ROUSE_MAX_TURNS, run: runTurn, findDue: findThreadsNeedingWorker };
+  return { queue: TURNS_QUEUE, concurrency: config.ROUSE_MAX_TURNS, run: runTurn, findDue: async () => [] };
 }

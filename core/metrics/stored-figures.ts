@@ -43,7 +43,11 @@ export async function readStoredFigures(hub: Hub): Promise<Registry> {
       sql`select state, count(id) as value from unnest(array['alive', 'lost']) as state
         left join hosts on (state = 'alive') = (seen_at >= ${aliveSince}) group by 1`,
     ],
-    ["rouse_model_dollars", "Spent on models, in all", sql`select coalesce(sum(dollars), 0) as value from threads`],
+    [
+      "rouse_model_dollars",
+      "Spent on models, in all",
+      sql`select coalesce(sum(dollars), 0) as value from spending where subject = 'org'`,
+    ],
     ["rouse_database_bytes", "The size of the database", sql`select pg_database_size(current_database()) as value`],
   ];
   const registry = new Registry();

@@ -1,4 +1,4 @@
-import { and, eq, inArray } from "drizzle-orm";
+import { and, eq, inArray, sql } from "drizzle-orm";
 import type { OwnedPull } from "../git/tables.ts";
 import type { Change } from "../store/change.ts";
 import { deliveries } from "../wakes/tables.ts";
@@ -26,9 +26,10 @@ export async function answerCauses(
   const { decision, reason } = outcomes.find((outcome) => outcome.decision === "steer") ?? outcomes[0] ?? NOTHING_NEW;
   // One push is answered by many looks, of which any that found something says more than the rest.
   const isUndecided = outcomes.length > 0 ? undefined : eq(deliveries.decision, "batch");
-  const threadId = outcomes.length > 0 ? pull.threadId : undefined;
+  const { threadId } = pull;
+  const projectId = sql`(select project_id from threads where id = ${threadId})`;
   await tx
     .update(deliveries)
-    .set({ decision, reason, threadId })
+    .set({ decision, reason, ...(outcomes.length > 0 && { threadId, projectId }) })
     .where(and(inArray(deliveries.id, causes), isUndecided));
 }

@@ -1,4 +1,4 @@
-import { and, eq, inArray, lt, ne, notInArray } from "drizzle-orm";
+import { and, eq, inArray, lt, ne } from "drizzle-orm";
 import { DAY_MS, fromNow, HOUR_MS } from "../clock.ts";
 import { hosts, placements } from "../hosts/tables.ts";
 import type { Hub } from "../hub.ts";
@@ -12,8 +12,8 @@ export async function forgetLostHosts(hub: Hub, hostId: string): Promise<void> {
   const keptSince = fromNow(hub.clock, -hub.config.ROUSE_MACHINE_KEEP_DAYS * DAY_MS);
   const isGone = and(ne(hosts.id, hostId), lt(hosts.seenAt, keptSince));
   await hub.db.transaction(async (tx) => {
-    await tx.delete(hosts).where(isGone);
-    const isOnForgottenHost = notInArray(placements.hostId, tx.select({ id: hosts.id }).from(hosts));
+    const goneIds = (await tx.delete(hosts).where(isGone).returning()).map(({ id }) => id);
+    const isOnForgottenHost = inArray(placements.hostId, goneIds);
     const theirMachines = tx.select({ id: placements.machineId }).from(placements).where(isOnForgottenHost);
     await tx.delete(machines).where(inArray(machines.id, theirMachines));
     await tx.delete(placements).where(isOnForgottenHost);

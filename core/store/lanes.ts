@@ -20,7 +20,10 @@ const STAY_IN_LANE_MS = SECOND_MS;
 
 type LaneTable = typeof deliveries | typeof outbox;
 export type LaneResult = Partial<
-  Pick<typeof deliveries.$inferInsert, "state" | "reason" | "availableAt" | "decision" | "threadId" | "body">
+  Pick<
+    typeof deliveries.$inferInsert,
+    "state" | "reason" | "availableAt" | "decision" | "threadId" | "projectId" | "body"
+  >
 >;
 
 export const isLastAttempt = (attempts: number, error: unknown): boolean =>

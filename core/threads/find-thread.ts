@@ -1,4 +1,4 @@
-import { and, eq, getTableColumns, type SQL, sql } from "drizzle-orm";
+import { and, eq, type SQL, sql } from "drizzle-orm";
 import type { User } from "../access/tables.ts";
 import { Refusal } from "../errors.ts";
 import { isUuid, openTo } from "../projects/find-project.ts";
@@ -10,13 +10,21 @@ import { type Thread, threads } from "./tables.ts";
 const includes = (user: User): SQL =>
   sql`(${threads.participants} is null or ${user.id} = any(${threads.participants}))`;
 
+function isInProjectOpenTo(user: User): SQL | undefined {
+  const isOpen = openTo(user);
+  // `is true` keeps it a test of each row. As a join, PostgreSQL would often begin with all of a project's threads.
+  return isOpen && sql`(${threads.projectId} in (select id from ${projects} where ${isOpen})) is true`;
+}
+
 /** The one place that says which threads a user may see, or several users all may. */
+export const isThreadVisibleTo = (viewers: User | User[]): SQL | undefined =>
+  and(...[viewers].flat().flatMap((user) => [isInProjectOpenTo(user), includes(user)]));
+
 export function selectVisibleThreads(db: Queryable, viewers: User | User[], condition: SQL | undefined) {
   return db
-    .select(getTableColumns(threads))
+    .select()
     .from(threads)
-    .innerJoin(projects, eq(projects.id, threads.projectId))
-    .where(and(condition, ...[viewers].flat().flatMap((user) => [openTo(user), includes(user)])));
+    .where(and(condition, isThreadVisibleTo(viewers)));
 }
 
 export async function requireThread(db: Queryable, viewers: User | User[], idOrCode: string): Promise<Thread> {

@@ -2,8 +2,6 @@ import { and, eq, isNotNull, isNull, lte, or, type SQL, sql } from "drizzle-orm"
 import { fromNow, SECOND_MS } from "../clock.ts";
 import type { Hub } from "../hub.ts";
 import { type Change, inChange } from "../store/change.ts";
-import type { Ring } from "../store/doorbell.ts";
-import { SWEEP_LIMIT } from "../store/jobs.ts";
 import { messages, type Thread, threads } from "./tables.ts";
 import { lockThread } from "./update-thread.ts";
 
@@ -26,15 +24,6 @@ export function needsWorker(hub: Hub): SQL | undefined {
     isNull(threads.queueReason),
     or(isNull(threads.leaseUntil), lte(threads.leaseUntil, hub.clock.now())),
   );
-}
-
-export function findThreadsNeedingWorker(hub: Hub): Promise<Ring[]> {
-  return hub.db
-    .select({ id: threads.id, version: threads.fence })
-    .from(threads)
-    .where(needsWorker(hub))
-    .orderBy(threads.position)
-    .limit(SWEEP_LIMIT);
 }
 
 export async function takeLease({ hub, tx }: Change, threadId: string): Promise<Thread | undefined> {

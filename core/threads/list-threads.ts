@@ -1,72 +1,51 @@
-import { and, desc, eq, not, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { and, desc, eq, type SQL, sql } from "drizzle-orm";
 import type { User } from "../access/tables.ts";
 import { openTo } from "../projects/find-project.ts";
+import { planLatestIds } from "../projects/latest-open.ts";
 import { projects } from "../projects/tables.ts";
-import { only, type Queryable } from "../store/database.ts";
-import { selectVisibleThreads } from "./find-thread.ts";
-import { isAmongMatches, threadMatches } from "./search.ts";
+import type { Queryable } from "../store/database.ts";
+import { isThreadVisibleTo } from "./find-thread.ts";
+import { planMatches } from "./search.ts";
 import { type Thread, threads } from "./tables.ts";
+import { WHOLE_HUB } from "./words.ts";
 
-const LATEST_FIRST = [desc(threads.activeAt), desc(threads.position)];
-/** How many threads are tried in order for each that is asked for, before an index is asked for them instead. */
-const TRIES = 5;
+const ORDER = [threads.activeAt, threads.position];
+const MAX_SCOPES = 50;
 
 export interface Listing {
-  wanted: SQL | undefined;
+  projectId?: string;
+  ownerId?: string;
+  archived?: boolean;
   search?: string;
+  condition?: SQL;
   limit: number;
 }
 
-function selectLatest(db: Queryable, user: User, wanted: SQL | undefined, count: number) {
-  return selectVisibleThreads(db, user, wanted)
-    .orderBy(...LATEST_FIRST)
-    .limit(count);
-}
-
-/** Whether the latest threads are nearly all in closed projects. PostgreSQL would pass over any number of them. */
-async function isCrowdedOut(db: Queryable, user: User, wanted: SQL | undefined, count: number): Promise<boolean> {
-  const isOpen = openTo(user);
-  if (!isOpen) return false;
-  const latest = db
-    .select({ projectId: threads.projectId })
-    .from(threads)
-    .where(wanted)
-    .orderBy(...LATEST_FIRST)
-    .limit(TRIES * count);
-  const isClosed = and(not(isOpen), sql`latest.project_id = ${projects.id}`);
-  const { closed } = only(
-    await db.execute<{ closed: number }>(
-      sql`select count(*)::int as closed from ${latest} latest, ${projects} where ${isClosed}`,
-    ),
-  );
-  return closed > (TRIES - 1) * count;
-}
-
-/** A query for the ids of the latest `count` wanted threads that the user may see. */
-async function planLatestIds(db: Queryable, user: User, wanted: SQL | undefined, count: number): Promise<SQL> {
-  if (!(await isCrowdedOut(db, user, wanted, count)))
-    return sql`select id from ${selectLatest(db, user, wanted, count)} latest`;
-  const open = db.select({ id: projects.id }).from(projects).where(openTo(user));
-  const latestOfEach = selectLatest(db, user, and(wanted, eq(threads.projectId, sql`open.id`)), count);
-  return sql`
-    select latest.id from ${open} open, lateral ${latestOfEach} latest
-    order by active_at desc, position desc limit ${count}`;
+/** The narrowest part of the index of words that has all the listed threads. */
+async function findScopes(db: Queryable, user: User, { projectId, ownerId }: Listing): Promise<string[]> {
+  const scope = ownerId ?? projectId;
+  if (scope || !openTo(user)) return [scope ?? WHOLE_HUB];
+  const open = await db.select({ id: projects.id }).from(projects).where(openTo(user));
+  return open.length > MAX_SCOPES ? [WHOLE_HUB] : open.map(({ id }) => id);
 }
 
 /** A page of the threads that a user may see, the latest to be active first. */
-export async function listThreads(db: Queryable, user: User, { wanted, search, limit }: Listing): Promise<Thread[]> {
-  const selectAmong = (ids: SQLWrapper, condition?: SQL) =>
-    db
-      .select()
-      .from(threads)
-      .where(and(sql`${threads.id} = any(${ids})`, condition))
-      .orderBy(...LATEST_FIRST)
-      .limit(limit);
-  if (!search) return selectAmong(sql`array(${await planLatestIds(db, user, wanted, limit)})`);
-
-  // A common word fills the page from the latest threads, where the index would give all its matches, in no order.
-  const tried = await db.execute<{ id: string }>(await planLatestIds(db, user, wanted, TRIES * limit));
-  const page = await selectAmong(sql.param(tried.map(({ id }) => id)), threadMatches(search));
-  if (page.length === limit || tried.length < TRIES * limit) return page;
-  return selectLatest(db, user, and(wanted, isAmongMatches(search)), limit);
+export async function listThreads(db: Queryable, user: User, listing: Listing): Promise<Thread[]> {
+  const { projectId, ownerId, archived, search, condition, limit } = listing;
+  const wanted = and(
+    projectId ? eq(threads.projectId, projectId) : undefined,
+    ownerId ? eq(threads.ownerId, ownerId) : undefined,
+    archived === undefined ? undefined : archived ? sql`${threads.archived}` : sql`not ${threads.archived}`,
+    condition,
+  );
+  const list = { projectId: threads.projectId, wanted, isVisible: isThreadVisibleTo(user), order: ORDER };
+  const ids = search
+    ? planMatches(list, { query: search, scopes: await findScopes(db, user, listing), archived }, limit)
+    : await planLatestIds(db, user, list, limit);
+  return db
+    .select()
+    .from(threads)
+    .where(sql`${threads.id} = any(array(${ids}))`)
+    .orderBy(...ORDER.map(desc))
+    .limit(limit);
 }

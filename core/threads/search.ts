@@ -1,29 +1,39 @@
-import { type SQL, sql } from "drizzle-orm";
-import { entries, messages, threads } from "./tables.ts";
+import { and, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { type ProjectList, selectLatest } from "../projects/latest-open.ts";
+import { entries, threads, threadWords } from "./tables.ts";
+import { DAY, periodOf, SPAN, shelves, stemsOf, wordsOfThread } from "./words.ts";
 
-// Plain words: the index cannot answer a phrase or an exclusion, so either would have every text parsed again.
-const wordsOf = (query: string): SQL => sql`plainto_tsquery('english', ${query})`;
-const hasCode = (query: string): SQL => sql`code = ${query.trim().toUpperCase()}`;
-const titleHas = (words: SQL): SQL => sql`to_tsvector('english', title) @@ ${words}`;
-const messageHas = (words: SQL): SQL => sql`to_tsvector('english', left(text, 10000)) @@ ${words} and state = 'read'`;
-
-/** Threads with this code, or with these words in their title or in a message to them. For trying a few threads. */
-export function threadMatches(query: string): SQL {
-  const words = wordsOf(query);
-  return sql`(
-    ${hasCode(query)} or ${titleHas(words)}
-    or exists (select from ${messages} where thread_id = ${threads.id} and ${messageHas(words)})
-  )`;
+export interface Search {
+  /** A thread's code, or words that its title and the messages to it have between them. */
+  query: string;
+  /** Each thread of the list is in one of these. */
+  scopes: string[];
+  archived: boolean | undefined;
 }
 
-/** The same threads, all read from the indexes of words. */
-export function isAmongMatches(query: string): SQL {
-  // The subquery hides the words from the planner, which for common ones would rather parse every text.
-  const words = sql`(select ${wordsOf(query)})`;
-  return sql`${threads.id} = any(array(
-    select id from ${threads} where ${hasCode(query)} or ${titleHas(words)}
-    union all select thread_id from ${messages} where ${messageHas(words)}
-  ))`;
+/** A query for ids, among which are those of the list's first `count` matches. */
+export function planMatches(list: ProjectList, { query, scopes, archived }: Search, count: number): SQL {
+  const selectWhere = (condition: SQL): SQLWrapper => selectLatest(list, and(list.isVisible, condition), count);
+  // Null, which nothing has, if all its words are too common to be kept.
+  const words = sql`(select nullif(${stemsOf(query)}, '{}'))`;
+  const states = sql.raw(`array[${archived ?? "false, true"}]`);
+  const matchesIn = (length: SQL, period: SQL) => sql`
+    select thread_id from ${threadWords}
+    where shelves && ${shelves(length, period, sql.param(scopes), states)} and words @> ${words}`;
+  const isOfThatDay = sql`is_indexed and id = any(array(${matchesIn(DAY, sql`day`)}))`;
+  const lastDay = sql`select ${periodOf(DAY, sql`active_at`)} from ${selectLatest(list, undefined, 1)} latest`;
+  const firstSpan = sql`select ${periodOf(SPAN, sql`min(active_at)`)} from ${threads}`;
+  // It goes back a day at a time, through the spans that have any match, until it has enough.
+  return sql`
+    select id from ${selectWhere(sql`code = ${query.toUpperCase()}`)} by_code
+    union all select id from ${selectWhere(sql`not is_indexed and ${wordsOfThread} @> ${words}`)} unindexed
+    union all (
+      select id from (${lastDay}) start (last_day), generate_series(last_day / ${SPAN}, (${firstSpan}), -1) span,
+      lateral (
+        select generate_series(least(last_day, (span + 1) * ${SPAN} - 1), span * ${SPAN}, -1)
+        where exists (${matchesIn(SPAN, sql`span`)} offset 0)
+      ) days (day),
+      lateral ${selectWhere(isOfThatDay)} indexed limit ${count})`;
 }
 
 /** Entries in which a person or the agent said these words. */

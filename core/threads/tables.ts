@@ -116,6 +116,8 @@ export const threads = pgTable(
     createdAt: instant().notNull(),
     /** When it was last written to, or began or ended a turn. */
     activeAt: instant().notNull(),
+    /** Its row of `threadWords` is up to date. */
+    isIndexed: boolean().notNull().default(false),
   },
   (table) => [
     index().on(table.activeAt, table.position),
@@ -124,7 +126,7 @@ export const threads = pgTable(
     index("threads_archived").on(table.activeAt, table.position).where(sql`${table.archived}`),
     index("threads_unarchived").on(table.activeAt, table.position).where(sql`not ${table.archived}`),
     index("threads_needing_person")
-      .on(table.activeAt)
+      .on(table.archived, table.ownerId)
       .where(sql`${table.isAsking} or ${table.isPaused} or ${table.failure} is not null`),
     index("threads_queued").on(table.projectId).where(sql`${table.queueReason} is not null`),
     index().on(table.machineId),
@@ -133,9 +135,28 @@ export const threads = pgTable(
     index().on(table.turnAskerId).where(sql`${table.turnAskerId} is not null`),
     index().using("gin", table.otherAskerIds).where(sql`${table.otherAskerIds} is not null`),
     index().using("gin", table.participants).where(sql`${table.participants} is not null`),
-    index().on(table.parentId).where(sql`${table.parentId} is not null`),
-    index("threads_title_words").using("gin", sql`to_tsvector('english', ${table.title})`),
+    index().on(table.parentId, table.position).where(sql`${table.parentId} is not null`),
+    index("threads_unindexed").on(table.activeAt, table.position).where(sql`not ${table.isIndexed}`),
     index("threads_with_work").on(table.position).where(sql`${table.isDue} or ${table.openTurn} is not null`),
+  ],
+);
+
+/** What a search finds a thread by. An array has no limit on its size, which a `tsvector` has. */
+export const threadWords = pgTable(
+  "thread_words",
+  {
+    threadId: uuid()
+      .primaryKey()
+      .references(() => threads.id),
+    /** The last entry that the words are from. */
+    seq: integer().notNull(),
+    words: text().array().notNull(),
+    /** See `shelves` in words.ts. */
+    shelves: text().array().notNull(),
+  },
+  (table) => [
+    // A search asks this index many times, and would read a list of pending changes whole each time.
+    index().using("gin", table.words, table.shelves).with({ fastupdate: "off" }),
   ],
 );
 
@@ -179,7 +200,6 @@ export const messages = pgTable(
     index().on(table.position),
     index().on(table.userId).where(sql`${table.userId} is not null`),
     index("messages_held").on(table.threadId).where(sql`${table.state} = 'held'`),
-    index("messages_words").using("gin", sql`to_tsvector('english', left(${table.text}, 10000))`),
   ],
 );
 

@@ -20,8 +20,10 @@ export async function lockThread(tx: Transaction, id: string): Promise<Thread> {
 
 /** Changes a locked thread, both its row and the copy in hand. */
 export async function updateThread(tx: Transaction, thread: Thread, changes: Partial<Thread>): Promise<void> {
-  Object.assign(thread, changes);
-  await tx.update(threads).set(changes).where(eq(threads.id, thread.id));
+  const movesShelf = "activeAt" in changes || "archived" in changes;
+  const all = movesShelf ? { ...changes, isIndexed: false } : changes;
+  Object.assign(thread, all);
+  await tx.update(threads).set(all).where(eq(threads.id, thread.id));
 }
 
 /** Tells whoever is watching that a thread's status or inbox has changed. */

@@ -7,32 +7,24 @@ import type { Queryable } from "../store/database.ts";
 import type { Thread } from "../threads/tables.ts";
 import { appendEntries } from "../threads/transcript.ts";
 import { lockThread } from "../threads/update-thread.ts";
-import { dayOf } from "./record-usage.ts";
-import { type SpendingCap, spendingCaps, usage } from "./tables.ts";
+import { monthOf } from "./record-usage.ts";
+import { type SpendingCap, spending, spendingCaps } from "./tables.ts";
 
 const WARNING_SHARE = 0.8;
 const WHOSE = { org: "The organization", project: "This project", user: "This thread's owner" };
 
 export type CapUse = SpendingCap & { spent: number };
 
-const monthOf = (clock: Clock): string => `${dayOf(clock.now()).slice(0, 7)}-01`;
-
 export function capState({ dollars, spent }: Pick<CapUse, "dollars" | "spent">): "fine" | "warning" | "reached" {
   if (spent >= dollars) return "reached";
   return spent >= dollars * WARNING_SHARE ? "warning" : "fine";
 }
 
-const spentWhere = (condition: SQL): SQL =>
-  sql`(select coalesce(sum(spending.dollars), 0) from ${usage} spending where day >= ${sql.placeholder("month")} and ${condition})`;
-
-// A sum for each scope, so that a cap reads its own rows alone, through an index.
 const CAP_USE = {
   ...getTableColumns(spendingCaps),
-  spent: sql<number>`case scope
-    when 'org' then ${spentWhere(sql`true`)}
-    when 'project' then ${spentWhere(sql`project_id = subject::uuid`)}
-    when 'user' then ${spentWhere(sql`user_id = subject::uuid`)}
-  end`,
+  spent: sql<number>`(
+    select coalesce(sum(dollars), 0) from ${spending}
+    where subject = spending_caps.subject and month = ${sql.placeholder("month")})`,
 };
 
 function selectCaps(db: Queryable, condition?: SQL) {
@@ -41,7 +33,7 @@ function selectCaps(db: Queryable, condition?: SQL) {
 
 /** Caps, each with what has been spent under it in this calendar month (UTC). */
 export function findCaps(db: Queryable, clock: Clock, condition?: SQL): Promise<CapUse[]> {
-  return selectCaps(db, condition).execute({ month: monthOf(clock) });
+  return selectCaps(db, condition).execute({ month: monthOf(clock.now()) });
 }
 
 const selectCapsOver = builtOnce(CAP_USE, (db) =>
@@ -52,7 +44,7 @@ const selectCapsOver = builtOnce(CAP_USE, (db) =>
 const describe = ({ scope }: CapUse, state: string): string => `${WHOSE[scope]} ${state} monthly spending cap.`;
 
 async function warnOnce(change: Change, spender: Thread, cap: CapUse): Promise<void> {
-  const month = monthOf(change.hub.clock);
+  const month = monthOf(change.hub.clock.now());
   if (cap.warnedIn === month) return;
   // Only another agent would hear a helper. The thread is locked before the cap, as it would do itself.
   const topId = spender.payers.at(-1);
@@ -70,7 +62,7 @@ async function warnOnce(change: Change, spender: Thread, cap: CapUse): Promise<v
 /** Before a locked thread's next model call: warns of a cap that is near, and says why to pause if one is reached. */
 export async function checkCaps(change: Change, thread: Thread): Promise<string | undefined> {
   const { projectId, ownerId } = thread;
-  const caps = await selectCapsOver(change.tx, { projectId, ownerId, month: monthOf(change.hub.clock) });
+  const caps = await selectCapsOver(change.tx, { projectId, ownerId, month: monthOf(change.hub.clock.now()) });
   const reached = caps.find((cap) => capState(cap) === "reached");
   if (reached)
     return `${thread.code} is paused. ${describe(reached, "has reached the")} Once an admin has raised it, or next month, send a message to carry on.`;

@@ -22,6 +22,20 @@ export const usage = pgTable(
   ],
 );
 
+/** What caps are compared with: totals by month, spread over rows in the same way. */
+export const spending = pgTable(
+  "spending",
+  {
+    id: bigint({ mode: "number" }).primaryKey().generatedAlwaysAsIdentity(),
+    /** As a cap's. */
+    subject: text().notNull(),
+    /** Its first day. */
+    month: date().notNull(),
+    dollars: doublePrecision().notNull(),
+  },
+  (table) => [index().on(table.subject, table.month)],
+);
+
 export const CAP_SCOPES = ["org", "project", "user"] as const;
 
 export const spendingCaps = pgTable("spending_caps", {

@@ -28,7 +28,7 @@ function toResult(hub: Hub, delivery: Delivery, { decision, reason, parkedUntil,
         body,
         availableAt: parkedUntil && parkedUntil > usually ? parkedUntil : usually,
       }
-    : { state: "done", decision, reason, body, threadId: thread?.id };
+    : { state: "done", decision, reason, body, threadId: thread?.id, projectId: thread?.projectId };
 }
 
 async function storeResults(hub: Hub, results: (LaneResult & { id: number })[]): Promise<void> {
@@ -36,9 +36,10 @@ async function storeResults(hub: Hub, results: (LaneResult & { id: number })[]):
   await hub.db.$client`
     update deliveries
     set state = result.state, decision = result.decision, reason = result.reason, body = result.body,
-      thread_id = coalesce(result."threadId", thread_id), available_at = coalesce(result."availableAt", available_at)
-    from json_to_recordset(${JSON.stringify(results)}) as result
-      (id bigint, state text, decision text, reason text, body text, "threadId" uuid, "availableAt" timestamptz)
+      thread_id = coalesce(result."threadId", thread_id), project_id = coalesce(result."projectId", project_id),
+      available_at = coalesce(result."availableAt", available_at)
+    from json_to_recordset(${JSON.stringify(results)}) as result (id bigint, state text, decision text, reason text,
+      body text, "threadId" uuid, "projectId" uuid, "availableAt" timestamptz)
     where deliveries.id = result.id and deliveries.id = any(${`{${results.map(({ id }) => id)}}`})`;
 }
 

@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { bigint, boolean, index, pgTable, text, uniqueIndex, uuid } from "drizzle-orm/pg-core";
+import { bigint, boolean, check, index, pgTable, text, uniqueIndex, uuid } from "drizzle-orm/pg-core";
 import { projects } from "../projects/tables.ts";
 import { instant, laneColumns } from "../store/columns.ts";
 import { threads } from "../threads/tables.ts";
@@ -15,10 +15,16 @@ export const deliveries = pgTable(
     body: text().notNull(),
     decision: text().$type<Decision>(),
     threadId: uuid(),
+    /** That thread's. */
+    projectId: uuid(),
   },
   (table) => [
+    check("deliveries_project", sql`(${table.threadId} is null) = (${table.projectId} is null)`),
     uniqueIndex().on(table.platform, table.key),
     index().on(table.threadId, table.id).where(sql`${table.threadId} is not null`),
+    index().on(table.projectId, table.id).where(sql`${table.projectId} is not null`),
+    // Not the pending ones: a platform waits while those are stored.
+    index().on(table.platform, table.id).where(sql`${table.state} <> 'pending'`),
     index().on(table.decision, table.id).where(sql`${table.decision} is not null`),
     index("deliveries_failed").on(table.id).where(sql`${table.state} = 'failed'`),
     index("deliveries_pending").on(table.lane, table.id).where(sql`${table.state} = 'pending'`),

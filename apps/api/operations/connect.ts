@@ -1,10 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { desc, eq } from "drizzle-orm";
 import { z } from "zod";
 import { SECOND_MS } from "../../../core/clock.ts";
 import { describeError, Refusal } from "../../../core/errors.ts";
 import type { Hub } from "../../../core/hub.ts";
-import { deliveries } from "../../../core/wakes/tables.ts";
+import { findLastDelivery } from "../../../core/wakes/list-deliveries.ts";
 import { linearManifestUrl } from "../../linear/manifest.ts";
 import { slackManifestUrl } from "../../slack/manifest.ts";
 import { done, operation } from "../operation.ts";
@@ -46,18 +45,6 @@ async function findHealth(hub: Hub, name: PartName): Promise<z.infer<typeof heal
   return { state: found ? "healthy" : "off", detail: found ?? null };
 }
 
-async function findLastDelivery(hub: Hub, platform: string) {
-  // Finding none may mean reading every delivery.
-  if (!hub.frontEnds.has(platform)) return null;
-  const [last] = await hub.db
-    .select({ event: deliveries.event, at: deliveries.createdAt })
-    .from(deliveries)
-    .where(eq(deliveries.platform, platform))
-    .orderBy(desc(deliveries.id))
-    .limit(1);
-  return last ?? null;
-}
-
 export const connectOperations = {
   "connect.inspect": operation(
     "admin",
@@ -75,7 +62,7 @@ export const connectOperations = {
     .handler(async ({ input, context: { hub } }) => {
       const own = await processSettings(hub);
       const states = PART_NAMES.map(async (name) => {
-        const [found, lastDelivery] = await Promise.all([findHealth(hub, name), findLastDelivery(hub, name)]);
+        const [found, lastDelivery] = await Promise.all([findHealth(hub, name), findLastDelivery(hub.db, name)]);
         return [name, { ...found, lastDelivery, setByEnvironment: isSetByProcess(name, own) }];
       });
       const app = {

@@ -1,11 +1,9 @@
-import { and, desc, eq, getTableColumns, isNull, lt, ne, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, lt, ne } from "drizzle-orm";
 import { z } from "zod";
-import type { User } from "../../../core/access/tables.ts";
 import { Refusal } from "../../../core/errors.ts";
-import type { Hub } from "../../../core/hub.ts";
-import { requireThread, selectVisibleThreads } from "../../../core/threads/find-thread.ts";
-import { threads } from "../../../core/threads/tables.ts";
+import { requireThread } from "../../../core/threads/find-thread.ts";
 import { DELIVERIES_QUEUE } from "../../../core/wakes/intake.ts";
+import { isVisibleTo, listDeliveries } from "../../../core/wakes/list-deliveries.ts";
 import { deliveries } from "../../../core/wakes/tables.ts";
 import type { Decision } from "../../../core/wakes/wake-event.ts";
 import { done, operation, threadId } from "../operation.ts";
@@ -29,14 +27,6 @@ const delivery = z.object({
   createdAt: z.date(),
 });
 
-/** Those of the threads that a user may see and, for an admin, those that reached no thread. */
-function isVisibleTo(hub: Hub, user: User): SQL | undefined {
-  const visible = selectVisibleThreads(hub.db, user, eq(threads.id, deliveries.threadId)).getSQL();
-  if (user.role !== "admin") return sql`exists (${visible})`;
-  // Under an `or`, the offset keeps PostgreSQL from listing every visible thread first.
-  return or(sql`exists (${visible} offset 0)`, isNull(deliveries.threadId));
-}
-
 export const deliveryOperations = {
   "deliveries.list": operation("member", "List what the platforms sent, newest first, with what was decided and why")
     .input(
@@ -55,21 +45,12 @@ export const deliveryOperations = {
     .output(z.object({ deliveries: z.array(delivery), nextCursor: z.string().nullable() }))
     .handler(async ({ input: { platform, decision, state, threadId, cursor, limit }, context: { hub, user } }) => {
       const wanted = and(
-        threadId ? eq(deliveries.threadId, (await requireThread(hub.db, user, threadId)).id) : isVisibleTo(hub, user),
-        platform ? eq(deliveries.platform, platform) : undefined,
+        threadId ? eq(deliveries.threadId, (await requireThread(hub.db, user, threadId)).id) : undefined,
         decision ? eq(deliveries.decision, decision as Decision) : undefined,
         state && eq(deliveries.state, state),
         cursor ? lt(deliveries.id, Number(cursor)) : undefined,
       );
-      const { body: _, lane: conversation, ...columns } = getTableColumns(deliveries);
-      // Looked up for the page alone. A join would do it for each delivery that is sorted.
-      const threadCode = sql<string | null>`(select code from ${threads} where id = thread_id)`;
-      const page = await hub.db
-        .select({ ...columns, conversation, threadCode })
-        .from(deliveries)
-        .where(wanted)
-        .orderBy(desc(deliveries.id))
-        .limit(limit);
+      const page = await listDeliveries(hub.db, user, { wanted, platform, limit });
       return { deliveries: page, nextCursor: page[limit - 1]?.id.toString() ?? null };
     }),
 
@@ -77,7 +58,7 @@ export const deliveryOperations = {
     .input(z.strictObject({ deliveryId }))
     .output(done)
     .handler(async ({ input, context: { hub, user } }) => {
-      const isThis = and(eq(deliveries.id, input.deliveryId), isVisibleTo(hub, user));
+      const isThis = and(eq(deliveries.id, input.deliveryId), isVisibleTo(hub.db, user));
       if ((await hub.db.$count(deliveries, isThis)) === 0)
         throw new Refusal("NOT_FOUND", `There is no delivery ${input.deliveryId}.`);
       const [replayed] = await hub.db

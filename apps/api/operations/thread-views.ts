@@ -1,5 +1,5 @@
 import { eventIterator } from "@orpc/server";
-import { and, eq, sql } from "drizzle-orm";
+import { and, sql } from "drizzle-orm";
 import { z } from "zod";
 import { requireProject } from "../../../core/projects/find-project.ts";
 import { inSnapshot, only } from "../../../core/store/database.ts";
@@ -44,7 +44,7 @@ export const threadViews = {
         archived: z.boolean().optional(),
         mine: z.boolean().optional(),
         needsPerson: z.boolean().optional(),
-        search: z.string().trim().max(500).optional().describe("A code, or words of a title or a message"),
+        search: z.string().trim().max(500).optional().describe("A code, or words of the title and the messages"),
         cursor: z
           .string()
           .regex(/^\d{1,15}\.\d{1,15}$/, "must be the nextCursor of an earlier call")
@@ -55,16 +55,20 @@ export const threadViews = {
     .output(z.object({ threads: z.array(threadDescription), nextCursor: z.string().nullable() }))
     .handler(async ({ input: { projectId, archived, search, cursor, limit, ...input }, context: { hub, user } }) => {
       const [activeMs, position] = cursor?.split(".").map(Number) ?? [];
-      const wanted = and(
-        projectId ? eq(threads.projectId, (await requireProject(hub.db, user, projectId)).id) : undefined,
-        archived === undefined ? undefined : archived ? sql`${threads.archived}` : sql`not ${threads.archived}`,
-        input.mine ? eq(threads.ownerId, user.id) : undefined,
+      const condition = and(
         input.needsPerson ? needsPerson : undefined,
         activeMs
           ? sql`(${threads.activeAt}, ${threads.position}) < (${new Date(activeMs).toISOString()}, ${position})`
           : undefined,
       );
-      const page = await listThreads(hub.db, user, { wanted, search, limit });
+      const page = await listThreads(hub.db, user, {
+        projectId: projectId && (await requireProject(hub.db, user, projectId)).id,
+        ownerId: input.mine ? user.id : undefined,
+        archived,
+        search,
+        condition,
+        limit,
+      });
       const last = page[limit - 1];
       return {
         threads: await describeThreads(hub.db, page),

@@ -10,7 +10,13 @@ const UNIQUE_VIOLATION = "23505";
 type Reference = { table: string; column: string; isList: boolean };
 
 /** Columns that may hold a user's id and have no foreign key to say so. */
-const UNMARKED = ["threads.turn_asker_id", "spending_caps.subject", "attachments.uploader_id", "drive_files.drive"];
+const UNMARKED = [
+  "threads.turn_asker_id",
+  "spending.subject",
+  "spending_caps.subject",
+  "attachments.uploader_id",
+  "drive_files.drive",
+];
 
 /** Lists of ids that are not users'. */
 const OTHER_LISTS = ["threads.payers"];
@@ -92,6 +98,8 @@ export async function mergeUsers(tx: Transaction, mainId: string, otherId: strin
   for (const { user: own } of layers) await changeSettings(tx, stays.id, own);
   await joinInstructions(tx, goes.id, stays.id);
   await joinComputers(tx, [goes.id, stays.id]);
+  // The index of words has them under their owner's id.
+  await tx.execute(sql`update threads set is_indexed = false where owner_id = ${goes.id}`);
   for (const reference of await tx.execute<Reference>(REFERENCES)) await repoint(tx, reference, goes.id, stays.id);
   await tx.delete(users).where(eq(users.id, goes.id));
   const merged = {

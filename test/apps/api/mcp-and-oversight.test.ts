@@ -5,6 +5,7 @@ import { FOR_PEOPLE_ONLY } from "../../../apps/api/mcp.ts";
 import { operations } from "../../../apps/api/operations.ts";
 import { runBash } from "../../../apps/demo/simulators/model/simulator.ts";
 import { waitFor } from "../../../apps/demo/wait-for.ts";
+import { mergeUsers } from "../../../core/access/link/merge-users.ts";
 import { DAY_MS } from "../../../core/clock.ts";
 import { runRouse, spawnRouse } from "../../support/hub-process.ts";
 import { gate, useWorld } from "../../support/world.ts";
@@ -178,6 +179,25 @@ describe("spending", () => {
     expect(byProject).toMatchObject([{ name: capped.key, dollars: expect.closeTo(finished.dollars, 6) }]);
     expect(byUser).toMatchObject([{ name: "Admin" }]);
     expect((await world.call("usage.report", { projectId: capped.key, days: 40 }, member.token)).byDay).toEqual([]);
+  });
+
+  test("threads that spend at once all count toward each cap, which follows a user who is merged", async () => {
+    const shared = await world.project({ repositories: [] });
+    const [spender, kept] = await Promise.all(["Spender", "Kept"].map((name) => world.call("users.create", { name })));
+    const { token } = await world.call("tokens.create", { name: "test", userId: spender.id });
+    const caps = [{ scope: "org" }, { scope: "project", projectId: shared.id }, { scope: "user", userId: kept.id }];
+    for (const cap of caps) await world.call("caps.set", { ...cap, dollars: 1e6 });
+    const spent = async (subject) => (await world.call("caps.list")).caps.find((cap) => cap.subject === subject).spent;
+    const before = await spent("org");
+    const run = async () =>
+      world.settled(await world.call("threads.dispatch", { projectId: shared.id, text: world.cue(["Done."]) }, token));
+    const total = (await Promise.all(Array.from({ length: 8 }, run))).reduce((sum, { dollars }) => sum + dollars, 0);
+    await world.hub.db.transaction((tx) => mergeUsers(tx, kept.id, spender.id));
+
+    expect(total).toBeGreaterThan(0);
+    const after = [(await spent("org")) - before, await spent(shared.id), await spent(kept.id)];
+    expect(after).toEqual(Array(3).fill(expect.closeTo(total, 9)));
+    for (const cap of caps) await world.call("caps.set", { ...cap, dollars: null });
   });
 
   test.each([

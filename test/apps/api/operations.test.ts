@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { beforeAll, describe, expect, test } from "vitest";
 import { DAY_MS } from "../../../core/clock.ts";
 import { retentionJob } from "../../../core/retention/retention-job.ts";
+import { readPages } from "../../support/read-pages.ts";
 import { messagesByTurn, tell } from "../../support/spine.ts";
 import { useWorld } from "../../support/world.ts";
 
@@ -155,9 +156,9 @@ describe("a member's threads, behind 600 later ones that are closed to them", ()
       join projects on key = case when n > 30 then 'SHUT' when n % 2 = 1 then 'ODD' else 'EVEN' end,
       lateral (select date_trunc('second', now()) - interval '1 day' - n * interval '1 second' - (n <= 30)::int * interval '1 day') moment (at)`;
     await sql`
-      insert into messages (thread_id, key, mode, source, text, sent_at_micros, state)
-      select id, 'k', 'steer', 'api', 'About a refund', 0, state
-      from threads join (values ('EVEN-4', 'read'), ('ODD-5', 'withdrawn'), ('EVEN-20', 'read'), ('ODD-21', 'withdrawn')) said (code, state) using (code)`;
+      insert into deliveries (platform, lane, state, key, event, body, thread_id, project_id, available_at, created_at)
+      select case when code like 'ODD%' then 'odd' else 'even' end, code, 'done', code, 'message', '{}', id, project_id, now(), now()
+      from threads where owner_id = ${member.id} order by active_at`;
   });
 
   const open = Array.from({ length: 30 }, (_, index) => index + 1).filter((n) => n !== 2 && n !== 27);
@@ -165,21 +166,26 @@ describe("a member's threads, behind 600 later ones that are closed to them", ()
     [{}, codes(...open)],
     [{ archived: true }, codes(3, 28)],
     [{ search: "invoice" }, codes(...open)],
-    [{ search: "refund" }, codes(4, 20, 26, 28, 29, 30)],
-    [{ search: "refund", archived: false }, codes(4, 20, 26, 29, 30)],
+    [{ search: "refund" }, codes(26, 28, 29, 30)],
+    [{ search: "refund", archived: false }, codes(26, 29, 30)],
     [{ search: "odd-29" }, codes(29)],
     [{ search: "odd-27" }, []],
     [{ search: "shut-31" }, []],
   ])("are all listed in order, for %j", async (filter, expected) => {
     for (const limit of [2, 1000]) {
-      const listed = [];
-      let cursor = null;
-      do {
-        const page = await member.post("threads.list", { ...filter, mine: true, limit, cursor });
-        listed.push(...page.threads.map(({ code }) => code));
-        cursor = page.nextCursor;
-      } while (cursor);
-      expect(listed).toEqual(expected);
+      const listed = await readPages(member.post, "threads", { ...filter, mine: true, limit });
+      expect(listed.map(({ code }) => code)).toEqual(expected);
+    }
+  });
+
+  test.each([
+    [{}, open],
+    [{ platform: "even" }, open.filter((n) => n % 2 === 0)],
+    [{ platform: "odd" }, open.filter((n) => n % 2 === 1)],
+  ])("have all their deliveries listed in order, for %j", async (filter, expected) => {
+    for (const limit of [2, 1000]) {
+      const listed = await readPages(member.post, "deliveries", { ...filter, limit });
+      expect(listed.map(({ threadCode }) => threadCode)).toEqual(codes(...expected));
     }
   });
 });
