@@ -40,7 +40,8 @@ const OFFERED: [keyof typeof operations, ToolTerms][] = [
       name: "configure_image",
       effect: "outlasts",
       guidance:
-        "Send the whole list, with what inspect_image shows. Names are like go, nodejs_24, python312 or name@version. " +
+        "Send the whole list, with what inspect_image shows as latestBuild, and that as the base. " +
+        "Names are like go, nodejs_24, python312 or name@version. " +
         "Your own machine gets the new image in the first turn that starts after it is ready.",
     },
   ],

@@ -2,8 +2,10 @@ import { and, desc, eq, ne } from "drizzle-orm";
 import type { z } from "zod";
 import { Refusal } from "../errors.ts";
 import type { Hub } from "../hub.ts";
+import { lockProject } from "../projects/find-project.ts";
 import { KNOWN_SERVICES } from "../services/known-services.ts";
 import { inChange } from "../store/change.ts";
+import type { Transaction } from "../store/database.ts";
 import { type Advisory, findAdvisories, loadAdvisories } from "./advisories.ts";
 import { solve } from "./channel.ts";
 import { findPackages } from "./find-packages.ts";
@@ -50,12 +52,13 @@ async function findShared(
   return shared?.resolved.some((build) => findAdvisories(advisories, build).length > 0) ? undefined : shared?.resolved;
 }
 
-/** Checks and resolves the whole list, and then starts a build of it. */
+/** Checks and resolves the whole list, and then starts a build of it, unless `check` refuses under the lock. */
 export async function configureImage(
   hub: Hub,
   projectId: string,
   packages: string[],
   givenServices: z.infer<typeof serviceInput>[],
+  check: (tx: Transaction) => Promise<void>,
 ): Promise<string> {
   const services = readServices(givenServices);
   const clients = services.flatMap(({ kind }) => (kind && KNOWN_SERVICES[kind].client) || []);
@@ -74,5 +77,9 @@ export async function configureImage(
     resolved,
     services: services.map((service) => ({ ...service, major: majorOf(service.package) })),
   };
-  return inChange(hub, (change) => queueBuild(change, projectId, recipe));
+  return inChange(hub, async (change) => {
+    await lockProject(change.tx, projectId);
+    await check(change.tx);
+    return queueBuild(change, projectId, recipe);
+  });
 }

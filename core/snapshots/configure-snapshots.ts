@@ -4,6 +4,7 @@ import { GB, LIMITS, type MachineSize, sizesToBuild } from "../environments/size
 import { findSetup } from "../environments/versions.ts";
 import { Refusal } from "../errors.ts";
 import type { Hub } from "../hub.ts";
+import { lockProject } from "../projects/find-project.ts";
 import { pickRepository } from "../projects/repositories.ts";
 import type { Project, Repository } from "../projects/tables.ts";
 import type { Queryable } from "../store/database.ts";
@@ -45,30 +46,37 @@ async function requireWithinBudget(hub: Hub, repositories: Repository[], sizes: 
   );
 }
 
-/** Starts no build. What is left out stays as it is. */
+/** Starts no build. What is left out stays as it is. `check` may refuse, given the settings as they are under the lock. */
 export async function configureSnapshots(
   hub: Hub,
   project: Project,
   given: Partial<Choices> & { enabled: boolean },
+  check: (current: Choices) => void,
 ): Promise<void> {
   const [before, { setup }] = await Promise.all([findSnapshotSettings(hub.db, project), findSetup(hub.db, project.id)]);
-  const choices = {
+  const onTopOf = (stored: Choices): Choices => ({
     enabled: given.enabled,
-    smallerSizes: given.smallerSizes ?? before.smallerSizes,
-    repositories: given.repositories?.map((name) => pickRepository(project, name).name) ?? before.repositories,
-  };
-  if (choices.enabled || given.repositories)
+    smallerSizes: given.smallerSizes ?? stored.smallerSizes,
+    repositories: given.repositories?.map((name) => pickRepository(project, name).name) ?? stored.repositories,
+  });
+  const planned = onTopOf(before);
+  if (given.enabled || given.repositories)
     await requireWithinBudget(
       hub,
-      selectedRepositories(project, choices),
-      sizesToBuild(setup.machineSize, choices.smallerSizes),
+      selectedRepositories(project, planned),
+      sizesToBuild(setup.machineSize, planned.smallerSizes),
     );
   const checkAt = fromNow(hub.clock, HOUR_MS);
-  await hub.db
-    .insert(snapshotSettings)
-    .values({ projectId: project.id, ...choices, checkAt })
-    .onConflictDoUpdate({
-      target: snapshotSettings.projectId,
-      set: before.enabled ? choices : { ...choices, checkAt },
-    });
+  await hub.db.transaction(async (tx) => {
+    const current = await findSnapshotSettings(tx, await lockProject(tx, project.id));
+    check(current);
+    const choices = onTopOf(current);
+    await tx
+      .insert(snapshotSettings)
+      .values({ projectId: project.id, ...choices, checkAt })
+      .onConflictDoUpdate({
+        target: snapshotSettings.projectId,
+        set: current.enabled ? choices : { ...choices, checkAt },
+      });
+  });
 }

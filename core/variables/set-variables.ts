@@ -2,6 +2,7 @@ import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
 import { Refusal } from "../errors.ts";
 import type { Hub } from "../hub.ts";
 import { MIN_SECRET_LENGTH } from "../secrets/secret-forms.ts";
+import { lockName } from "../store/lock-name.ts";
 import { type Variable, variables } from "./tables.ts";
 
 export const MAX_VALUE_BYTES = 16 * 1024;
@@ -44,8 +45,17 @@ function isHeldBy({ projectId, userId, threadId }: Holder): SQL | undefined {
   );
 }
 
-/** Sets all or none, and gives warnings. An empty value only declares a name, and leaves one that has a value alone. */
-export async function setVariables(hub: Hub, holder: Holder, given: GivenVariable[], marks: Marks): Promise<string[]> {
+/**
+ * Sets all or none, and gives warnings. An empty value only declares a name, and leaves one that has a value alone.
+ * `check` may refuse, given the holder's variables as they are under the lock.
+ */
+export async function setVariables(
+  hub: Hub,
+  holder: Holder,
+  given: GivenVariable[],
+  marks: Marks,
+  check?: (held: Pick<Variable, "name" | "updatedAt">[]) => void,
+): Promise<string[]> {
   const fault = given.map(findVariableFault).find(Boolean);
   if (fault) throw new Refusal("BAD_REQUEST", `The variable cannot be set: ${fault}.`);
   const tooMany = new Refusal("BAD_REQUEST", `A scope holds ${MAX_VARIABLES} variables at most.`);
@@ -62,6 +72,10 @@ export async function setVariables(hub: Hub, holder: Holder, given: GivenVariabl
     updatedAt,
   }));
   const stored = await hub.db.transaction(async (tx) => {
+    await lockName(tx, `variables ${holder.projectId}`);
+    check?.(
+      await tx.select({ name: variables.name, updatedAt: variables.updatedAt }).from(variables).where(isHeldBy(holder)),
+    );
     const written = await tx
       .insert(variables)
       .values(rows)

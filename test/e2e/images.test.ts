@@ -104,6 +104,19 @@ describe("packages", () => {
     expect((await inspect(project)).latestBuild).toBeNull();
   });
 
+  test("of two edits that are solved at once, one is refused, and can be made on top of the other", async () => {
+    const project = await world.project();
+    const save = (packages, base) => world.call("images.configure", { projectId: project.key, packages, base });
+    const names = ["greeter", "helper"];
+    const results = await Promise.allSettled(names.map((name) => save([name], { packages: [] })));
+    const refusals = results.flatMap(({ reason }) => reason?.message ?? []);
+    expect(refusals).toEqual([expect.stringContaining("since you read it (packages)")]);
+    const { packages, services } = (await built("images", project)).latestBuild;
+    expect(packages).toEqual(names.filter((_, index) => results[index].status === "fulfilled"));
+    await save(names, { packages, services });
+    expect((await built("images", project)).current.packages).toEqual(names);
+  });
+
   test("an advisory's fixed release goes into every image that holds the package, and nothing else changes", async () => {
     const project = await world.project();
     await buildImage(project, ["greeter@1.0", "helper@1.0"]);

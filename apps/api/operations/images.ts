@@ -3,12 +3,14 @@ import { z } from "zod";
 import { configureImage } from "../../../core/images/configure-image.ts";
 import { searchPackages } from "../../../core/images/find-packages.ts";
 import { judgeImage } from "../../../core/images/image-rules.ts";
-import { chooseBuilds } from "../../../core/images/image-state.ts";
-import { packageInput, serviceInput } from "../../../core/images/read-services.ts";
+import { chooseBuilds, findImageState } from "../../../core/images/image-state.ts";
+import { packageInput, readServices, serviceInput } from "../../../core/images/read-services.ts";
 import { type ImageBuild, imageBuilds } from "../../../core/images/tables.ts";
 import { requireProject } from "../../../core/projects/find-project.ts";
 import { SERVICE_KINDS } from "../../../core/services/known-services.ts";
+import type { Queryable } from "../../../core/store/database.ts";
 import { operation, projectId } from "../operation.ts";
+import { baseOf, requireUnchanged } from "./edit-base.ts";
 import { buildFields, endOf, logCharacters } from "./environment-builds.ts";
 
 const image = z.object({
@@ -20,6 +22,11 @@ const image = z.object({
   versions: z.record(z.string(), z.string()).describe("Of every package, dependencies included"),
   reason: z.string().nullable().describe("Why the hub began it, if no person did"),
 });
+
+const lists = image.pick({ packages: true, services: true });
+
+const findLists = async (db: Queryable, projectId: string) =>
+  lists.parse((await findImageState(db, projectId)).latest ?? { packages: [], services: [] });
 
 const describe = (build: ImageBuild) => ({
   ...build,
@@ -37,12 +44,19 @@ export const imageOperations = {
         projectId,
         packages: z.array(packageInput).max(100).default([]),
         services: z.array(serviceInput).max(10).default([]),
+        base: baseOf(lists),
       }),
     )
     .output(z.object({ buildId: z.string() }))
-    .handler(async ({ input: { projectId, packages, services }, context: { hub, user } }) => {
+    .handler(async ({ input: { projectId, packages, services, base }, context: { hub, user } }) => {
       const { id } = await requireProject(hub.db, user, projectId);
-      return { buildId: await configureImage(hub, id, [...new Set(packages)], services) };
+      const wanted = lists.parse({ packages: [...new Set(packages)], services: readServices(services) });
+      // Solving takes seconds, and even a caller who gives no base cannot have seen what is saved meanwhile.
+      const read = base ?? (await findLists(hub.db, id));
+      const buildId = await configureImage(hub, id, wanted.packages, services, async (tx) =>
+        requireUnchanged("The image", read, await findLists(tx, id), wanted),
+      );
+      return { buildId };
     }),
 
   "images.inspect": operation("member", "Show a project's current workspace image, and its latest build with the log")

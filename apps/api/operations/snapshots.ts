@@ -47,8 +47,9 @@ export const snapshotOperations = {
     .output(settings)
     .handler(async ({ input: { projectId, base, ...choices }, context: { hub, user } }) => {
       const project = await requireProject(hub.db, user, projectId);
-      requireUnchanged("The snapshot setup", base, await findSnapshotSettings(hub.db, project), choices);
-      await configureSnapshots(hub, project, choices);
+      await configureSnapshots(hub, project, choices, (current) =>
+        requireUnchanged("The snapshot setup", base, current, choices),
+      );
       return findSnapshotSettings(hub.db, project);
     }),
 

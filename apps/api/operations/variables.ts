@@ -1,4 +1,3 @@
-import { and, eq } from "drizzle-orm";
 import { z } from "zod";
 import { Refusal } from "../../../core/errors.ts";
 import { requireProject } from "../../../core/projects/find-project.ts";
@@ -55,27 +54,17 @@ async function requireHolder(
   };
 }
 
-async function findLastSet({ hub, user }: Caller, holder: Holder, name: string): Promise<z.infer<typeof lastSet>> {
-  const isInScope = and(eq(variables.scope, holder.scope), eq(variables.name, name));
-  const [found] = await hub.db
-    .select({ updatedAt: variables.updatedAt })
-    .from(variables)
-    .where(and(isWithinReach(holder.projectId, user.id, holder.threadId ?? undefined), isInScope));
-  return { updatedAt: found?.updatedAt.toISOString() ?? null };
-}
-
 export const variableOperations = {
   "variables.set": operation("member", "Set a variable. An empty value declares one that has yet to be filled in")
     .input(z.strictObject({ ...place, name, value: z.string(), ...marks, base: baseOf(lastSet) }))
     .output(z.object({ name: z.string(), scope: z.enum(SCOPES), warnings }))
     .handler(async ({ input, context }) => {
       const holder = await requireHolder(context, input);
-      requireUnchanged(`The variable ${input.name}`, input.base, await findLastSet(context, holder, input.name));
-      return {
-        name: input.name,
-        scope: holder.scope,
-        warnings: await setVariables(context.hub, holder, [input], input),
-      };
+      const warnings = await setVariables(context.hub, holder, [input], input, (held) => {
+        const updatedAt = held.find(({ name }) => name === input.name)?.updatedAt.toISOString() ?? null;
+        requireUnchanged(`The variable ${input.name}`, input.base, { updatedAt });
+      });
+      return { name: input.name, scope: holder.scope, warnings };
     }),
 
   "variables.import": operation("member", "Set the variables of a .env file")

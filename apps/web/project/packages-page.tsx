@@ -23,7 +23,8 @@ let lastEdit: Promise<unknown> = Promise.resolve();
 function editImage(projectId: string, edit: Edit): Promise<unknown> {
   const send = async () => {
     const { packages = [], services = [] } = (await call("images.inspect", { projectId })).latestBuild ?? {};
-    return act("images.configure", { projectId, packages, services, ...edit({ packages, services }) });
+    const base = { packages, services };
+    return act("images.configure", { projectId, ...base, ...edit(base), base });
   };
   lastEdit = lastEdit.then(send, send);
   return lastEdit;

@@ -48,6 +48,12 @@ describe("an edit with a base", () => {
     expect(await save(values[statuses.indexOf(200)])).toMatchObject({ status: 200 });
   });
 
+  test("variables.set takes one of several new ones at once", async () => {
+    const input = { ...(await newProject()), name: "KEY", base: { updatedAt: null } };
+    const answers = await Promise.all(["a", "b", "c", "d"].map((value) => post("variables.set", { ...input, value })));
+    expect(answers.map(({ status }) => status).toSorted()).toEqual([200, 409, 409, 409]);
+  });
+
   test("does not switch off the snapshots that someone else has switched on", async () => {
     const target = await newProject();
     await world.call("snapshots.configure", { ...target, enabled: true });
