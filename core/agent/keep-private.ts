@@ -1,6 +1,6 @@
 import { type Address, addressKey, isAmong } from "../outbox/outgoing.ts";
 import type { Change } from "../store/change.ts";
-import { messages, type Thread } from "../threads/tables.ts";
+import { type Message, messages, type Thread } from "../threads/tables.ts";
 import { toMicros } from "../wakes/wake-event.ts";
 
 type Hearers = Pick<Thread, "turnPlaces" | "turnListeners" | "turnAskerId">;
@@ -15,11 +15,18 @@ const isOutside = ({ platform }: Address): boolean => platform === "github";
  * has anyone else to answer speaks there only if a participant asked there. An outsider whose turn is taken over like
  * this gets a later one.
  */
-export async function keepPrivate({ hub, tx }: Change, thread: Thread, next: Hearers): Promise<Hearers> {
+export async function keepPrivate(
+  { hub, tx }: Change,
+  thread: Thread,
+  picked: Message[],
+  next: Hearers,
+): Promise<Hearers> {
   const { turnPlaces, turnListeners, turnAskerId } = next;
   if (!thread.participants || (!turnAskerId && [...turnPlaces, ...turnListeners].every(isOutside))) return next;
-  const isOutsidersTurn = thread.openTurn !== null && thread.turnAskerId === null;
-  const putOff = isOutsidersTurn ? thread.turnPlaces.filter(isOutside) : [];
+  // Only news takes a turn over. A note that every turn begins with would put the outsider off for ever.
+  const isTakenOver = thread.openTurn !== null && thread.turnAskerId === null && picked.length > 0;
+  const askedAt = picked.flatMap(({ userId, replyTo }) => (userId && replyTo) || []);
+  const putOff = isTakenOver ? thread.turnPlaces.filter((place) => isOutside(place) && !isAmong(askedAt, place)) : [];
   for (const replyTo of putOff)
     await tx.insert(messages).values({
       threadId: thread.id,

@@ -20,7 +20,7 @@ async function askers(change: Change, thread: Thread, picked: Message[]): Promis
   const isAtWork = isOpen || picked.some(isRequest);
   const listeners = [...(isOpen ? thread.turnListeners : []), ...picked.flatMap((message) => message.listeners ?? [])];
   const isUnasked = !isOpen && places.length + personIds.length === 0 && !picked.some((message) => message.listeners);
-  const hearers = await keepPrivate(change, thread, {
+  const hearers = await keepPrivate(change, thread, picked, {
     turnPlaces: withoutRepeats(places),
     turnListeners: isUnasked && thread.home ? [thread.home] : withoutRepeats(listeners),
     turnAskerId: personIds.at(-1) ?? (isOpen ? thread.turnAskerId : null),

@@ -27,7 +27,7 @@ async function openedFromSlack(place = undefined) {
   const mention = await world.slack.say({ channel: place ?? channel, text: `${MENTION} project=${key} ${cue}` });
   await quiet();
   const say = (text) => world.slack.say({ thread: mention, text });
-  return { repository, pull: repository.pulls[0], answers, cue, mention, say };
+  return { repository, pull: repository.pulls[0], answers, cue, key, mention, say };
 }
 
 describe("receiving", () => {
@@ -341,6 +341,37 @@ describe("the pull request of a private thread", () => {
     await quiet();
     expect(repository.saidByApp(pull)).toEqual(["For all."]);
     expect(world.slack.replies(mention).slice(1)).toEqual(["Between us."]);
+  });
+
+  test("a participant who takes that turn over on the pull request is answered there, once", async () => {
+    const { repository, pull, answers } = await openedFromSlack("D0MEMBER");
+    const held = gate(runBash("true"));
+    answers.push(held.step, "For both.", "Again.");
+    await repository.comment(pull, "@capy why this?");
+    await held.reached;
+    await sql`update threads set participants = array(select id from users)
+      where id = (select thread_id from pull_requests where repository = ${repository.name})`;
+    await repository.comment(pull, "@capy !steer tell them");
+    await drained();
+    held.open();
+    await quiet();
+    expect(repository.saidByApp(pull)).toEqual(["For both."]);
+  });
+
+  test("a mention is answered while another thread waits for its own answer", async () => {
+    const { repository, pull, answers, key, say } = await openedFromSlack("D0MEMBER");
+    const [{ code }] = await sql`select code from threads
+      where id = (select thread_id from pull_requests where repository = ${repository.name})`;
+    answers.push(callTool("set_timer", { seconds: 3000, note: "look again" }), "Later.", runBash("true"), "For all.");
+    const ask = world.cue([callTool("message_thread", { code, text: "Is it done?" }), "Asked."]);
+    await world.slack.say({ channel: "D0MEMBER", text: `${MENTION} project=${key} ${ask} ask ${code}` });
+    await waitFor("the answer to be put off", () => answers.length === 2);
+    await quiet();
+    await repository.comment(pull, "@capy why this?");
+    await quiet();
+    await say("!stop");
+    await quiet();
+    expect(repository.saidByApp(pull)).toEqual(["For all."]);
   });
 
   test("a wait that a mention began does not carry the answer to a direct message there", async () => {
