@@ -7,7 +7,8 @@ import type { imageBuilds } from "../images/tables.ts";
 import { machines } from "../machines/tables.ts";
 import type { snapshotBuilds } from "../snapshots/tables.ts";
 import { type Change, inChange } from "../store/change.ts";
-import { type Job, SWEEP_LIMIT } from "../store/jobs.ts";
+import type { Job } from "../store/jobs.ts";
+import { dueRows } from "../store/jobs.ts";
 
 const CONCURRENT_BUILDS = 2;
 const CLAIM_MS = 30 * SECOND_MS;
@@ -97,11 +98,6 @@ export function buildJob<Table extends BuildTable>(
     queue,
     concurrency: CONCURRENT_BUILDS,
     run,
-    findDue: (hub) =>
-      hub.db
-        .select({ id: table.id, version: table.fence })
-        .from(table)
-        .where(lte(table.availableAt, hub.clock.now()))
-        .limit(SWEEP_LIMIT),
+    findDue: dueRows(table.id, (hub) => lte(table.availableAt, hub.clock.now()), { version: table.fence }),
   };
 }

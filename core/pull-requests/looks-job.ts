@@ -4,7 +4,8 @@ import { describeError, Refusal, RetryLater } from "../errors.ts";
 import { type OwnedPull, pullRequests } from "../git/tables.ts";
 import type { Hub } from "../hub.ts";
 import { type Change, inChange } from "../store/change.ts";
-import { type Job, SWEEP_LIMIT } from "../store/jobs.ts";
+import type { Job } from "../store/jobs.ts";
+import { dueRows } from "../store/jobs.ts";
 import { retryDelayMs } from "../store/retry-delay.ts";
 import { answerCauses, findPendingCauses, NOTHING_NEW } from "./answer-causes.ts";
 import { changedChecks, isRunning, withCheck } from "./checks.ts";
@@ -138,11 +139,6 @@ export function looksJob(observer: Observer): Job {
         return inChange(hub, (change) => afterFailure(change, due, err));
       });
     },
-    findDue: (hub) =>
-      hub.db
-        .select({ id: pullRequests.key, version: pullRequests.looks })
-        .from(pullRequests)
-        .where(isDue(hub))
-        .limit(SWEEP_LIMIT),
+    findDue: dueRows(pullRequests.key, isDue, { version: pullRequests.looks }),
   };
 }

@@ -3,7 +3,8 @@ import { type AnyPgColumn, type PgTable, text } from "drizzle-orm/pg-core";
 import { fromNow, MINUTE_MS } from "../clock.ts";
 import type { Hub } from "../hub.ts";
 import { counter, instant } from "./columns.ts";
-import { type Job, SWEEP_LIMIT } from "./jobs.ts";
+import type { Job } from "./jobs.ts";
+import { dueRows } from "./jobs.ts";
 import { retryDelayMs } from "./retry-delay.ts";
 
 const HOLD_MS = 2 * MINUTE_MS;
@@ -36,11 +37,6 @@ export function dueJob<Table extends DueTable>(
         await hub.db.update(table).set({ dueAt }).where(eq(table.key, key));
       });
     },
-    findDue: (hub) =>
-      hub.db
-        .select({ id: sql<string>`${table.key}`, version: sql<number>`${table.attempts}` })
-        .from(table)
-        .where(lte(table.dueAt, hub.clock.now()))
-        .limit(SWEEP_LIMIT),
+    findDue: dueRows(table.key, (hub) => lte(table.dueAt, hub.clock.now()), { version: table.attempts }),
   };
 }

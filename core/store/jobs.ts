@@ -1,6 +1,8 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import { Worker } from "bullmq";
+import { type SQL, sql } from "drizzle-orm";
+import type { AnyPgColumn } from "drizzle-orm/pg-core";
 import type { Redis } from "ioredis";
 import { MINUTE_MS, SECOND_MS } from "../clock.ts";
 import type { Hub } from "../hub.ts";
@@ -19,6 +21,23 @@ export interface Job {
   run(hub: Hub, id: string, shutdown: AbortSignal): Promise<void>;
   /** The work that PostgreSQL says is due and that nobody holds. */
   findDue(hub: Hub): Promise<Ring[]>;
+}
+
+/** A `findDue` that rings for the `id` of each row that meets a condition. */
+export function dueRows(
+  id: AnyPgColumn,
+  isDue: (hub: Hub) => SQL | undefined,
+  { version, orderBy }: { version?: AnyPgColumn; orderBy?: AnyPgColumn } = {},
+): Job["findDue"] {
+  const ring = { id: sql<string>`${id}`, version: sql`${version ?? sql`0`}`.mapWith(Number) };
+  const order = orderBy ? [orderBy] : [];
+  return (hub) =>
+    hub.db
+      .select(ring)
+      .from(id.table)
+      .where(isDue(hub))
+      .orderBy(...order)
+      .limit(SWEEP_LIMIT);
 }
 
 /** Starts working on `jobs`. The function returned hands running work over and stops. */

@@ -6,7 +6,8 @@ import type { CommandResult } from "../machines/commands.ts";
 import { machines } from "../machines/tables.ts";
 import { inChange } from "../store/change.ts";
 import { only } from "../store/database.ts";
-import { type Job, SWEEP_LIMIT } from "../store/jobs.ts";
+import type { Job } from "../store/jobs.ts";
+import { dueRows } from "../store/jobs.ts";
 import { leaseMs } from "../threads/lease.ts";
 import { type Thread, threads } from "../threads/tables.ts";
 import { announceChange, lockThread } from "../threads/update-thread.ts";
@@ -81,10 +82,7 @@ export const backgroundJob: Job = {
   queue: BACKGROUND_QUEUE,
   concurrency: 2000,
   run: follow,
-  findDue: (hub) =>
-    hub.db
-      .select({ id: backgroundCommands.id, version: backgroundCommands.followers })
-      .from(backgroundCommands)
-      .where(lte(backgroundCommands.followedUntil, hub.clock.now()))
-      .limit(SWEEP_LIMIT),
+  findDue: dueRows(backgroundCommands.id, (hub) => lte(backgroundCommands.followedUntil, hub.clock.now()), {
+    version: backgroundCommands.followers,
+  }),
 };

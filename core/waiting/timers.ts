@@ -5,7 +5,8 @@ import { DAY_MS, fromNow, SECOND_MS } from "../clock.ts";
 import { Refusal } from "../errors.ts";
 import { storableText } from "../secrets/storable.ts";
 import { inChange } from "../store/change.ts";
-import { type Job, SWEEP_LIMIT } from "../store/jobs.ts";
+import type { Job } from "../store/jobs.ts";
+import { dueRows } from "../store/jobs.ts";
 import { underLease } from "../threads/lease.ts";
 import { lockThread } from "../threads/update-thread.ts";
 import { beginWait, endWait } from "../threads/waits.ts";
@@ -72,13 +73,5 @@ export const timersJob: Job = {
         listeners,
       });
     }),
-  async findDue(hub) {
-    const due = await hub.db
-      .select({ id: timers.id })
-      .from(timers)
-      .where(lte(timers.dueAt, hub.clock.now()))
-      .orderBy(timers.dueAt)
-      .limit(SWEEP_LIMIT);
-    return due.map(({ id }) => ({ id, version: 0 }));
-  },
+  findDue: dueRows(timers.id, (hub) => lte(timers.dueAt, hub.clock.now()), { orderBy: timers.dueAt }),
 };

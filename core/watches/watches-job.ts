@@ -5,7 +5,8 @@ import { cutMiddle } from "../cut-middle.ts";
 import { Refusal, RetryLater } from "../errors.ts";
 import type { Hub } from "../hub.ts";
 import { type Change, inChange } from "../store/change.ts";
-import { type Job, SWEEP_LIMIT } from "../store/jobs.ts";
+import type { Job } from "../store/jobs.ts";
+import { dueRows } from "../store/jobs.ts";
 import { type Thread, threads } from "../threads/tables.ts";
 import { type ChannelAccess, requireChannelAccess, requireChannelFor } from "./channel-access.ts";
 import { unreportedOf } from "./offer.ts";
@@ -107,13 +108,5 @@ export const watchesJob: Job = {
     const access = due.watch.kind === "slack" ? await askSlack(hub, due.watch, due.thread ?? undefined) : undefined;
     await inChange(hub, (change) => fire(change, id, last?.id ?? 0, access));
   },
-  async findDue(hub) {
-    const due = await hub.db
-      .select({ id: watches.id })
-      .from(watches)
-      .where(lte(watches.dueAt, hub.clock.now()))
-      .orderBy(watches.dueAt)
-      .limit(SWEEP_LIMIT);
-    return due.map(({ id }) => ({ id, version: 0 }));
-  },
+  findDue: dueRows(watches.id, (hub) => lte(watches.dueAt, hub.clock.now()), { orderBy: watches.dueAt }),
 };
