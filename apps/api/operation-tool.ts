@@ -1,6 +1,7 @@
 import { type AnyProcedure, call } from "@orpc/server";
 import { z } from "zod";
 import type { Tool } from "../../core/agent/tool.ts";
+import { isOrdinary } from "../../core/agent/tool.ts";
 import { askConfirmation } from "../../core/confirmations/confirmations.ts";
 import { Refusal } from "../../core/errors.ts";
 import { only } from "../../core/store/database.ts";
@@ -80,9 +81,9 @@ export function operationTool<Operations extends Record<string, AnyProcedure>>(
     description: [`${summary}.`, guidance].filter(Boolean).join(" "),
     input: z.strictObject({ ...shape, projectId: z.string().optional().describe("May be left out") }),
     runsAlone: effect !== "reads",
-    isOffered: ({ thread }) => effect === "reads" || thread.trust === "ordinary",
+    isOffered: effect === "reads" ? undefined : isOrdinary,
     perform,
     run,
-    recover: effect === "reads" ? run : undefined,
+    isRepeatable: effect === "reads",
   };
 }

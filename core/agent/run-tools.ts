@@ -10,7 +10,7 @@ import { OUTCOME_UNKNOWN, type Tool, type ToolContext, type ToolOutput } from ".
 /** Room for what a tool adds around output that it has already cut. */
 const MARGIN_CHARACTERS = 1000;
 
-/** A resumed call may have run before, and is only asked about. */
+/** A resumed call may have run before, so unless its tool is repeatable it is only asked about. */
 export type Attempt = "first" | "resumed";
 
 async function runTool(
@@ -28,7 +28,7 @@ async function runTool(
     return { content: "Not run: you were interrupted.", isError: true };
   try {
     context.handedOver.throwIfAborted();
-    if (attempt === "first") return await tool.run(input.data, context);
+    if (attempt === "first" || tool.isRepeatable) return await tool.run(input.data, context);
     return (await tool.recover?.(input.data, context)) ?? OUTCOME_UNKNOWN;
   } catch (error) {
     context.handedOver.throwIfAborted();

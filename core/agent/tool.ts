@@ -33,6 +33,8 @@ export interface Tool<Input = unknown> {
   parameters?: object;
   /** Waits for the calls before it in a step, and holds back those after it. */
   runsAlone?: boolean;
+  /** Has the same effect however often it runs, so after a crash it is simply run again. */
+  isRepeatable?: boolean;
   /** Unset: every thread has it. */
   isOffered?(setting: TurnSetting): boolean;
   run(input: Input, context: ToolContext): Promise<ToolOutput>;
@@ -41,6 +43,8 @@ export interface Tool<Input = unknown> {
 }
 
 export const defineTool = <Input>(tool: Tool<Input>): Tool<Input> => tool;
+
+export const isOrdinary = ({ thread }: TurnSetting): boolean => thread.trust === "ordinary";
 
 export const OUTCOME_UNKNOWN: ToolOutput = {
   content:

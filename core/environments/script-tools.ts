@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { defineTool, repositoryField } from "../agent/tool.ts";
+import { defineTool, isOrdinary, repositoryField } from "../agent/tool.ts";
 import { commandToolOutput, runForTool } from "../agent/tools/run-for-tool.ts";
 import { Refusal } from "../errors.ts";
 import { checkoutPath, pickRepository } from "../projects/repositories.ts";
@@ -53,7 +53,7 @@ export const tryEnvironmentTool = defineTool({
     phases: z.array(z.enum(PHASES)).min(1).default(["initialize", "startup"]),
   }),
   runsAlone: true,
-  isOffered: ({ thread }) => thread.trust === "ordinary" && !thread.computerId,
+  isOffered: (setting) => isOrdinary(setting) && !setting.thread.computerId,
   async run(input, context) {
     const { hub, masker, variables, interrupted: kill, handedOver: leave } = context;
     const repository = pickRepository(context.project, input.repository);

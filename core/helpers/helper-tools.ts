@@ -66,8 +66,6 @@ const startingOnce = <Input>(tool: Tool<Input>): Tool<Input> => ({
   },
 });
 
-const repeatable = <Input>(tool: Tool<Input>): Tool<Input> => ({ ...tool, recover: tool.run });
-
 const isCaptain: Tool["isOffered"] = ({ thread }) => thread.kind === "captain";
 
 const startSubagent = startingOnce({
@@ -95,11 +93,12 @@ const startCrewThread = startingOnce({
   run: ({ brief }, context) => startHelper(context, "crew", brief, "fresh"),
 });
 
-const listCrew = repeatable({
+const listCrew = defineTool({
   name: "list_crew",
   description: "Lists your crew, with each thread's status and pull requests.",
   input: z.object({}),
   isOffered: isCaptain,
+  isRepeatable: true,
   async run(_input, { hub, thread }) {
     const isCrew = and(eq(threads.parentId, thread.id), eq(threads.kind, "crew"));
     const crew = await describeThreads(

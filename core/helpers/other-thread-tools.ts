@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { defineTool, type Tool, type ToolContext, type ToolOutput } from "../agent/tool.ts";
+import { defineTool, isOrdinary, type Tool, type ToolContext, type ToolOutput } from "../agent/tool.ts";
 import { Refusal } from "../errors.ts";
 import { inChange } from "../store/change.ts";
 import { findAskers } from "../threads/askers.ts";
@@ -41,10 +41,10 @@ const messageThread = defineTool({
   description:
     "Writes to another thread's agent: your parent, one of your helpers, or a thread that a person named to you.",
   input: z.object({ code: threadCode, text: z.string().min(1).max(100_000) }),
-  isOffered: readThread.isOffered,
+  isOffered: isOrdinary,
   run: message,
   // The message's key is the call's id.
-  recover: message,
+  isRepeatable: true,
 });
 
 export const otherThreadTools: Tool[] = [readThread, messageThread];

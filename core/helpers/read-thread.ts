@@ -1,7 +1,7 @@
 import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { markAsData } from "../agent/mark-as-data.ts";
-import { defineTool, type ToolContext, type ToolOutput } from "../agent/tool.ts";
+import { defineTool, isOrdinary, type ToolContext, type ToolOutput } from "../agent/tool.ts";
 import { toolPath } from "../agent/tools/paths.ts";
 import { Refusal } from "../errors.ts";
 import { writeMachineFile } from "../machines/files.ts";
@@ -84,7 +84,7 @@ export const readThread = defineTool({
   name: "read_thread",
   description: "Reads another thread: its owner, status, pull requests, helpers and history. This does not wake it.",
   input: readInput,
-  isOffered: ({ thread }) => thread.trust === "ordinary",
+  isOffered: isOrdinary,
   run: read,
-  recover: read,
+  isRepeatable: true,
 });

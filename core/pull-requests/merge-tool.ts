@@ -1,6 +1,6 @@
 import { and, eq } from "drizzle-orm";
 import { z } from "zod";
-import { defineTool, repositoryField, type ToolContext, type ToolOutput } from "../agent/tool.ts";
+import { defineTool, isOrdinary, repositoryField, type ToolContext, type ToolOutput } from "../agent/tool.ts";
 import { requireCodeHost } from "../git/remote.ts";
 import { post } from "../outbox/post.ts";
 import { pickRepository } from "../projects/repositories.ts";
@@ -48,7 +48,7 @@ export const mergePullRequest = defineTool({
     "one step. Call it when someone asks for a merge in words.",
   input: pullRequestInput,
   runsAlone: true,
-  isOffered: ({ thread }) => thread.trust === "ordinary",
+  isOffered: isOrdinary,
   run: merge,
-  recover: merge,
+  isRepeatable: true,
 });

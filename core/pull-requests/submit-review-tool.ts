@@ -47,5 +47,5 @@ export const submitReview = defineTool({
   runsAlone: true,
   isOffered: ({ thread }) => thread.kind === "review",
   run: submit,
-  recover: submit,
+  isRepeatable: true,
 });

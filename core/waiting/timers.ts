@@ -48,7 +48,7 @@ export const setTimer = defineTool({
   // A review that ends its turn has failed, so it cannot wait.
   isOffered: ({ thread }) => thread.kind !== "review",
   run: set,
-  recover: set,
+  isRepeatable: true,
 });
 
 export const timersJob: Job = {

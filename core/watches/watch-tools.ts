@@ -1,6 +1,6 @@
 import { and, eq, isNull } from "drizzle-orm";
 import { z } from "zod";
-import { defineTool } from "../agent/tool.ts";
+import { defineTool, isOrdinary } from "../agent/tool.ts";
 import { DAY_MS, fromNow } from "../clock.ts";
 import { Refusal } from "../errors.ts";
 import { pickRepository } from "../projects/repositories.ts";
@@ -35,7 +35,7 @@ export const watch = defineTool({
     days: z.number().positive().max(30, "must be 30 at most").default(7),
     note: z.string().max(2000).describe("What to do then; it is read back to you"),
   }),
-  isOffered: ({ thread }) => thread.trust === "ordinary",
+  isOffered: isOrdinary,
   async run({ kind, target: given, events, days, note }, { hub, thread, project, masker }) {
     const askers = await findAskers(hub.db, thread);
     const ownerId = only(askers.splice(-1)).id;
@@ -79,7 +79,7 @@ export const unwatch = defineTool({
   name: "stop_watching",
   description: "Ends one of your watches.",
   input: z.object({ watchId: z.guid() }),
-  isOffered: watch.isOffered,
+  isOffered: isOrdinary,
   async run({ watchId }, { hub, thread }) {
     await stopWatch(hub.db, thread.id, watchId);
     return { content: "Stopped." };

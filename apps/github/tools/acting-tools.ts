@@ -1,7 +1,6 @@
 import { sql } from "drizzle-orm";
 import { z } from "zod";
-import { defineTool, type Tool } from "../../../core/agent/tool.ts";
-import type { TurnSetting } from "../../../core/agent/turn-setting.ts";
+import { defineTool, isOrdinary, type Tool } from "../../../core/agent/tool.ts";
 import { Refusal } from "../../../core/errors.ts";
 import { pullRequests } from "../../../core/git/tables.ts";
 import { post } from "../../../core/outbox/post.ts";
@@ -20,10 +19,6 @@ import { resolveThread } from "../resolve-thread.ts";
 import { checkInput, findCheck, ownedPull, pullInProject } from "./pull-in-project.ts";
 
 const commentId = z.int().positive().describe("An inline comment's id");
-const isOffered = ({ thread }: TurnSetting): boolean => thread.trust === "ordinary";
-
-/** For a tool that has the same effect however often it runs. */
-const repeatable = <Input>(tool: Tool<Input>): Tool<Input> => defineTool({ isOffered, ...tool, recover: tool.run });
 
 async function findTop(github: GitHub, name: PullName, id: number): Promise<number> {
   const top = (await fetchReviews(github, name)).find((remark) => remark.place && remark.id === id)?.place?.topId;
@@ -33,11 +28,13 @@ async function findTop(github: GitHub, name: PullName, id: number): Promise<numb
 
 export function actingTools(github: GitHub): Tool[] {
   const { hub } = github;
-  const comment = repeatable({
+  const comment = defineTool({
     name: "comment_on_pull_request",
     description:
       "Comments on a pull request or an issue, or replies to an inline comment. Not for answering a mention: your reply does that.",
     input: pullRequestInput.extend({ body: z.string().trim().min(1).max(60_000), inReplyTo: commentId.optional() }),
+    isOffered: isOrdinary,
+    isRepeatable: true,
     async run({ body, inReplyTo, ...input }, context) {
       const { thread, callId } = context;
       const name = pullInProject(context, input);
@@ -50,10 +47,12 @@ export function actingTools(github: GitHub): Tool[] {
     },
   });
 
-  const resolve = repeatable({
+  const resolve = defineTool({
     name: "resolve_review_thread",
     description: "Marks an inline comment's thread as resolved. Do so only once the fix is pushed.",
     input: pullRequestInput.extend({ commentId }),
+    isOffered: isOrdinary,
+    isRepeatable: true,
     async run(input, context) {
       const name = await ownedPull(context, input);
       await resolveThread(github, name, await findTop(github, name, input.commentId));
@@ -61,12 +60,14 @@ export function actingTools(github: GitHub): Tool[] {
     },
   });
 
-  const update = repeatable({
+  const update = defineTool({
     name: "update_pull_request",
     description: "Changes a pull request's title or body.",
     input: pullRequestInput
       .extend({ title: z.string().trim().min(1).max(256).optional(), body: z.string().max(60_000).optional() })
       .refine(({ title, body }) => title !== undefined || body !== undefined, "Give a title, a body or both"),
+    isOffered: isOrdinary,
+    isRepeatable: true,
     async run({ title, body, ...input }, context) {
       const name = await ownedPull(context, input);
       const { octokit, owner, repo } = await github.access(name.repository, "pull_requests");
@@ -86,7 +87,7 @@ export function actingTools(github: GitHub): Tool[] {
     description:
       "Runs a failed GitHub Actions job again, for a failure that the change did not cause. Its result wakes you.",
     input: checkInput,
-    isOffered,
+    isOffered: isOrdinary,
     async run(input, context) {
       const name = await ownedPull(context, input);
       const { check, source } = await findCheck(github, name, input.check);

@@ -16,7 +16,7 @@ import { readPullChecks } from "../read-checks.ts";
 import { fetchPull, readPull } from "../read-pull.ts";
 import { checkInput, findCheck, pullInProject } from "./pull-in-project.ts";
 
-/** What GitHub says reaches the model as data. Reading is safe to do again after a crash. */
+/** What GitHub says reaches the model as data. */
 function readingTool<Input>(
   tool: Omit<Tool<Input>, "run">,
   read: (input: Input, context: ToolContext) => Promise<string>,
@@ -25,7 +25,7 @@ function readingTool<Input>(
     const text = cutMiddle(context.masker.mask(await read(input, context)), context.maxCharacters);
     return { content: markAsData("github", null, text) };
   };
-  return defineTool({ ...tool, run, recover: run });
+  return defineTool({ ...tool, run, isRepeatable: true });
 }
 
 async function describeSubject(github: GitHub, name: PullName) {

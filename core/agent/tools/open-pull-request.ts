@@ -8,7 +8,7 @@ import { pickRepository } from "../../projects/repositories.ts";
 import { adoptPull } from "../../pull-requests/ownership.ts";
 import { storable } from "../../secrets/storable.ts";
 import { underLease } from "../../threads/lease.ts";
-import { defineTool, repositoryField, type ToolContext, type ToolOutput } from "../tool.ts";
+import { defineTool, isOrdinary, repositoryField, type ToolContext, type ToolOutput } from "../tool.ts";
 import { startDirectory } from "./paths.ts";
 import { commandToolOutput, runForTool } from "./run-for-tool.ts";
 
@@ -72,8 +72,8 @@ export const openPullRequest = defineTool({
     "that gets the new title and body.",
   input,
   runsAlone: true,
-  isOffered: ({ thread }) => thread.trust === "ordinary",
+  isOffered: isOrdinary,
   run: open,
   // The push runs once under its id, and the code host gives a branch one pull request.
-  recover: open,
+  isRepeatable: true,
 });

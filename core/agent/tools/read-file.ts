@@ -45,5 +45,5 @@ export const readFile = defineTool({
   input,
   run: read,
   // Reading changes nothing, so it can simply be done again.
-  recover: read,
+  isRepeatable: true,
 });
