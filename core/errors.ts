@@ -36,3 +36,12 @@ export function describeError(error: unknown): string {
 
 /** For a `catch`: says what to do about a failure, and keeps its cause. */
 export const failWith = (advice: string) => (cause: unknown) => Promise.reject(new Error(advice, { cause }));
+
+export const isMissing = (error: unknown): boolean => error instanceof Refusal && error.code === "NOT_FOUND";
+
+/** A handler for a failed call that turns these refusals into nothing, and lets any other error through. */
+export const orIfRefused =
+  (...codes: RefusalCode[]) =>
+  (error: unknown): undefined => {
+    if (!(error instanceof Refusal && codes.includes(error.code))) throw error;
+  };

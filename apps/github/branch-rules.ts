@@ -1,4 +1,4 @@
-import { orIfRefused } from "./errors.ts";
+import { orIfRefused } from "../../core/errors.ts";
 import type { Installations } from "./installations.ts";
 
 export type BranchRules = Awaited<ReturnType<typeof readBranchRules>>;

@@ -1,8 +1,8 @@
 import { and, eq, inArray } from "drizzle-orm";
+import { orIfRefused } from "../../core/errors.ts";
 import { deliveries } from "../../core/wakes/tables.ts";
 import { PLATFORM } from "../../handlers/github/address.ts";
 import type { GitHub } from "./connection.ts";
-import { orIfRefused } from "./errors.ts";
 
 /**
  * Asks GitHub to send again whatever it has logged since `since` and the hub has not stored. The log's own verdicts

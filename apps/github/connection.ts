@@ -1,8 +1,8 @@
 import { DAY_MS, MINUTE_MS } from "../../core/clock.ts";
+import { orIfRefused } from "../../core/errors.ts";
 import type { Hub } from "../../core/hub.ts";
 import { type Account, isBot } from "../../handlers/github/objects.ts";
 import { type BranchRules, readBranchRules } from "./branch-rules.ts";
-import { orIfRefused } from "./errors.ts";
 import { createInstallations, type Installations } from "./installations.ts";
 import { remember } from "./remember.ts";
 import type { GitHubSettings } from "./settings.ts";

@@ -1,6 +1,6 @@
 import { RequestError } from "@octokit/request-error";
 import { MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
-import { Refusal, type RefusalCode, RetryLater } from "../../core/errors.ts";
+import { Refusal, RetryLater } from "../../core/errors.ts";
 
 /** Octokit's error, in the terms that tell the core whether and when to try again. */
 export function translateGitHubError(error: unknown, now: Date): unknown {
@@ -20,15 +20,6 @@ export function translateGitHubError(error: unknown, now: Date): unknown {
   const needed = headers["x-accepted-github-permissions"];
   return new Refusal("FORBIDDEN", needed ? `${said}. The GitHub App needs the permission ${needed}.` : said);
 }
-
-export const isMissing = (error: unknown): boolean => error instanceof Refusal && error.code === "NOT_FOUND";
-
-/** A handler for a failed call that turns these refusals into nothing, and lets any other error through. */
-export const orIfRefused =
-  (...codes: RefusalCode[]) =>
-  (error: unknown): undefined => {
-    if (!(error instanceof Refusal && codes.includes(error.code))) throw error;
-  };
 
 /** GraphQL reports its errors under a 200, where the hook that translates the others does not see them. */
 export function refuseGraphqlError(error: unknown): never {

@@ -1,13 +1,12 @@
 import type { Octokit } from "@octokit/rest";
 import { LRUCache } from "lru-cache";
 import { fromNow, MINUTE_MS } from "../../core/clock.ts";
-import { Refusal } from "../../core/errors.ts";
+import { isMissing, Refusal } from "../../core/errors.ts";
 import type { Hub } from "../../core/hub.ts";
 import { currentName, recordRename } from "../../core/pull-requests/renames.ts";
 import { Allowance } from "./allowance.ts";
 import { createGitHubClient } from "./client.ts";
 import { createConditionalFetch, type Fetch } from "./conditional-fetch.ts";
-import { isMissing } from "./errors.ts";
 import type { GitHubSettings } from "./settings.ts";
 
 /** Long enough for a slow clone or push to finish on the token that it began with. */

@@ -1,5 +1,6 @@
 import { eq } from "drizzle-orm";
 import { MINUTE_MS } from "../../core/clock.ts";
+import { orIfRefused } from "../../core/errors.ts";
 import type { PullSnapshot } from "../../core/git/code-host.ts";
 import { type Check, isFailed, isSameRun } from "../../core/pull-requests/checks.ts";
 import type { Explain } from "../../core/pull-requests/describe-news.ts";
@@ -9,7 +10,6 @@ import { only } from "../../core/store/database.ts";
 import { threads } from "../../core/threads/tables.ts";
 import { threadMasker } from "../../core/variables/thread-masker.ts";
 import type { GitHub } from "./connection.ts";
-import { orIfRefused } from "./errors.ts";
 import { explainCheck } from "./explain-failure.ts";
 import { pollingMs } from "./pace.ts";
 import { type ReadCheck, readChecksOn, readPullChecks } from "./read-checks.ts";

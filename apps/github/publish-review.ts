@@ -1,10 +1,10 @@
 import { cutMiddle } from "../../core/cut-middle.ts";
+import { orIfRefused } from "../../core/errors.ts";
 import type { Review } from "../../core/pull-requests/tables.ts";
 import { COMMENT_CHARACTERS, markerOf, withMarker } from "../../handlers/github/render-outgoing.ts";
 import { type ChangedFile, renderReview } from "../../handlers/github/render-review.ts";
 import type { GitHub } from "./connection.ts";
 import { fetchReviews } from "./discussion.ts";
-import { orIfRefused } from "./errors.ts";
 
 /** Posts findings as one review, which neither approves nor blocks. */
 export async function publishReview(github: GitHub, review: Review): Promise<void> {

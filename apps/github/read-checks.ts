@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { orIfRefused } from "../../core/errors.ts";
 import type { PullSnapshot } from "../../core/git/code-host.ts";
 import type { Check } from "../../core/pull-requests/checks.ts";
 import {
@@ -12,7 +13,6 @@ import {
 } from "../../handlers/github/objects.ts";
 import { failedStarts, latestRuns, needsWorkflows } from "../../handlers/github/workflows.ts";
 import type { GitHub } from "./connection.ts";
-import { orIfRefused } from "./errors.ts";
 
 const PAGE_SIZE = 100;
 /** GitHub lists no more for one commit. */

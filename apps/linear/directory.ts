@@ -1,10 +1,10 @@
 import { LRUCache } from "lru-cache";
 import type { PlatformPerson } from "../../core/access/people.ts";
 import { MINUTE_MS } from "../../core/clock.ts";
+import { orIfRefused } from "../../core/errors.ts";
 import type { LinearBot } from "../../handlers/linear/read-text.ts";
 import { type LinearUser, toPerson } from "../../handlers/linear/standing.ts";
 import type { LinearApi } from "./client.ts";
-import { isMissing } from "./errors.ts";
 
 /** How long someone who was made a guest can still command the hub. */
 const TTL_MS = 5 * MINUTE_MS;
@@ -39,9 +39,7 @@ export function createDirectory(api: LinearApi, handle: string): LinearDirectory
     ...keeping,
     max: 10_000,
     async fetchMethod(id) {
-      const answer = await api.query<{ user: LinearUser }>(USER, { id }).catch((error) => {
-        if (!isMissing(error)) throw error;
-      });
+      const answer = await api.query<{ user: LinearUser }>(USER, { id }).catch(orIfRefused("NOT_FOUND"));
       return toPerson(id, answer?.user);
     },
   });

@@ -30,7 +30,6 @@ export function isTokenRejected(error: unknown): boolean {
 
 /** Something with this id has been created before: an earlier attempt got through. */
 export const isRepeat = (error: unknown): boolean => error instanceof Refusal && error.code === "CONFLICT";
-export const isMissing = (error: unknown): boolean => error instanceof Refusal && error.code === "NOT_FOUND";
 
 function waitFor(headers: Headers | undefined): number {
   const header = (name: string) => Number(headers?.get(name) ?? Number.NaN);

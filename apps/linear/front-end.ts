@@ -1,5 +1,6 @@
 import type { Hub } from "../../core/hub.ts";
 import { type FrontEnd, parseBody } from "../../core/wakes/front-end.ts";
+import { noUseFor } from "../../core/wakes/wake-event.ts";
 import { commentEvent, sessionEvent } from "../../handlers/linear/payloads.ts";
 import { createLinearApi } from "./client.ts";
 import type { LinearConnection } from "./connection.ts";
@@ -34,7 +35,7 @@ export function createLinearFrontEnd(hub: Hub, settings: LinearSettings): FrontE
       if (event.startsWith("Comment.")) return onComment(linear, parseBody(commentEvent, body));
       if (event === "AgentSessionEvent.created") return onSessionCreated(linear, parseBody(sessionEvent, body));
       if (event === "AgentSessionEvent.prompted") return onSessionPrompted(linear, parseBody(sessionEvent, body));
-      return { decision: "ignore", reason: `The hub has no use for ${event} events` };
+      return noUseFor(event);
     },
     send: (sending) => sendToLinear(linear, sending),
   };

@@ -1,7 +1,7 @@
+import { orIfRefused } from "../../core/errors.ts";
 import { linearMicros } from "../../handlers/linear/names.ts";
 import type { LinearComment, LinearIssue } from "../../handlers/linear/payloads.ts";
 import type { LinearApi } from "./client.ts";
-import { isMissing } from "./errors.ts";
 
 const MAX_PAGES = 5;
 const NOT_YET_STARTED = ["triage", "backlog", "unstarted"];
@@ -46,10 +46,9 @@ export async function readIssue(api: LinearApi, id: string): Promise<LinearIssue
 }
 
 export function readComment(api: LinearApi, id: string): Promise<LinearComment | undefined> {
-  return api.query<{ comment: LinearComment }>(COMMENT, { id }).then(
-    ({ comment }) => comment,
-    (error) => (isMissing(error) ? undefined : Promise.reject(error)),
-  );
+  return api
+    .query<{ comment: LinearComment }>(COMMENT, { id })
+    .then(({ comment }) => comment, orIfRefused("NOT_FOUND"));
 }
 
 /** Moves an issue to its team's first started state, unless it has got that far already. */

@@ -9,6 +9,7 @@ import { findConversation, releaseParked } from "../../core/wakes/conversations.
 import type { Conversation } from "../../core/wakes/tables.ts";
 import { wakeWithin } from "../../core/wakes/wake.ts";
 import type { Verdict, WakeOutcome } from "../../core/wakes/wake-event.ts";
+import { notAllowed } from "../../core/wakes/wake-event.ts";
 import type { Surroundings } from "../../handlers/directives-to-wakes.ts";
 import { linearThreadOf } from "../../handlers/linear/names.ts";
 import type { LinearIssue } from "../../handlers/linear/payloads.ts";
@@ -28,7 +29,7 @@ export async function findObjection(
 ): Promise<Verdict | undefined> {
   const person = await directory.person(userId);
   if (await inChange(hub, (change) => findCommander(change, person))) return undefined;
-  return { decision: "ignore", reason: `The author (${person.standing}) has not been allowed by an admin` };
+  return notAllowed(person);
 }
 
 export const WITHDRAWN: Verdict = { decision: "ignore", reason: "The comment was withdrawn while it waited" };

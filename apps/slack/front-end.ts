@@ -2,6 +2,7 @@ import type { Hub } from "../../core/hub.ts";
 import type { Connection } from "../../core/platform.ts";
 import type { FrontEnd } from "../../core/wakes/front-end.ts";
 import { createIntake } from "../../core/wakes/intake.ts";
+import { noUseFor } from "../../core/wakes/wake-event.ts";
 import { createBoltApp } from "./bolt-app.ts";
 import { CATCH_UP_EVENT, catchUp } from "./catch-up.ts";
 import { createSlackClient, translateSlackError } from "./client.ts";
@@ -36,7 +37,7 @@ export function connectSlack(hub: Hub, settings: SlackSettings): Connection {
       const outcome = await (event === CATCH_UP_EVENT ? catchUp(slack, JSON.parse(body)) : runBolt(body)).catch(
         translated,
       );
-      return outcome ?? { decision: "ignore", reason: `The hub has no use for ${event} events` };
+      return outcome ?? noUseFor(event);
     },
     handleReplies: (backlog) => onReplies(slack, backlog),
     send: (sending) => sendToSlack(slack, sending).catch(translated),

@@ -1,6 +1,6 @@
 import { and, eq } from "drizzle-orm";
 import { fromNow } from "../clock.ts";
-import { Refusal } from "../errors.ts";
+import { orIfRefused } from "../errors.ts";
 import type { PullSnapshot } from "../git/code-host.ts";
 import { type OwnedPull, pullRequests } from "../git/tables.ts";
 import type { Hub } from "../hub.ts";
@@ -88,10 +88,8 @@ export async function watchPullRequest(
 ): Promise<boolean> {
   const known = await findPull(hub.db, { repository, number });
   if (known) return known.threadId === watcher.id;
-  const seen = await hub.codeHost?.readPullRequest(repository, number).catch((error) => {
-    // The number may be an issue's.
-    if (!(error instanceof Refusal && error.code === "NOT_FOUND")) throw error;
-  });
+  // The number may be an issue's.
+  const seen = await hub.codeHost?.readPullRequest(repository, number).catch(orIfRefused("NOT_FOUND"));
   if (seen?.state !== "open" || seen.isFork) return false;
   return inChange(hub, async (change) => {
     const thread = await lockThread(change.tx, watcher.id);

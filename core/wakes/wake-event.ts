@@ -131,6 +131,16 @@ export interface Verdict {
   parkedUntil?: Date;
 }
 
+export const noUseFor = (event: string): Verdict => ({
+  decision: "ignore",
+  reason: `The hub has no use for ${event} events`,
+});
+
+export const notAllowed = ({ standing }: PlatformPerson): Verdict => ({
+  decision: "ignore",
+  reason: `The author (${standing}) has not been allowed by an admin`,
+});
+
 export interface WakeOutcome extends Verdict {
   thread?: Thread;
   messageId?: string;

@@ -21,7 +21,7 @@ import { decide } from "./policy.ts";
 import { restartConversation, startConversation } from "./start-conversation.ts";
 import type { Conversation } from "./tables.ts";
 import type { MessageEvent } from "./wake-event.ts";
-import { MAX_MESSAGE_CHARACTERS, type Verdict, type WakeEvent, type WakeOutcome } from "./wake-event.ts";
+import { MAX_MESSAGE_CHARACTERS, notAllowed, type Verdict, type WakeEvent, type WakeOutcome } from "./wake-event.ts";
 
 interface Found {
   thread: Thread;
@@ -90,8 +90,7 @@ async function judge(change: Change, given: WakeEvent, recall: Recall): Promise<
         : await recall(`user ${author.person.externalId} ${author.person.standing}`, () =>
             findCommander(change, author.person),
           );
-    if (!user && "person" in author)
-      return { decision: "ignore", reason: `The author (${author.person.standing}) has not been allowed by an admin` };
+    if (!user && "person" in author) return notAllowed(author.person);
   }
   if (user?.suspended) return { decision: "ignore", reason: "The author has been suspended" };
   const found = await recall("target", () => findTarget(change, event, user));

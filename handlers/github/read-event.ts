@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Check } from "../../core/pull-requests/checks.ts";
 import type { Verdict } from "../../core/wakes/wake-event.ts";
+import { noUseFor } from "../../core/wakes/wake-event.ts";
 import {
   type Account,
   account,
@@ -121,11 +122,6 @@ const READERS = {
 } satisfies Record<string, Reader>;
 
 export const EVENT_NAMES = Object.keys(READERS) as (keyof typeof READERS)[];
-
-export const noUseFor = (event: string): Verdict => ({
-  decision: "ignore",
-  reason: `The hub has no use for ${event} events`,
-});
 
 /** Reads a payload, or says why it is of no use. */
 export function readEvent(name: keyof typeof READERS, payload: Record<string, unknown>): GitHubEvent | Verdict {
