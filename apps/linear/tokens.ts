@@ -1,6 +1,7 @@
 import { eq } from "drizzle-orm";
 import { fromNow, MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
 import type { Hub } from "../../core/hub.ts";
+import { shared } from "../../core/shared.ts";
 import { only, type Transaction } from "../../core/store/database.ts";
 import { lockName } from "../../core/store/lock-name.ts";
 import { CLIENT_CREDENTIALS, type GrantRequest, requestToken } from "./oauth.ts";
@@ -46,10 +47,9 @@ export async function installApp(hub: Hub, settings: LinearAppSettings, request:
 /** Each renewal ends the token before it, so all workers share one, and whoever finds it stale first renews it. */
 export function createTokenSource(hub: Hub, settings: LinearAppSettings): TokenSource {
   let held: { token: string; renewAt: Date } | undefined;
-  let renewing: Promise<string> | undefined;
   const isGood = (token: string, renewAt: Date, rejected?: string) => token !== rejected && renewAt > hub.clock.now();
 
-  async function renew(rejected?: string): Promise<string> {
+  const renew = shared(async (rejected?: string) => {
     const { decrypt } = hub.cipher;
     const grant = await withGrant(hub, settings.LINEAR_CLIENT_ID, async (tx, stored) => {
       if (stored && isGood(decrypt(stored.sealedAccessToken), stored.renewAt, rejected)) return stored;
@@ -65,13 +65,10 @@ export function createTokenSource(hub: Hub, settings: LinearAppSettings): TokenS
     held = { token: decrypt(grant.sealedAccessToken), renewAt: grant.renewAt };
     hub.masker.add(held.token);
     return held.token;
-  }
+  });
 
   return async (rejected) => {
     if (held && isGood(held.token, held.renewAt, rejected)) return held.token;
-    renewing ??= renew(rejected).finally(() => {
-      renewing = undefined;
-    });
-    return renewing;
+    return renew(rejected);
   };
 }

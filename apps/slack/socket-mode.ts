@@ -1,3 +1,4 @@
+import { addAbortListener } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import { SocketModeClient } from "@slack/socket-mode";
 import { SECOND_MS } from "../../core/clock.ts";
@@ -43,9 +44,8 @@ export async function holdSocket(
     });
     socket.on("slack_event", (envelope: Envelope) => storeThenAcknowledge(slack, envelope));
     const closed = new Promise((resolve) => socket.once("disconnected", resolve));
-    const close = () => socket.disconnect();
-    shutdown.addEventListener("abort", close);
     try {
+      using _closing = addAbortListener(shutdown, () => socket.disconnect());
       await Promise.race([socket.start(), closed.then(() => Promise.reject(new Error("Slack closed the connection")))]);
       const openedAt = performance.now();
       report(true);
@@ -57,7 +57,6 @@ export async function holdSocket(
       if (!shutdown.aborted)
         slack.hub.log.error({ err }, "Slack's Socket Mode is not connected; check SLACK_APP_TOKEN");
     }
-    shutdown.removeEventListener("abort", close);
     const waitMs = retryDelayMs(BACKOFF, failures + 1);
     await delay(waitMs, undefined, { signal: shutdown }).catch(() => {});
   }

@@ -1,4 +1,3 @@
-import { setTimeout as delay } from "node:timers/promises";
 import { type Preparation, prepareMachine } from "../environments/prepare-machine.ts";
 import { openTimeline } from "../environments/timeline.ts";
 import { describeError, Refusal, TurnFailure } from "../errors.ts";
@@ -6,6 +5,7 @@ import type { RunningMachine } from "../machines/running-machine.ts";
 import type { TurnOutcome } from "../threads/entry.ts";
 import { LeaseLost } from "../threads/lease.ts";
 import { saveCaches } from "../tool-caches/save-caches.ts";
+import { within } from "../within.ts";
 import type { TurnSetting } from "./turn-setting.ts";
 
 /** How long saving tool caches may hold a reply up. The rest of it happens afterwards. */
@@ -73,7 +73,7 @@ export function openWorkspace(setting: TurnSetting, handedOver?: AbortSignal): W
       const saving = saveCaches(setting, () => hub.machines.openShell(thread.machineId), timeline.report).catch((err) =>
         hub.log.warn({ err }, "Tool caches could not be looked at"),
       );
-      await Promise.race([saving, delay(SAVE_PATIENCE_MS, undefined, { ref: false })]);
+      await within(SAVE_PATIENCE_MS, saving);
     }
     await timeline.stored();
   }

@@ -1,5 +1,5 @@
-import { setTimeout as delay } from "node:timers/promises";
 import { eq } from "drizzle-orm";
+import pLimit from "p-limit";
 import type { TurnSetting } from "../agent/turn-setting.ts";
 import type { Workspace } from "../agent/workspace.ts";
 import { MINUTE_MS, SECOND_MS } from "../clock.ts";
@@ -8,6 +8,7 @@ import type { OpenShell } from "../machines/shell.ts";
 import { recordEntry } from "../threads/record-entry.ts";
 import { entries } from "../threads/tables.ts";
 import { readEntries } from "../threads/transcript.ts";
+import { within } from "../within.ts";
 import { restoreCheckpoint } from "./restore-checkpoint.ts";
 import { saveCheckpoint } from "./save-checkpoint.ts";
 import { checkpoints } from "./tables.ts";
@@ -33,8 +34,8 @@ export function withCheckpoints(setting: TurnSetting, workspace: Workspace): Wor
   const news: string[] = [];
   /** Until it has been restored, a checkout must not be saved over its checkpoint. */
   const unchecked = new Set(project.repositories);
-  let restoring = Promise.resolve();
-  let saving = Promise.resolve();
+  const oneRestoreAtATime = pLimit(1);
+  const oneSaveAtATime = pLimit(1);
   let isUnsaved = false;
   let mayBeReplacement = !setting.hasMachine && (thread.openTurn ?? 0) > 1;
   const warn = (text: string) => recordEntry(hub, thread.id, { type: "warning", text: masker.mask(text) });
@@ -59,8 +60,8 @@ export function withCheckpoints(setting: TurnSetting, workspace: Workspace): Wor
     await warn(text);
   }
 
-  function save(): void {
-    saving = saving.then(async () => {
+  function save(): Promise<void> {
+    return oneSaveAtATime(async () => {
       for (const repository of new Set(project.repositories).difference(unchecked)) {
         await saveCheckpoint(hub, machineId, repository)
           .catch((error) => warn(`${repository.name} was not checkpointed: ${describeError(error)}`))
@@ -72,17 +73,14 @@ export function withCheckpoints(setting: TurnSetting, workspace: Workspace): Wor
   async function saveLast(): Promise<void> {
     if (!isUnsaved) return;
     isUnsaved = false;
-    save();
-    await Promise.race([saving, delay(PATIENCE_MS, undefined, { ref: false })]);
+    await within(PATIENCE_MS, save());
   }
 
   const timer = setInterval(() => isUnsaved && save(), DURING_TURN_MS);
   return {
     async machine(callText) {
       const machine = await workspace.machine(callText);
-      const tryRestore = () => restore(machine.openShell);
-      restoring = restoring.then(tryRestore, tryRestore);
-      await restoring;
+      await oneRestoreAtATime(restore, machine.openShell);
       // The other threads push nothing, and always start from the commit that they were pointed at.
       isUnsaved = thread.trust === "ordinary";
       return machine;

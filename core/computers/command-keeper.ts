@@ -9,6 +9,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { DAY_MS, SECOND_MS } from "../clock.ts";
 import type { RunResult } from "../machines/command-runner.ts";
 import { SAMPLE_BYTES, UNATTENDED_VARIABLES } from "../machines/command-terms.ts";
+import { within } from "../within.ts";
 import type { CommandRequest } from "./frames.ts";
 
 const MAX_OUTPUT_BYTES = 64 * 2 ** 20;
@@ -89,7 +90,7 @@ export class CommandKeeper {
       const exit = await once(child, "exit").finally(() => clearTimeout(limit));
       const [code, signal] = exit as [number | null, NodeJS.Signals];
       const ending = { exitCode: code ?? 128 + constants.signals[signal], endedBy };
-      await Promise.race([written, delay(DRAIN_MS, undefined, { ref: false })]);
+      await within(DRAIN_MS, written);
       await writeFile(`${record}.exit`, JSON.stringify(ending));
       return ending;
     }

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import type { TurnSetting } from "../agent/turn-setting.ts";
 import { findRemote } from "../git/remote.ts";
 import type { RunningMachine } from "../machines/running-machine.ts";
@@ -71,17 +72,15 @@ export function prepareMachine(
     await setUpAll(project.repositories.filter((repository) => !deferred.has(repository)));
     for (const { name } of deferred) tell(`${name} is not cloned yet. It is set up when a tool call first names it.`);
 
-    let setups: Promise<unknown> = Promise.resolve();
+    const oneAtATime = pLimit(1);
     function setUpNamed(text: string): Promise<void> {
       const isWanted = (repository: Repository) => project.repositories.length === 1 || isNamedIn(text, repository);
-      const done = setups.then(async () => {
+      return oneAtATime(async () => {
         const named = [...deferred].filter(isWanted);
+        // After a failure they stay deferred, so the next call that names them tries again.
         if (named.length > 0) await setUpAll(named);
         for (const repository of named) deferred.delete(repository);
       });
-      // The next call that names them tries again.
-      setups = done.catch(() => {});
-      return done;
     }
     return { machine, setUpNamed };
   }

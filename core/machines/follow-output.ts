@@ -1,7 +1,7 @@
 import { StringDecoder } from "node:string_decoder";
-import { setTimeout as delay } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import type { Masker } from "../secrets/masker.ts";
+import { within } from "../within.ts";
 import { type CommandResult, recordPath } from "./commands.ts";
 import { type OpenShell, runScript } from "./shell.ts";
 
@@ -34,7 +34,7 @@ export async function followOutput<Result extends CommandResult>(
   }
 
   for (;;) {
-    const result = await Promise.race([running, delay(LOOK_EVERY_MS, undefined, { ref: false })]);
+    const result = await within(LOOK_EVERY_MS, running);
     let text = !result || result.totalBytes > offset ? await readOn() : "";
     // What is held back at a cut may be the start of a secret.
     if (result && result.totalBytes > MAX_STREAMED_BYTES) text += `\n[The rest is in ${result.outputPath}]\n`;

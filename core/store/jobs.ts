@@ -1,11 +1,11 @@
 import { setMaxListeners } from "node:events";
-import { setTimeout as delay } from "node:timers/promises";
 import { Worker } from "bullmq";
 import { type SQL, sql } from "drizzle-orm";
 import type { AnyPgColumn } from "drizzle-orm/pg-core";
 import type { Redis } from "ioredis";
 import { MINUTE_MS, SECOND_MS } from "../clock.ts";
 import type { Hub } from "../hub.ts";
+import { within } from "../within.ts";
 import { QUEUE_PREFIX, type Ring } from "./doorbell.ts";
 import { noteWork, startSweeps } from "./sweeps.ts";
 
@@ -74,6 +74,6 @@ export function startJobs(hub: Hub, connection: Redis, jobs: Job[]): () => Promi
     await Promise.all(running);
     const closing = Promise.allSettled(workers.map((worker) => worker.close(connection.status !== "ready")));
     // All work has been handed over, so a Redis that has gone is not waited for.
-    await Promise.race([closing, delay(SECOND_MS, undefined, { ref: false })]);
+    await within(SECOND_MS, closing);
   };
 }

@@ -1,11 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
+import pLimit from "p-limit";
 import { SECOND_MS } from "../../clock.ts";
 import type { DiskUse } from "../../hosts/disk-scripts.ts";
 import { findOveruse, isMeasureDue, type Overuse, type Pace, pauseBeforeLook } from "../../hosts/disk-verdict.ts";
 import { reportOveruse } from "../../hosts/report-overuse.ts";
 import type { Hub } from "../../hub.ts";
+import { shared } from "../../shared.ts";
 import type { MachineDriver, MachineSpec } from "../driver.ts";
 import { type DiskProbe, openDiskProbe } from "./disk-probe.ts";
 
@@ -33,7 +35,7 @@ export function watchDisks(hub: Hub, driver: MachineDriver): Pick<MachineDriver,
   const openProbe = (id: string, name?: string) => openDiskProbe(id, () => driver.openShell(id), name);
   const watches = new Map<string, Watch>();
   const reclaiming = new Map<string, Promise<unknown>>();
-  let survey: Promise<DiskUse[]> | undefined;
+  const survey = shared(measureAllShort);
 
   async function measureIfShort(id: string): Promise<DiskUse[]> {
     const own = watches.get(id)?.probe;
@@ -45,11 +47,7 @@ export function watchDisks(hub: Hub, driver: MachineDriver): Pick<MachineDriver,
   /** The running machines that are short of space, whoever watches them: they may all share one filesystem. */
   async function measureAllShort(): Promise<DiskUse[]> {
     const ids = await driver.list();
-    const uses: DiskUse[][] = [];
-    while (ids.length > 0)
-      uses.push(
-        ...(await Promise.all(ids.splice(0, SURVEYED_AT_ONCE).map((id) => measureIfShort(id).catch(() => [])))),
-      );
+    const uses = await pLimit(SURVEYED_AT_ONCE).map(ids, (id) => measureIfShort(id).catch(() => []));
     return uses.flat();
   }
 
@@ -68,12 +66,7 @@ export function watchDisks(hub: Hub, driver: MachineDriver): Pick<MachineDriver,
     const among = async (others: DiskUse[]) =>
       findOveruse([own, ...others.filter((use) => use.id !== id)], (await probe.look()).free, reserve);
     let overuse = await among([]);
-    if (overuse?.cause === "host") {
-      survey ??= measureAllShort().finally(() => {
-        survey = undefined;
-      });
-      overuse = await among(await survey);
-    }
+    if (overuse?.cause === "host") overuse = await among(await survey());
     if (overuse?.id !== id) return false;
     const stopping = reclaim(probe, overuse);
     reclaiming.set(id, Promise.allSettled([stopping]));

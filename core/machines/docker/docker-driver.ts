@@ -1,5 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type Docker from "dockerode";
+import { shared } from "../../shared.ts";
 import { createConnections } from "../containers/connections.ts";
 import type { DriverPlaces } from "../containers/driver-kind.ts";
 import { findOpenings, firewallScript } from "../containers/firewall.ts";
@@ -47,13 +48,7 @@ export function createDockerDriver(docker: Docker, settings: DriverSettings, pla
     const [repo, tag] = layerImage(layer).split(":");
     return container.commit({ repo, tag });
   }
-  let building: Promise<void> | undefined;
-  function ensureImage(): Promise<void> {
-    building ??= ensureBaseImage(docker, settings.ROUSE_DOCKER_FROM).finally(() => {
-      building = undefined;
-    });
-    return building;
-  }
+  const ensureImage = shared(() => ensureBaseImage(docker, settings.ROUSE_DOCKER_FROM));
 
   async function startNetwork(id: string, exists: boolean): Promise<void> {
     if (!exists)
