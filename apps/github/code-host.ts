@@ -1,6 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { and, eq } from "drizzle-orm";
-import { accounts, type User } from "../../core/access/tables.ts";
+import { listExternalIds } from "../../core/access/people.ts";
+import type { User } from "../../core/access/tables.ts";
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
 import { isMissing, Refusal, RetryLater } from "../../core/errors.ts";
 import type { CodeHost, PullRequestDraft } from "../../core/git/code-host.ts";
@@ -44,11 +44,7 @@ async function openOrUpdate(github: GitHub, { repository, head, base, title, bod
 }
 
 async function hasWriteAccess(github: GitHub, repository: string, user: User): Promise<boolean> {
-  const linked = await github.hub.db
-    .select()
-    .from(accounts)
-    .where(and(eq(accounts.userId, user.id), eq(accounts.platform, PLATFORM)));
-  for (const { externalId } of linked) {
+  for (const externalId of await listExternalIds(github.hub.db, user.id, PLATFORM)) {
     const { login } = await github.profile(repository, externalId);
     if (login && (await github.canWrite(repository, login))) return true;
   }

@@ -1,4 +1,3 @@
-import { eq } from "drizzle-orm";
 import { MINUTE_MS } from "../../core/clock.ts";
 import { orIfRefused } from "../../core/errors.ts";
 import type { PullSnapshot } from "../../core/git/code-host.ts";
@@ -6,8 +5,7 @@ import { type Check, isFailed, isSameRun } from "../../core/pull-requests/checks
 import type { Explain } from "../../core/pull-requests/describe-news.ts";
 import type { Observer } from "../../core/pull-requests/looks-job.ts";
 import { untoldFailures } from "../../core/pull-requests/plan-look.ts";
-import { only } from "../../core/store/database.ts";
-import { threads } from "../../core/threads/tables.ts";
+import { getThread } from "../../core/threads/get-thread.ts";
 import { threadMasker } from "../../core/variables/thread-masker.ts";
 import type { GitHub } from "./connection.ts";
 import { explainCheck } from "./explain-failure.ts";
@@ -26,11 +24,7 @@ async function explainFailures(
   failures: ReadCheck[],
 ): Promise<Explain> {
   const { hub } = github;
-  const masker = await threadMasker(
-    hub,
-    hub.db,
-    only(await hub.db.select().from(threads).where(eq(threads.id, threadId))),
-  );
+  const masker = await threadMasker(hub, hub.db, await getThread(hub.db, threadId));
   const explained = failures
     .toSorted((a, b) => Number(b.check.isRequired) - Number(a.check.isRequired))
     .slice(0, MAX_EXPLAINED);

@@ -11,7 +11,7 @@ import { scheduleLooks } from "../../core/pull-requests/schedule-looks.ts";
 import { findReviewMode, startReview } from "../../core/pull-requests/start-review.ts";
 import { inChange } from "../../core/store/change.ts";
 import { only } from "../../core/store/database.ts";
-import { threads } from "../../core/threads/tables.ts";
+import { getThread } from "../../core/threads/get-thread.ts";
 import type { Delivery } from "../../core/wakes/tables.ts";
 import type { WakeOutcome } from "../../core/wakes/wake-event.ts";
 import { toPerson } from "../../handlers/github/hear-remark.ts";
@@ -29,7 +29,7 @@ const SETTLE_MS = 100;
 async function findSponsor({ hub }: GitHub, repository: KnownRepository, pull: PullSnapshot, sender: Account) {
   const owned = await findPull(hub.db, pull);
   if (owned) {
-    const { projectId, ownerId } = only(await hub.db.select().from(threads).where(eq(threads.id, owned.threadId)));
+    const { projectId, ownerId } = await getThread(hub.db, owned.threadId);
     return { projectId, userId: ownerId };
   }
   const pusher = (await findAccount(hub.db, toPerson(sender)))?.user;

@@ -1,10 +1,9 @@
-import { and, eq } from "drizzle-orm";
 import { findCommander } from "../../core/access/people.ts";
 import { type Address, isAmong } from "../../core/outbox/outgoing.ts";
 import { post } from "../../core/outbox/post.ts";
 import { inChange } from "../../core/store/change.ts";
 import { turnDestinations } from "../../core/threads/progress.ts";
-import { messages } from "../../core/threads/tables.ts";
+import { hasMessage } from "../../core/waiting/has-message.ts";
 import { findConversation, releaseParked } from "../../core/wakes/conversations.ts";
 import type { Conversation } from "../../core/wakes/tables.ts";
 import { wakeWithin } from "../../core/wakes/wake.ts";
@@ -61,8 +60,7 @@ async function gather(
   const { hub, api, directory } = linear;
   const bot = await directory.bot();
   const threadId = conversation?.threadId;
-  const isCopy =
-    threadId && (await hub.db.$count(messages, and(eq(messages.threadId, threadId), eq(messages.key, heard.key))));
+  const isCopy = threadId && (await hasMessage(hub.db, threadId, heard.key));
   if (isCopy) return { around: { handle: bot.handle }, issue: given };
 
   const isFirst = heard.isNew || (heard.isMention && !threadId);

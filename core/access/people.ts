@@ -68,11 +68,15 @@ export async function findCommander(change: Change, person: PlatformPerson): Pro
   return known.user;
 }
 
-/** The id by which to ping a user on a platform, if they have an account there. */
-export async function findExternalId(db: Queryable, userId: string, platform: string): Promise<string | undefined> {
-  const [account] = await db
+export async function listExternalIds(db: Queryable, userId: string, platform: string): Promise<string[]> {
+  const linked = await db
     .select()
     .from(accounts)
     .where(and(eq(accounts.userId, userId), eq(accounts.platform, platform)));
-  return account?.externalId;
+  return linked.map(({ externalId }) => externalId);
+}
+
+/** The id by which to ping a user on a platform, if they have an account there. */
+export async function findExternalId(db: Queryable, userId: string, platform: string): Promise<string | undefined> {
+  return (await listExternalIds(db, userId, platform))[0];
 }

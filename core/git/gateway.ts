@@ -2,6 +2,7 @@ import type { Duplex } from "node:stream";
 import { eq } from "drizzle-orm";
 import { describeError } from "../errors.ts";
 import type { Hub } from "../hub.ts";
+import { getProject } from "../projects/find-project.ts";
 import { pickRepository } from "../projects/repositories.ts";
 import { type Project, projects, type Repository } from "../projects/tables.ts";
 import type { Masker } from "../secrets/masker.ts";
@@ -67,6 +68,6 @@ export function gitGateway(hub: Hub, threadId: string, masker: Masker): (connect
 
 /** The same for a machine that belongs to no thread, and may only fetch. */
 export function readOnlyGateway(hub: Hub, projectId: string, masker: Masker): (connection: Duplex) => void {
-  const client = () => hub.db.select({ project: projects }).from(projects).where(eq(projects.id, projectId)).then(only);
+  const client = async () => ({ project: await getProject(hub.db, projectId) });
   return gateway(hub, client, masker);
 }

@@ -5,6 +5,7 @@ import { Refusal } from "../errors.ts";
 import { storableText } from "../secrets/storable.ts";
 import { inChange } from "../store/change.ts";
 import { describeThreads } from "../threads/describe-threads.ts";
+import { findThreadByCode } from "../threads/get-thread.ts";
 import { underLease } from "../threads/lease.ts";
 import { stopThread } from "../threads/stop-thread.ts";
 import { messages, threads, waits } from "../threads/tables.ts";
@@ -121,7 +122,7 @@ const stopHelper = defineTool({
   description: "Stops one of your own subagents or crew threads.",
   input: z.object({ code: threadCode }),
   async run({ code }, { hub, thread }) {
-    const [helper] = await hub.db.select().from(threads).where(eq(threads.code, code.toUpperCase()));
+    const helper = await findThreadByCode(hub.db, code);
     if (!helper || !reportsTo(helper, thread)) throw new Refusal("FORBIDDEN", `${code} does not report to you.`);
     await inChange(hub, async (change) => stopThread(change, await lockThread(change.tx, helper.id)));
     return { content: `Stopped ${helper.code}. Any helpers of its own carry on, and their reports wake it.` };

@@ -5,10 +5,9 @@ import { SECOND_MS } from "../clock.ts";
 import { Refusal } from "../errors.ts";
 import { pullRequests } from "../git/tables.ts";
 import { post } from "../outbox/post.ts";
+import { getProject } from "../projects/find-project.ts";
 import { pickRepository } from "../projects/repositories.ts";
-import { projects } from "../projects/tables.ts";
 import type { Change } from "../store/change.ts";
-import { only } from "../store/database.ts";
 import type { Thread } from "../threads/tables.ts";
 import type { MergeEvent, Verdict } from "../wakes/wake-event.ts";
 import { fullLabel, type PullName, pullKey, shortLabel } from "./names.ts";
@@ -54,7 +53,7 @@ async function choosePull({ tx }: Change, thread: Thread, named: MergeEvent["pul
   const [match, another] = open.filter(({ number }) => number === (named?.number ?? number));
   if (match && !another && !named?.repository) return match;
   if (named) {
-    const project = only(await tx.select().from(projects).where(eq(projects.id, thread.projectId)));
+    const project = await getProject(tx, thread.projectId);
     return { repository: pickRepository(project, named.repository).name, number: named.number };
   }
   if (!match) throw new Refusal("NOT_FOUND", `${thread.code} has no open pull request to merge.`);

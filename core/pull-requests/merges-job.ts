@@ -1,12 +1,12 @@
 import { and, eq, gt, inArray, lt, type SQL, sql } from "drizzle-orm";
-import { users } from "../access/tables.ts";
+import { requireUser } from "../access/require-user.ts";
 import { DAY_MS, fromNow, MINUTE_MS } from "../clock.ts";
 import { Refusal } from "../errors.ts";
 import { requireCodeHost } from "../git/remote.ts";
 import type { Hub } from "../hub.ts";
 import { post } from "../outbox/post.ts";
 import { inChange } from "../store/change.ts";
-import { only, type Queryable } from "../store/database.ts";
+import type { Queryable } from "../store/database.ts";
 import { dueJob } from "../store/due-job.ts";
 import { cameAfter, hasMoved, MERGES_QUEUE } from "./grant-merge.ts";
 import { fullLabel, type PullName, pullKey, shortSha } from "./names.ts";
@@ -38,7 +38,7 @@ const STATES = {
 async function attempt(hub: Hub, grant: MergeGrant): Promise<MergeResult> {
   const { repository, number, grantedAt } = grant;
   const codeHost = requireCodeHost(hub, { name: repository });
-  const user = only(await hub.db.select().from(users).where(eq(users.id, grant.userId)));
+  const user = await requireUser(hub.db, grant.userId);
   const label = fullLabel(grant);
   if (!(await mayWrite(hub, user, repository))) {
     const message = `Merging ${label} takes a hub admin, or a linked GitHub account with write access to ${repository}.`;

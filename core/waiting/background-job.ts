@@ -5,11 +5,11 @@ import { describeCommandOutput } from "../machines/command-output.ts";
 import type { CommandResult } from "../machines/commands.ts";
 import { machines } from "../machines/tables.ts";
 import { inChange } from "../store/change.ts";
-import { only } from "../store/database.ts";
 import type { Job } from "../store/jobs.ts";
 import { dueRows } from "../store/jobs.ts";
+import { getThread } from "../threads/get-thread.ts";
 import { leaseMs } from "../threads/lease.ts";
-import { type Thread, threads } from "../threads/tables.ts";
+import type { Thread } from "../threads/tables.ts";
 import { announceChange, lockThread } from "../threads/update-thread.ts";
 import { endWait } from "../threads/waits.ts";
 import { threadMasker } from "../variables/thread-masker.ts";
@@ -60,7 +60,7 @@ async function follow(hub: Hub, id: string, shutdown: AbortSignal): Promise<void
     .where(and(isThis, lte(backgroundCommands.followedUntil, hub.clock.now())))
     .returning();
   if (!claimed) return;
-  const thread = only(await hub.db.select().from(threads).where(eq(threads.id, claimed.threadId)));
+  const thread = await getThread(hub.db, claimed.threadId);
   const site = await findCommandSite(hub, thread, id);
 
   async function checkIn(): Promise<void> {

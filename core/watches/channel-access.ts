@@ -1,5 +1,4 @@
-import { and, eq } from "drizzle-orm";
-import { accounts } from "../access/tables.ts";
+import { listExternalIds } from "../access/people.ts";
 import { Refusal } from "../errors.ts";
 import type { Hub } from "../hub.ts";
 import { findAudience, isDirectMessage } from "../threads/audience.ts";
@@ -7,11 +6,8 @@ import type { Thread } from "../threads/tables.ts";
 import type { Place } from "../wakes/front-end.ts";
 
 async function canRead(hub: Hub, userId: string, place: Place): Promise<boolean> {
-  const own = await hub.db
-    .select()
-    .from(accounts)
-    .where(and(eq(accounts.userId, userId), eq(accounts.platform, "slack")));
-  const answers = await Promise.all(own.map(({ externalId }) => place.canBeReadBy(externalId)));
+  const own = await listExternalIds(hub.db, userId, "slack");
+  const answers = await Promise.all(own.map((externalId) => place.canBeReadBy(externalId)));
   return answers.includes(true);
 }
 
