@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import type { Redis } from "ioredis";
 import { cacheDirectory, dataDirectory } from "../../bin/places.mjs";
@@ -11,7 +10,7 @@ import { createMirrors } from "../../core/git/mirrors.ts";
 import type { Hub } from "../../core/hub.ts";
 import { createLog } from "../../core/log.ts";
 import { chooseDriver } from "../../core/machines/choose-driver.ts";
-import { createCipher } from "../../core/secrets/cipher.ts";
+import { createCipher, generateKey } from "../../core/secrets/cipher.ts";
 import { environmentSecrets } from "../../core/secrets/environment-secrets.ts";
 import { Masker } from "../../core/secrets/masker.ts";
 import { connectDatabase, migrateDatabase } from "../../core/store/database.ts";
@@ -31,7 +30,7 @@ export async function assembleHub(
 ): Promise<{ hub: Hub; redis: Redis }> {
   const data = dataDirectory(env);
   const token = config.ROUSE_TOKEN ?? keepSecret(data, "token", generateToken);
-  const secretKey = config.ROUSE_SECRET_KEY ?? keepSecret(data, "secret-key", () => randomBytes(32).toString("hex"));
+  const secretKey = config.ROUSE_SECRET_KEY ?? keepSecret(data, "secret-key", generateKey);
   const masker = new Masker().including([...environmentSecrets({ ...env, ROUSE_TOKEN: token }), secretKey]);
   const log = createLog(config.ROUSE_LOG_LEVEL, masker);
 

@@ -5,6 +5,7 @@ import { machines } from "../machines/tables.ts";
 import { type Address, isAmong, isOnPlatform, type Outgoing } from "../outbox/outgoing.ts";
 import { post } from "../outbox/post.ts";
 import { afterTurn } from "../pull-requests/after-turn.ts";
+import { fullLabel } from "../pull-requests/names.ts";
 import { storableText } from "../secrets/storable.ts";
 import type { Change } from "../store/change.ts";
 import type { Entry, EntryBody, TurnOutcome } from "../threads/entry.ts";
@@ -45,7 +46,7 @@ async function announcement(
   if (outcome === "paused")
     return { type: "notice", outcome, markdown: text, notify: await findExternalId(tx, thread.ownerId, to.platform) };
   const links = opened.flatMap((entry) =>
-    entry.type === "pull_request" ? [{ label: `${entry.repository}#${entry.number}`, url: entry.url }] : [],
+    entry.type === "pull_request" ? [{ label: fullLabel(entry), url: entry.url }] : [],
   );
   if (text.trim() || links.length > 0) return { type: "reply", markdown: text, links, isQuestion: asks };
   const isAwaited = isAmong(thread.turnPlaces, to) || !isOnPlatform(to);

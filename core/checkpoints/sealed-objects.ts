@@ -1,8 +1,8 @@
-import { randomBytes, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import type { Hub } from "../hub.ts";
-import { createCipher } from "../secrets/cipher.ts";
+import { createCipher, generateKey } from "../secrets/cipher.ts";
 
 export interface SealedObject {
   objectKey: string;
@@ -11,7 +11,7 @@ export interface SealedObject {
 
 /** Each object has a key of its own, so that rotating the hub's key rewrites rows and no objects. */
 export async function putSealed(hub: Hub, content: Buffer): Promise<SealedObject> {
-  const key = randomBytes(32).toString("hex");
+  const key = generateKey();
   const objectKey = `checkpoints/${randomUUID()}`;
   await hub.objects.put(objectKey, Readable.from([createCipher(key).encryptBytes(content)]));
   return { objectKey, sealedKey: hub.cipher.encrypt(key) };

@@ -1,6 +1,6 @@
 import { SECOND_MS } from "../clock.ts";
 import type { Hub } from "../hub.ts";
-import { describeCommandOutput } from "../machines/command-output.ts";
+import { outputEnd } from "../machines/command-output.ts";
 import { followOutput } from "../machines/follow-output.ts";
 import type { Run, RunningMachine } from "../machines/running-machine.ts";
 import { checkoutPath } from "../projects/repositories.ts";
@@ -52,7 +52,7 @@ export async function runStep(site: SetupSite, step: Step): Promise<StepResult> 
   const { exitCode, endedBy } = result;
   const outcome = endedBy === "timeout" ? "timed_out" : exitCode === 0 ? "succeeded" : "failed";
   site.report({ type: "setup_ended", ...subject, outcome, exitCode, durationMs: hub.clock.now().getTime() - began });
-  const output = describeCommandOutput(masker, result, Number.POSITIVE_INFINITY).trimEnd().slice(-TAIL_CHARACTERS);
+  const output = outputEnd(masker, result, TAIL_CHARACTERS);
   if (outcome === "succeeded") return { output };
   const fault =
     outcome === "timed_out"

@@ -5,6 +5,7 @@ import { defineTool, isOrdinary, type ToolContext, type ToolOutput } from "../ag
 import { toolPath } from "../agent/tools/paths.ts";
 import { Refusal } from "../errors.ts";
 import { writeMachineFile } from "../machines/files.ts";
+import { fullLabel } from "../pull-requests/names.ts";
 import type { Queryable } from "../store/database.ts";
 import { only } from "../store/database.ts";
 import { findAskers } from "../threads/askers.ts";
@@ -59,7 +60,7 @@ async function read(
   const facts = [
     `${other.code}: ${title}\nOwner: ${owner.name}. Status: ${status}${archived ? ", archived" : ""}.`,
     ...waitingOn.map(({ label }) => label),
-    ...pullRequests.map(({ repository, number, url }) => `Pull request ${repository}#${number}: ${url}`),
+    ...pullRequests.map((pull) => `Pull request ${fullLabel(pull)}: ${pull.url}`),
     ...described.slice(1).map((helper) => `Its ${helper.kind} ${helper.code} (${helper.status}): ${helper.title}`),
   ].join("\n");
 

@@ -6,7 +6,7 @@ import { HOUR_MS } from "../clock.ts";
 import type { BuildRun } from "../environments/build-job.ts";
 import { startBuildMachine } from "../environments/build-machine.ts";
 import { DEFAULT_SIZE } from "../environments/sizes.ts";
-import { describeCommandOutput } from "../machines/command-output.ts";
+import { outputEnd } from "../machines/command-output.ts";
 import { PACKAGES_PATH } from "../machines/driver.ts";
 import { followOutput } from "../machines/follow-output.ts";
 import { copyToLayer } from "../machines/layers.ts";
@@ -74,7 +74,7 @@ export async function installPackages(
   const running = machine.run({ id: "install", script, directory: STAGE, timeoutMs: HOUR_MS, leave: handedOver });
   const result = await followOutput(openShell, "install", running, hub.masker, log);
   if (result.exitCode !== 0) {
-    const output = describeCommandOutput(hub.masker, result, Number.POSITIVE_INFINITY).trim().slice(-CAUSE_CHARACTERS);
+    const output = outputEnd(hub.masker, result, CAUSE_CHARACTERS).trimStart();
     const isHostsFault =
       result.exitCode === null || result.exitCode === 137 || output.includes("No space left on device");
     throw new (isHostsFault ? Error : ListRejected)(`The packages could not be installed:\n${output}`);

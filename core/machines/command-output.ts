@@ -25,3 +25,8 @@ export function describeCommandOutput(masker: Masker, result: CommandResult, max
   const head = reverse(dropCutEdge(masker, reverse(clean(result.head))));
   return cutMiddle(`${head}\n[… ${note} …]\n${dropCutEdge(masker, clean(result.tail))}`, maxCharacters, note);
 }
+
+/** The same, but only its end, which is where a failure says why. */
+export function outputEnd(masker: Masker, result: CommandResult, maxCharacters: number): string {
+  return describeCommandOutput(masker, result, Number.POSITIVE_INFINITY).trimEnd().slice(-maxCharacters);
+}

@@ -13,6 +13,8 @@ export interface Cipher {
   decryptBytes(sealed: Buffer): Buffer;
 }
 
+export const generateKey = (): string => randomBytes(32).toString("hex");
+
 /** A sealed value is nonce, ciphertext and tag; as text, in base64. */
 export function createCipher(hexKey: string): Cipher {
   const key = Buffer.from(hexKey, "hex");

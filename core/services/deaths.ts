@@ -1,6 +1,6 @@
 import { constants } from "node:os";
 import type { EnvironmentEntry } from "../environments/entries.ts";
-import { describeCommandOutput } from "../machines/command-output.ts";
+import { outputEnd } from "../machines/command-output.ts";
 import { type OpenShell, scriptOutput } from "../machines/shell.ts";
 import type { Masker } from "../secrets/masker.ts";
 import { SERVICES_PATH } from "./known-services.ts";
@@ -26,13 +26,9 @@ echo "$(cat ${path}.exit 2>/dev/null)"; tail -c ${LOG_SAMPLE_BYTES} ${path}.log`
   const code = Number(/^\d+/.exec(answer)?.[0] ?? Number.NaN);
   const signal = Object.entries(constants.signals).find(([, number]) => number === code - 128)?.[0] ?? null;
   const head = answer.slice(answer.indexOf("\n") + 1);
-  const log = describeCommandOutput(
-    masker,
-    { exitCode: null, head, totalBytes: 0, outputPath: "" },
-    Number.POSITIVE_INFINITY,
-  );
+  const log = outputEnd(masker, { exitCode: null, head, totalBytes: 0, outputPath: "" }, LOG_CHARACTERS);
   const exitCode = signal || Number.isNaN(code) ? null : code;
-  return { type: "service_died", service, exitCode, signal, log: log.trimEnd().slice(-LOG_CHARACTERS) };
+  return { type: "service_died", service, exitCode, signal, log };
 }
 
 export function describeDeath({ service, exitCode, signal, log }: Death, when: string): string {

@@ -3,6 +3,7 @@ import { offerAccountLink } from "../access/link-offer.ts";
 import type { User } from "../access/tables.ts";
 import { addressKey } from "../outbox/outgoing.ts";
 import { post } from "../outbox/post.ts";
+import { fullLabel } from "../pull-requests/names.ts";
 import type { Change } from "../store/change.ts";
 import { only } from "../store/database.ts";
 import { describeThreads } from "../threads/describe-threads.ts";
@@ -36,7 +37,7 @@ async function describeStatus({ hub, tx }: Change, thread: Thread): Promise<stri
     `${url ? `[${code}](${url})` : code} is ${paused ? "paused" : status}${archived ? " and archived" : ""}, and has cost $${dollars.toFixed(2)}.`,
     ...(failure ? [`- ${failure}`] : []),
     ...waitingOn.map(({ label }) => `- ${label}`),
-    ...pullRequests.map(({ repository, number, url }) => `- [${repository}#${number}](${url})`),
+    ...pullRequests.map((pull) => `- [${fullLabel(pull)}](${pull.url})`),
   ].join("\n");
 }
 

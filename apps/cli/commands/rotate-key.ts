@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
@@ -6,6 +5,7 @@ import { requireStoppedHub } from "../../../core/backup/database-state.ts";
 import { rotateKey } from "../../../core/backup/rotate-key.ts";
 import { readVariables, secretKey } from "../../../core/config.ts";
 import { Refusal } from "../../../core/errors.ts";
+import { generateKey } from "../../../core/secrets/cipher.ts";
 import { keepSecret } from "../data-folder.ts";
 import { openOffline, requireKey } from "../services/open-offline.ts";
 
@@ -23,7 +23,7 @@ export async function rotateSecretKey(): Promise<void> {
     throw new Refusal("BAD_REQUEST", "Set ROUSE_NEW_SECRET_KEY to the new key (openssl rand -hex 32).");
 
   // On disk before it is used, so that a run which is cut off is finished by the next.
-  const newKey = given ?? keepSecret(data, "secret-key.next", () => randomBytes(32).toString("hex"));
+  const newKey = given ?? keepSecret(data, "secret-key.next", generateKey);
   const count = await rotateKey(sql, oldKey, newKey);
   if (given) rmSync(join(data, "secret-key"), { force: true });
   else renameSync(join(data, "secret-key.next"), join(data, "secret-key"));
