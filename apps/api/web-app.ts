@@ -2,7 +2,7 @@ import sirv from "sirv";
 import { buildWebApp, WEB_BUILD } from "../../bin/web-build.mjs";
 import type { Hub } from "../../core/hub.ts";
 import type { HttpRoute } from "../../core/platform.ts";
-import { githubWebUrl } from "../auth/providers.ts";
+import { githubWebUrl } from "../github/settings.ts";
 import { nothingHere } from "./route.ts";
 
 function securityHeaders(hub: Hub): Map<string, string> {

@@ -1,6 +1,7 @@
 import type { PlatformPerson } from "../../core/access/people.ts";
 import type { Environment } from "../../core/config.ts";
 import type { Hub } from "../../core/hub.ts";
+import { githubWebUrl } from "../github/settings.ts";
 
 /** A platform that people can sign in with. */
 export interface SignInProvider {
@@ -12,11 +13,6 @@ export interface SignInProvider {
   scopes: string[];
   /** Whose token this is, and where they stand with the connected organization or workspace. */
   identify(hub: Hub, accessToken: string): Promise<PlatformPerson>;
-}
-
-/** github.com has its API on another host; GitHub Enterprise has it under a path. */
-export function githubWebUrl({ GITHUB_API_URL = "https://api.github.com" }: Environment): string {
-  return new URL(GITHUB_API_URL).origin.replace("//api.", "//");
 }
 
 function github(env: Environment): SignInProvider | undefined {

@@ -10,6 +10,7 @@ import { createMirrors } from "../../core/git/mirrors.ts";
 import type { Hub } from "../../core/hub.ts";
 import { createLog } from "../../core/log.ts";
 import { chooseDriver } from "../../core/machines/choose-driver.ts";
+import type { DriverName } from "../../core/machines/containers/settings.ts";
 import { createCipher, generateKey } from "../../core/secrets/cipher.ts";
 import { environmentSecrets } from "../../core/secrets/environment-secrets.ts";
 import { Masker } from "../../core/secrets/masker.ts";
@@ -27,7 +28,7 @@ export async function assembleHub(
   env: Environment,
   clock: Clock,
   resources: AsyncDisposableStack,
-): Promise<{ hub: Hub; redis: Redis }> {
+): Promise<{ hub: Hub; redis: Redis; driverName: DriverName }> {
   const data = dataDirectory(env);
   const token = config.ROUSE_TOKEN ?? keepSecret(data, "token", generateToken);
   const secretKey = config.ROUSE_SECRET_KEY ?? keepSecret(data, "secret-key", generateKey);
@@ -46,7 +47,6 @@ export async function assembleHub(
 
   const objects = await openObjectStore(config, data);
   const driver = await chooseDriver(config, env);
-  config.ROUSE_MACHINES = driver.name;
   const hub: Hub = {
     config,
     clock,
@@ -76,5 +76,5 @@ export async function assembleHub(
     reconnect: async () => {},
   };
   await ensureFirstAdmin(hub, token);
-  return { hub, redis };
+  return { hub, redis, driverName: driver.name };
 }

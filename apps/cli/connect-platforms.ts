@@ -37,7 +37,7 @@ export async function connectPlatforms(
       isFatal ? Promise.reject(err) : void hub.log.error({ err }, "A platform could not be connected");
     connectedWith = JSON.stringify(env);
     hub.env = env;
-    hub.config = { ...readConfig(env), ROUSE_MACHINES: hub.config.ROUSE_MACHINES };
+    hub.config = readConfig(env);
     hub.models = createModels(hub.config, env);
     const connections = await Promise.all(
       platforms.map(async (platform) => (await platform.connect(hub, env).catch(report)) ?? {}),

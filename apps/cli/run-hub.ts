@@ -38,14 +38,14 @@ export async function runHub(
   clock: Clock,
   resources: AsyncDisposableStack,
 ): Promise<Hub> {
-  const { hub, redis } = await assembleHub(config, env, clock, resources);
+  const { hub, redis, driverName } = await assembleHub(config, env, clock, resources);
   resources.use(await connectPlatforms(hub, redis, env, role));
   const server = createHubServer(hub, role !== "worker");
   hub.url = await listen(server, config, resources);
   if (role !== "worker") resources.use(acceptComputers(hub, server));
   if (role !== "web") {
     const warn = (message: string) => (err: unknown) => hub.log.warn({ err }, message);
-    const fleet = await joinFleet(hub, config.ROUSE_MACHINES ?? "local", jobs(config), resources);
+    const fleet = await joinFleet(hub, driverName, jobs(config), resources);
     const sleepIfAlone = async () => void ((await fleet.isOnlyHost()) && (await sleepIdleMachines(hub)));
     if (role === "all") resources.defer(() => sleepIfAlone().catch(warn("Idle machines are still running")));
     resources.defer(startJobs(hub, redis, fleet.jobs));

@@ -1,6 +1,6 @@
 import type { Hub } from "../../core/hub.ts";
+import { parseBody } from "../../core/parse-body.ts";
 import type { HttpRoute } from "../../core/platform.ts";
-import { parseBody } from "../../core/wakes/front-end.ts";
 import { authenticate } from "../api/operations-route.ts";
 import { readBody } from "../api/read-body.ts";
 import { sendJson } from "../api/route.ts";

@@ -2,7 +2,8 @@ import type { IncomingHttpHeaders } from "node:http";
 import { verify } from "@octokit/webhooks-methods";
 import { Refusal } from "../../core/errors.ts";
 import { addressKey } from "../../core/outbox/outgoing.ts";
-import { type NewDelivery, parseBody } from "../../core/wakes/front-end.ts";
+import { parseBody } from "../../core/parse-body.ts";
+import type { NewDelivery } from "../../core/wakes/front-end.ts";
 import { githubAddress, PLATFORM } from "../../handlers/github/address.ts";
 import { envelope } from "../../handlers/github/read-event.ts";
 

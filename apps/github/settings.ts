@@ -31,3 +31,8 @@ export type GitHubSettings = z.infer<typeof variables>;
 export function readGitHubSettings(env: Environment): GitHubSettings | undefined {
   return env.GITHUB_APP_ID || env.GITHUB_PRIVATE_KEY ? readVariables(variables, env) : undefined;
 }
+
+/** github.com has its API on another host; GitHub Enterprise has it under a path. */
+export function githubWebUrl({ GITHUB_API_URL = "https://api.github.com" }: Environment): string {
+  return new URL(GITHUB_API_URL).origin.replace("//api.", "//");
+}

@@ -1,5 +1,6 @@
 import type { Hub } from "../../core/hub.ts";
-import { type FrontEnd, parseBody } from "../../core/wakes/front-end.ts";
+import { parseBody } from "../../core/parse-body.ts";
+import type { FrontEnd } from "../../core/wakes/front-end.ts";
 import { noUseFor } from "../../core/wakes/wake-event.ts";
 import { commentEvent, sessionEvent } from "../../handlers/linear/payloads.ts";
 import { createLinearApi } from "./client.ts";

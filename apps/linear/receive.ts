@@ -4,7 +4,8 @@ import { LINEAR_WEBHOOK_SIGNATURE_HEADER } from "@linear/sdk/webhooks";
 import { z } from "zod";
 import { HOUR_MS } from "../../core/clock.ts";
 import { Refusal } from "../../core/errors.ts";
-import { type NewDelivery, parseBody } from "../../core/wakes/front-end.ts";
+import { parseBody } from "../../core/parse-body.ts";
+import type { NewDelivery } from "../../core/wakes/front-end.ts";
 import { isSignedWith } from "../../core/wakes/signature.ts";
 import { commentEvent, issueIdOf, sessionEvent } from "../../handlers/linear/payloads.ts";
 

@@ -4,7 +4,8 @@ import { z } from "zod";
 import { MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
 import { Refusal } from "../../core/errors.ts";
 import { addressKey } from "../../core/outbox/outgoing.ts";
-import { parseBody, type Receipt } from "../../core/wakes/front-end.ts";
+import { parseBody } from "../../core/parse-body.ts";
+import type { Receipt } from "../../core/wakes/front-end.ts";
 import { isSignedWith } from "../../core/wakes/signature.ts";
 import { buttonPress, pressKey, sessionStop } from "../../handlers/slack/handle-press.ts";
 import {

@@ -3,7 +3,8 @@ import { fromNow, MINUTE_MS, SECOND_MS } from "../clock.ts";
 import { Refusal } from "../errors.ts";
 import { retryDelayMs } from "../store/retry-delay.ts";
 import { recordEntry } from "../threads/record-entry.ts";
-import { type AssistantMessage, countImages, type Model, type Prompt } from "./models.ts";
+import { countImages } from "./messages.ts";
+import type { AssistantMessage, Model, Prompt } from "./models.ts";
 import type { TurnSetting } from "./turn-setting.ts";
 
 const BACKOFF = { firstMs: 500, longestMs: MINUTE_MS };

@@ -1,7 +1,8 @@
 import { cutMiddle } from "../cut-middle.ts";
 import type { Entry, EntryBody } from "../threads/entry.ts";
 import { callModel } from "./call-model.ts";
-import { countImages, type Model, type PromptMessage, textOf } from "./models.ts";
+import { countImages, textOf } from "./messages.ts";
+import type { Model, PromptMessage } from "./models.ts";
 import { CHARACTERS_PER_TOKEN, toPromptMessages, visibleEntries } from "./prompt.ts";
 import type { TurnSetting } from "./turn-setting.ts";
 

@@ -2,7 +2,8 @@ import { attachmentPath } from "../attachments/attachments.ts";
 import { cutMiddle } from "../cut-middle.ts";
 import type { Entry } from "../threads/entry.ts";
 import { markAsData, markAsMessage } from "./mark-as-data.ts";
-import { type Model, type PromptMessage, textOf, toReplayed } from "./models.ts";
+import { textOf, toReplayed } from "./messages.ts";
+import type { Model, PromptMessage } from "./models.ts";
 import { isImageRefusal, withoutRefusedImages } from "./refused-images.ts";
 
 /** On the low side, so that estimates of size err upwards. */

@@ -5,7 +5,8 @@ import { underLease } from "../threads/lease.ts";
 import { platformDestinations, postProgress } from "../threads/progress.ts";
 import type { Thread } from "../threads/tables.ts";
 import { callSubject } from "./call-subject.ts";
-import { type AssistantMessage, textOf, toolCallsOf } from "./models.ts";
+import { textOf, toolCallsOf } from "./messages.ts";
+import type { AssistantMessage } from "./models.ts";
 
 /** The reaction has already gone out, so the first report can let the machine's start have the processor. */
 const FIRST_REPORT_MS = 250;

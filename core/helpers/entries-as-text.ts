@@ -1,4 +1,4 @@
-import { textOf, toolCallsOf } from "../agent/models.ts";
+import { textOf, toolCallsOf } from "../agent/messages.ts";
 import { cutMiddle } from "../cut-middle.ts";
 import type { Entry } from "../threads/entry.ts";
 

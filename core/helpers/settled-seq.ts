@@ -1,5 +1,5 @@
 import { and, between, desc, eq, inArray } from "drizzle-orm";
-import { toolCallsOf } from "../agent/models.ts";
+import { toolCallsOf } from "../agent/messages.ts";
 import type { Queryable } from "../store/database.ts";
 import { entries, type Thread } from "../threads/tables.ts";
 

@@ -1,6 +1,4 @@
 import type { IncomingHttpHeaders } from "node:http";
-import { z } from "zod";
-import { Refusal } from "../errors.ts";
 import type { Hub } from "../hub.ts";
 import type { Sending } from "../outbox/outgoing.ts";
 import type { Delivery } from "./tables.ts";
@@ -48,13 +46,4 @@ export function requireFrontEnd(hub: Hub, platform: string): FrontEnd {
   const frontEnd = hub.frontEnds.get(platform);
   if (!frontEnd) throw new Error(`This worker has no credentials for ${platform}`);
   return frontEnd;
-}
-
-export function parseBody<Shape>(schema: z.ZodType<Shape>, body: string): Shape {
-  try {
-    return schema.parse(JSON.parse(body));
-  } catch (error) {
-    const fault = error instanceof z.ZodError ? `has the wrong shape:\n${z.prettifyError(error)}` : "is not JSON.";
-    throw new Refusal("BAD_REQUEST", `The body ${fault}`);
-  }
 }

@@ -2,8 +2,8 @@ import { z } from "zod";
 import { fromNow, HOUR_MS, SECOND_MS } from "../../../core/clock.ts";
 import { Refusal } from "../../../core/errors.ts";
 import type { Hub } from "../../../core/hub.ts";
-import { githubWebUrl } from "../../auth/providers.ts";
 import { githubManifest } from "../../github/manifest.ts";
+import { githubWebUrl } from "../../github/settings.ts";
 import { type Caller, operation } from "../operation.ts";
 import { publicUrlOf, replacePart, requireEditable } from "./connect-parts.ts";
 

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { type Document, isMap, parseDocument } from "yaml";
 import type { HubAddress } from "../hub-client.ts";
+import { usualProject } from "../usual-project.ts";
 import { readTextFile, USUAL_FILE } from "./env-files.ts";
-import { usualProject } from "./run.ts";
 
 export async function readSetupFile(file: string): Promise<Document> {
   const text = await readTextFile(file);

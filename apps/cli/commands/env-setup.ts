@@ -5,8 +5,8 @@ import { stringify } from "yaml";
 import { DEFAULT_SIZE } from "../../../core/environments/sizes.ts";
 import { call, callWithJson, findHub } from "../hub-client.ts";
 import { printable } from "../print-thread.ts";
+import { usualProject } from "../usual-project.ts";
 import { chooseProject, contentOf, readSetupFile } from "./env-setup-file.ts";
-import { usualProject } from "./run.ts";
 
 interface Options {
   project?: string;

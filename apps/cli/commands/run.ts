@@ -1,20 +1,7 @@
 import { followTurn } from "../follow-turn.ts";
-import { call, findHub, type HubAddress } from "../hub-client.ts";
+import { call, findHub } from "../hub-client.ts";
 import { createThreadPrinter } from "../print-thread.ts";
-
-const EXAMPLE = '{"key": "WEB", "repositories": [{"name": "OWNER/REPO", "url": "GIT URL"}]}';
-
-export async function usualProject(hub: HubAddress): Promise<string> {
-  const { projects } = await call(hub, "projects.list", {});
-  const usual = projects.length === 1 ? projects[0] : projects.find(({ isDefault }) => isDefault);
-  if (usual) return usual.key;
-  const keys = projects.map(({ key }) => key).join(", ");
-  throw new Error(
-    keys
-      ? `Choose a project with --project: ${keys}`
-      : `There is no project yet. Create one in the app, or with:\n  rouse invoke projects.create --input '${EXAMPLE}'`,
-  );
-}
+import { usualProject } from "../usual-project.ts";
 
 export async function run(
   text: string,
