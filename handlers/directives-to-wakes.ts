@@ -35,7 +35,7 @@ export function toWakeEvents(read: Directives, act: PersonsAct, around: Surround
     type: "message",
     ...act,
     text: saysSomething || read.isNew ? text : `@${around.handle}`,
-    delivery: read.delivery ?? (control ? "steer" : "interrupt"),
+    mode: read.mode ?? (control ? "steer" : "interrupt"),
     start: around.start && {
       title,
       ...around.start,
@@ -57,5 +57,5 @@ export function toWakeEvents(read: Directives, act: PersonsAct, around: Surround
 /** An edit gives no commands. One that makes an aside of the message withdraws it, like a deletion (no `read`). */
 export function toEditEvent(read: Directives | undefined, key: string, target: Target, appended = ""): EditEvent {
   const text = read && !read.isAside ? joined(read.text, appended) : undefined;
-  return { type: "edit", key, target, text, delivery: read?.delivery };
+  return { type: "edit", key, target, text, mode: read?.mode };
 }

@@ -1,4 +1,4 @@
-import type { DeliveryMode } from "../core/threads/entry.ts";
+import type { SendMode } from "../core/threads/entry.ts";
 
 // Code as both Markdown and Slack write it. Slack's fences need no line of their own.
 const CODE =
@@ -30,7 +30,7 @@ export interface Directives {
   /** The whole message is `!merge` or `!merge repo#n`. The repository is as typed: `api` or `acme/api`. */
   merge: { repository?: string; number?: number } | undefined;
   /** The last one given. */
-  delivery: DeliveryMode | undefined;
+  mode: SendMode | undefined;
   projectKey: string | undefined;
   /** An existing thread for a first message to join. */
   threadCode: string | undefined;
@@ -77,7 +77,7 @@ export function readDirectives(message: string): Directives {
     control: undefined,
     isNew: false,
     merge: merge ? { repository: merge[1], number: merge[2] ? Number(merge[2]) : undefined } : undefined,
-    delivery: undefined,
+    mode: undefined,
     projectKey: PROJECT.exec(ownWords)?.[1],
     threadCode: THREAD.exec(ownWords)?.[1]?.toUpperCase(),
     model: MODEL.exec(ownWords)?.[1],
@@ -91,7 +91,7 @@ export function readDirectives(message: string): Directives {
     const before = read.text + message.slice(copied, index);
     const isFirst = !/[^\s\p{Cf}]/u.test(before);
     const control = CONTROLS.find((name) => name === word);
-    if (word === "steer" || word === "queue") read.delivery = word;
+    if (word === "steer" || word === "queue") read.mode = word;
     else if (ownWords[index] !== prose[index]) continue;
     else if (control === "stop" || (control && isFirst && !read.control)) read.control = control;
     else if (word === "new" && isFirst) read.isNew = true;

@@ -53,7 +53,7 @@ export function branchOff(
         source: "api",
         author: { user },
         text: said,
-        delivery: "steer",
+        mode: "steer",
         sentAtMicros,
       });
     }

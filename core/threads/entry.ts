@@ -4,10 +4,10 @@ import type { EnvironmentEntry } from "../environments/entries.ts";
 import type { Address } from "../outbox/outgoing.ts";
 import type { PullRequestEntry } from "../pull-requests/entries.ts";
 
-export const DELIVERY_MODES = ["steer", "queue", "interrupt"] as const;
-export type DeliveryMode = (typeof DELIVERY_MODES)[number];
+export const SEND_MODES = ["steer", "queue", "interrupt"] as const;
+export type SendMode = (typeof SEND_MODES)[number];
 /** Context is read along with whatever else is read, and starts nothing. */
-export type MessageMode = DeliveryMode | "context";
+export type MessageMode = SendMode | "context";
 
 export type TurnOutcome = "finished" | "stopped" | "failed" | "paused";
 

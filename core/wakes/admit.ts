@@ -40,7 +40,7 @@ function inboxMode(thread: Thread, event: InboxEvent, { decision }: Verdict): Me
   if (event.type === "news" && decision === "queue") return "queue";
   if (event.type !== "message") return decision === "steer" || decision === "hold" ? "steer" : "context";
   // With nothing to wait behind, a queued message must not be overtaken by the next one.
-  return event.delivery === "queue" && thread.lastTurn === 0 && !thread.isDue ? "steer" : event.delivery;
+  return event.mode === "queue" && thread.lastTurn === 0 && !thread.isDue ? "steer" : event.mode;
 }
 
 function toRow(change: Change, { thread, event, user, isHeld, verdict }: Admission): typeof messages.$inferInsert {

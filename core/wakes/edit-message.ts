@@ -22,7 +22,7 @@ export async function findEditedThreadId(db: Queryable, listenerId: string, key:
 export async function applyEdit(
   change: Change,
   thread: Thread,
-  { key, text, delivery, sendsNow }: EditEvent,
+  { key, text, mode: askedMode, sendsNow }: EditEvent,
 ): Promise<WakeOutcome> {
   const isWaiting = and(
     eq(messages.threadId, thread.id),
@@ -34,7 +34,7 @@ export async function applyEdit(
 
   if (sendsNow && before.state === "held")
     throw new Refusal("CONFLICT", "The message is held until the thread's owner allows it.");
-  const editedMode = before.mode === "context" ? before.mode : (delivery ?? before.mode);
+  const editedMode = before.mode === "context" ? before.mode : (askedMode ?? before.mode);
   const mode = sendsNow ? "interrupt" : editedMode;
   // The owner allowed the words that they saw, and no others.
   const isOthersRewording = text !== before.text && before.userId !== null && before.userId !== thread.ownerId;

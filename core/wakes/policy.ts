@@ -39,7 +39,7 @@ function personRules(event: Exclude<WakeEvent, NewsEvent | EditEvent>, circumsta
     [!message, "control", "A person's command to the hub"],
     [circumstances.isMuted && !isMention, "ignore", "The conversation is muted"],
     [circumstances.needsOwnersLeave, "hold", "The thread's owner must allow other people's messages"],
-    [true, message?.delivery ?? "steer", "A message from a person"],
+    [true, message?.mode ?? "steer", "A message from a person"],
   ];
 }
 

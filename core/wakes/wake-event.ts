@@ -3,7 +3,7 @@ import type { User } from "../access/tables.ts";
 import type { Attachment } from "../attachments/tables.ts";
 import type { Address } from "../outbox/outgoing.ts";
 import type { NewThread } from "../threads/create-thread.ts";
-import type { DeliveryMode } from "../threads/entry.ts";
+import type { SendMode } from "../threads/entry.ts";
 import type { EarlierMessage, Thread } from "../threads/tables.ts";
 
 export const MAX_MESSAGE_CHARACTERS = 200_000;
@@ -45,7 +45,7 @@ export interface PersonsAct {
 export interface MessageEvent extends PersonsAct {
   type: "message";
   text: string;
-  delivery: DeliveryMode;
+  mode: SendMode;
   /** Set on a mention, which also gets through when the conversation is muted. */
   start?: ThreadStart;
   /** Background that comes with this message, whether or not it starts the thread. */
@@ -92,7 +92,7 @@ export interface EditEvent {
   key: string;
   target: Target;
   text: string | undefined;
-  delivery?: DeliveryMode;
+  mode?: SendMode;
   /** Interrupts with the message, whatever its mode was, and even if the thread has been stopped since. */
   sendsNow?: boolean;
 }
@@ -122,7 +122,7 @@ export interface NewsEvent {
 export type WakeEvent = MessageEvent | StopEvent | ControlEvent | MergeEvent | EditEvent | NewsEvent;
 
 /** A batched delivery is decided later, with others. A parked one is looked at again when its conversation gets a thread. */
-export type Decision = DeliveryMode | "context" | "hold" | "stop" | "control" | "batch" | "ignore" | "park";
+export type Decision = SendMode | "context" | "hold" | "stop" | "control" | "batch" | "ignore" | "park";
 
 export interface Verdict {
   decision: Decision;

@@ -130,7 +130,7 @@ test("what came with a held message is read with it, and only once that is allow
   const user = await requireActiveUser(world.hub.db, (await addMember()).id);
   const send = (key) =>
     wake(world.hub, {
-      ...{ type: "message", key, text: "rename this", delivery: "steer", source: "github", sentAtMicros: 2 },
+      ...{ type: "message", key, text: "rename this", mode: "steer", source: "github", sentAtMicros: 2 },
       ...{ target: { threadId: thread.id }, author: { user } },
       context: [{ key: `lines of ${key}`, authorName: "GitHub", text: `The lines of ${key}`, sentAtMicros: 1 }],
     });

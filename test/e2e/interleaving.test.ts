@@ -7,7 +7,7 @@ import { redisSocket } from "../../apps/cli/services/private-redis.ts";
 import { runBash } from "../../apps/demo/simulators/model/simulator.ts";
 import { MENTION } from "../../apps/demo/simulators/slack/simulator.ts";
 import { waitFor } from "../../apps/demo/wait-for.ts";
-import { DELIVERY_MODES } from "../../core/threads/entry.ts";
+import { SEND_MODES } from "../../core/threads/entry.ts";
 import { tell, transcriptFaults } from "../support/spine.ts";
 import { useWorld } from "../support/world.ts";
 
@@ -18,7 +18,7 @@ const { INTERLEAVING_SEED = 2, INTERLEAVING_RUNS = 1 } = process.env;
 const pauseMs = fc.nat(60);
 const message = fc.record({
   lane: fc.nat(3),
-  mode: fc.constantFrom(...DELIVERY_MODES),
+  mode: fc.constantFrom(...SEND_MODES),
   /** How many messages back to go for one to send again. */
   repeats: fc.option(fc.nat(3), { freq: 2 }),
   pauseMs,
@@ -84,7 +84,7 @@ async function check(lane) {
   await waitFor("every message to be read", async () => (await read()).length >= lane.sent.length);
   await world.settled(lane);
   const inMode = (messages, wanted) => messages.filter(({ mode }) => mode === wanted).map(({ text }) => text);
-  for (const mode of DELIVERY_MODES) expect(inMode(await read(), mode)).toEqual(inMode(lane.sent, mode));
+  for (const mode of SEND_MODES) expect(inMode(await read(), mode)).toEqual(inMode(lane.sent, mode));
 
   const events = await world.events(lane);
   expect(transcriptFaults(events)).toEqual([]);

@@ -6,8 +6,8 @@ const act = { key: "k", target: { threadId: "t" }, source: "slack", author: {}, 
 const file = { name: "a.png" };
 
 test.each([
-  ["fix it", {}, [{ type: "message", key: "k", text: "fix it", delivery: "interrupt", start: undefined }]],
-  ["!queue docs", {}, [{ text: "docs", delivery: "queue" }]],
+  ["fix it", {}, [{ type: "message", key: "k", text: "fix it", mode: "interrupt", start: undefined }]],
+  ["!queue docs", {}, [{ text: "docs", mode: "queue" }]],
   ["aside !stop", {}, []],
   ["", { start: { earlier: [{ text: "It is down" }] } }, [{ text: "@capy", start: { title: "It is down" } }]],
   ["", { attachments: [file] }, [{ text: "", attachments: [file] }]],
@@ -40,7 +40,7 @@ test.each([
 });
 
 test.each([
-  ["!queue later", { text: "later", delivery: "queue" }],
+  ["!queue later", { text: "later", mode: "queue" }],
   ["aside never mind", { text: undefined }],
   [undefined, { text: undefined }],
 ])("an edit to %j", (typed, event) => {

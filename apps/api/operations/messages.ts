@@ -126,7 +126,7 @@ export const messageOperations = {
           author: { user: context.user },
           text,
           attachments: message.attachments ?? undefined,
-          delivery: "interrupt",
+          mode: "interrupt",
           sentAtMicros: toMicros(context.hub.clock.now()),
           replacesSeq: read.seq,
         });

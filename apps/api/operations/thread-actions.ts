@@ -6,7 +6,7 @@ import { Refusal } from "../../../core/errors.ts";
 import { branchOff } from "../../../core/helpers/branch-off.ts";
 import { requireProject } from "../../../core/projects/find-project.ts";
 import { type Change, inChange } from "../../../core/store/change.ts";
-import { DELIVERY_MODES } from "../../../core/threads/entry.ts";
+import { SEND_MODES } from "../../../core/threads/entry.ts";
 import { requireThread } from "../../../core/threads/find-thread.ts";
 import { archiveThread, stopThread } from "../../../core/threads/stop-thread.ts";
 import type { Thread } from "../../../core/threads/tables.ts";
@@ -39,10 +39,7 @@ const keyFor = ({ user }: Caller, given: string = randomUUID()): string => `api:
 
 async function say(
   { hub, user }: Caller,
-  message: Pick<
-    MessageEvent,
-    "key" | "target" | "text" | "delivery" | "start" | "model" | "awaitsImage" | "attachments"
-  >,
+  message: Pick<MessageEvent, "key" | "target" | "text" | "mode" | "start" | "model" | "awaitsImage" | "attachments">,
 ) {
   const sentAtMicros = toMicros(hub.clock.now());
   const { thread, messageId, reason } = await wake(hub, {
@@ -97,7 +94,7 @@ export const threadActions = {
         key: `dispatch:${key}`,
         target,
         text,
-        delivery: "steer",
+        mode: "steer",
         awaitsImage: input.awaitWorkspaceImage,
         attachments: await findUploads(context.hub, context.user, input.attachmentIds),
         start: { projectKey: project.id, model, machineSize, computerId, kind: input.captain ? "captain" : "task" },
@@ -110,7 +107,7 @@ export const threadActions = {
         threadId,
         text: messageText,
         model,
-        delivery: z.enum(DELIVERY_MODES).default("interrupt"),
+        delivery: z.enum(SEND_MODES).default("interrupt"),
         awaitWorkspaceImage,
         attachmentIds,
         idempotencyKey,
@@ -124,7 +121,7 @@ export const threadActions = {
         key: keyFor(context, input.idempotencyKey),
         target: { threadId: id },
         text,
-        delivery,
+        mode: delivery,
         model,
         awaitsImage: input.awaitWorkspaceImage,
         attachments: await findUploads(context.hub, context.user, input.attachmentIds),

@@ -1,5 +1,5 @@
 import type { ThreadDescription } from "../../../core/threads/describe-threads.ts";
-import type { DeliveryMode, Entry } from "../../../core/threads/entry.ts";
+import type { Entry, SendMode } from "../../../core/threads/entry.ts";
 import type { LiveText } from "../../../core/threads/follow-thread.ts";
 import { followTurn } from "../follow-turn.ts";
 import { call, findHub, type HubAddress } from "../hub-client.ts";
@@ -73,7 +73,7 @@ export async function follow(threadId: string, { json, after }: Output & { after
 export async function message(
   threadId: string,
   given: string,
-  { json, delivery }: Output & { delivery: DeliveryMode },
+  { json, delivery }: Output & { delivery: SendMode },
 ): Promise<void> {
   const text = given === "-" ? await readTextFile(given) : given;
   const sent = await call(findHub(process.env), "threads.continue", { threadId, text, delivery });

@@ -9,7 +9,7 @@ const profile = (name) => `https://linear.app/acme/profiles/${name}`;
 test.each([
   ["@capy fix it", { isMention: true, text: "fix it" }],
   ["\ufeff@Capy1, fix it\r\nnow", { isMention: true, text: "fix it\nnow" }],
-  [`${profile("capy1")} !queue fix it`, { isMention: true, text: "fix it", delivery: "queue" }],
+  [`${profile("capy1")} !queue fix it`, { isMention: true, text: "fix it", mode: "queue" }],
   [`[capy](${profile("capy1")}) ask ${profile("ana.b")}.`, { isMention: true, text: "ask @ana.b." }],
   ["could @capy look?", { isMention: true, text: "could @capy look?" }],
   [`${profile("capybara")} hello`, { isMention: false }],
