@@ -5,7 +5,7 @@ import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
 import { isMissing, Refusal, RetryLater } from "../../core/errors.ts";
 import type { CodeHost, PullRequestDraft } from "../../core/git/code-host.ts";
 import { PLATFORM } from "../../handlers/github/address.ts";
-import { type PullObject, pullObject, toSnapshot } from "../../handlers/github/objects.ts";
+import { type PullObject, pullObject, toSeenPull } from "../../handlers/github/objects.ts";
 import type { GitHub } from "./connection.ts";
 import { mergePull } from "./merge.ts";
 import { readPull } from "./read-pull.ts";
@@ -40,7 +40,7 @@ async function openOrUpdate(github: GitHub, { repository, head, base, title, bod
   }
   const pull =
     existing ?? pullObject.parse((await octokit.pulls.create({ owner, repo, head, base, title, body, draft })).data);
-  return { pull: toSnapshot(repository, { ...pull, title }, github.hub.clock.now()), isNew: !existing };
+  return { pull: toSeenPull(repository, { ...pull, title }, github.hub.clock.now()), isNew: !existing };
 }
 
 async function hasWriteAccess(github: GitHub, repository: string, user: User): Promise<boolean> {
@@ -78,7 +78,7 @@ export function createCodeHost(github: GitHub): CodeHost {
     readPullRequest: (repository, number) => withRetries(() => readPull(github, { repository, number })),
     findOpenPullRequest: (repository, branch) =>
       withRetries(() => findOpen(github, repository, branch)).then(
-        (pull) => pull && toSnapshot(repository, pull, clock.now()),
+        (pull) => pull && toSeenPull(repository, pull, clock.now()),
       ),
     merge: (pull) => withRetries(() => mergePull(github, pull)),
   };

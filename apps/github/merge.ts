@@ -1,5 +1,5 @@
 import { Refusal } from "../../core/errors.ts";
-import type { PullSnapshot } from "../../core/git/code-host.ts";
+import type { SeenPull } from "../../core/git/code-host.ts";
 import type { GitHub } from "./connection.ts";
 import { refuseGraphqlError } from "./errors.ts";
 import { fetchPull } from "./read-pull.ts";
@@ -10,7 +10,7 @@ const ENQUEUE = `mutation ($id: ID!, $commit: GitObjectID!) {
 }`;
 
 /** Names the commit, so GitHub itself refuses if the head has moved. */
-export async function mergePull(github: GitHub, pull: PullSnapshot): Promise<"merged" | "queued"> {
+export async function mergePull(github: GitHub, pull: SeenPull): Promise<"merged" | "queued"> {
   const { octokit, owner, repo } = await github.access(pull.repository, "merge");
   const [{ data: settings }, rules] = await Promise.all([
     octokit.repos.get({ owner, repo }),

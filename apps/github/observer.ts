@@ -1,6 +1,6 @@
 import { MINUTE_MS } from "../../core/clock.ts";
 import { orIfRefused } from "../../core/errors.ts";
-import type { PullSnapshot } from "../../core/git/code-host.ts";
+import type { SeenPull } from "../../core/git/code-host.ts";
 import { type Check, isFailed, isSameRun } from "../../core/pull-requests/checks.ts";
 import type { Explain } from "../../core/pull-requests/describe-news.ts";
 import type { Observer } from "../../core/pull-requests/looks-job.ts";
@@ -20,7 +20,7 @@ const LOG_CHARACTERS = 6000;
 async function explainFailures(
   github: GitHub,
   threadId: string,
-  { repository, base }: PullSnapshot,
+  { repository, base }: SeenPull,
   failures: ReadCheck[],
 ): Promise<Explain> {
   const { hub } = github;

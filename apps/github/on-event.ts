@@ -11,7 +11,7 @@ import { scheduleLooks, scheduleRechecks } from "../../core/pull-requests/schedu
 import { noteBranchMoved } from "../../core/snapshots/schedule.ts";
 import type { Delivery } from "../../core/wakes/tables.ts";
 import type { Verdict, WakeOutcome } from "../../core/wakes/wake-event.ts";
-import { toSnapshot } from "../../handlers/github/objects.ts";
+import { toSeenPull } from "../../handlers/github/objects.ts";
 import { envelope, type GitHubEvent } from "../../handlers/github/read-event.ts";
 import type { GitHub } from "./connection.ts";
 import { onPull } from "./on-pull.ts";
@@ -53,7 +53,7 @@ export async function onEvent(
     case "pull":
       return onPull(github, repository, event, sender, delivery);
     case "dequeued":
-      return noteDequeue(hub, toSnapshot(repository.name, event.pull, hub.clock.now()), event.reason, delivery);
+      return noteDequeue(hub, toSeenPull(repository.name, event.pull, hub.clock.now()), event.reason, delivery);
     case "check": {
       if (!isRunning(event.check)) await retryGrants(hub, event.sha);
       const { thread, isDecisive } = await noteCheck(hub, repository.name, event.sha, event.check, delivery.id);

@@ -1,7 +1,7 @@
 import { and, eq } from "drizzle-orm";
 import { findAccount } from "../../core/access/people.ts";
 import { users } from "../../core/access/tables.ts";
-import type { PullSnapshot } from "../../core/git/code-host.ts";
+import type { SeenPull } from "../../core/git/code-host.ts";
 import { retryGrants } from "../../core/pull-requests/merges-job.ts";
 import { pullKey } from "../../core/pull-requests/names.ts";
 import { noteMerge } from "../../core/pull-requests/note-merge.ts";
@@ -15,7 +15,7 @@ import { getThread } from "../../core/threads/get-thread.ts";
 import type { Delivery } from "../../core/wakes/tables.ts";
 import type { WakeOutcome } from "../../core/wakes/wake-event.ts";
 import { toPerson } from "../../handlers/github/hear-remark.ts";
-import { type Account, isBot, toSnapshot } from "../../handlers/github/objects.ts";
+import { type Account, isBot, toSeenPull } from "../../handlers/github/objects.ts";
 import type { GitHubEvent } from "../../handlers/github/read-event.ts";
 import type { GitHub } from "./connection.ts";
 import { fetchPull } from "./read-pull.ts";
@@ -26,7 +26,7 @@ const CALLS_FOR_REVIEW = ["opened", "reopened", "synchronize", "ready_for_review
 const SETTLE_MS = 100;
 
 /** A review belongs with the pull request's thread, else to whoever pushed, else to the first admin. */
-async function findSponsor({ hub }: GitHub, repository: KnownRepository, pull: PullSnapshot, sender: Account) {
+async function findSponsor({ hub }: GitHub, repository: KnownRepository, pull: SeenPull, sender: Account) {
   const owned = await findPull(hub.db, pull);
   if (owned) {
     const { projectId, ownerId } = await getThread(hub.db, owned.threadId);
@@ -44,7 +44,7 @@ async function findSponsor({ hub }: GitHub, repository: KnownRepository, pull: P
 async function reviewIfSet(
   github: GitHub,
   repository: KnownRepository,
-  told: PullSnapshot,
+  told: SeenPull,
   sender: Account,
 ): Promise<WakeOutcome | undefined> {
   const { hub } = github;
@@ -67,7 +67,7 @@ export async function onPull(
   delivery: Delivery,
 ): Promise<WakeOutcome> {
   const { hub } = github;
-  const pull = toSnapshot(repository.name, told, hub.clock.now());
+  const pull = toSeenPull(repository.name, told, hub.clock.now());
   const unowned = ignored("No thread owns the pull request");
   if (pull.state === "merged") return (await noteMerge(hub, pull)) ?? unowned;
   if (action === "ready_for_review") await retryGrants(hub, pull.headSha);

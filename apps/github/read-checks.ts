@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { orIfRefused } from "../../core/errors.ts";
-import type { PullSnapshot } from "../../core/git/code-host.ts";
+import type { SeenPull } from "../../core/git/code-host.ts";
 import type { Check } from "../../core/pull-requests/checks.ts";
 import {
   type CheckRunObject,
@@ -66,7 +66,7 @@ export async function readChecksOn(github: GitHub, repository: string, ref: stri
 }
 
 /** The checks on a pull request's head, with the required ones marked, and the names of those that are yet to start. */
-export async function readPullChecks(github: GitHub, { repository, headSha, base }: PullSnapshot) {
+export async function readPullChecks(github: GitHub, { repository, headSha, base }: SeenPull) {
   const [read, { requiredChecks }] = await Promise.all([
     readChecksOn(github, repository, headSha),
     github.branchRules(repository, base),

@@ -1,4 +1,4 @@
-import type { PullSnapshot } from "../../core/git/code-host.ts";
+import type { SeenPull } from "../../core/git/code-host.ts";
 import { fullLabel, pullRef } from "../../core/pull-requests/names.ts";
 import type { EarlierMessage } from "../../core/threads/tables.ts";
 import type { ThreadStart } from "../../core/wakes/wake-event.ts";
@@ -30,7 +30,7 @@ export type Background = Awaited<ReturnType<typeof readBeforeRequest>>;
 export function toContext(
   venue: Venue,
   request: Remark,
-  pull: PullSnapshot | undefined,
+  pull: SeenPull | undefined,
   { writers, leftOut }: Background,
   isNew: boolean,
   micros: number,
@@ -60,9 +60,9 @@ export function toContext(
   return [...toEarlierMessages(name.repository, shown, micros - 1, venue.github.hub.config.ROUSE_HANDLE), where];
 }
 
-export const isPushable = (pull: PullSnapshot): boolean => pull.state === "open" && !pull.isFork;
+export const isPushable = (pull: SeenPull): boolean => pull.state === "open" && !pull.isFork;
 
-export function toStart({ name, subject }: Venue, pull: PullSnapshot | undefined, repository: string): ThreadStart {
+export function toStart({ name, subject }: Venue, pull: SeenPull | undefined, repository: string): ThreadStart {
   const start = { title: subject.title, home: githubAddress(name) };
   if (!pull) return start;
   const head = isPushable(pull) ? { ref: `refs/heads/${pull.head}`, branch: pull.head } : { ref: pullRef(pull.number) };

@@ -1,7 +1,7 @@
 import { findCommander } from "../../core/access/people.ts";
 import type { User } from "../../core/access/tables.ts";
 import { pointAtBranch } from "../../core/git/branch-claims.ts";
-import type { PullSnapshot } from "../../core/git/code-host.ts";
+import type { SeenPull } from "../../core/git/code-host.ts";
 import { isOpenTo } from "../../core/projects/find-project.ts";
 import type { Project } from "../../core/projects/tables.ts";
 import { spelledIn } from "../../core/pull-requests/find-projects.ts";
@@ -29,7 +29,7 @@ interface Request extends Venue {
   heard: Heard;
   act: PersonsAct & Required<Pick<PersonsAct, "replyTo">>;
   user: User;
-  pull: PullSnapshot | undefined;
+  pull: SeenPull | undefined;
   background: Background;
 }
 

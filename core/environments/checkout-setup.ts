@@ -6,7 +6,7 @@ import type { Repository } from "../projects/tables.ts";
 import type { Checkout } from "../threads/tables.ts";
 import { type CheckoutState, digest, headBeforePath, type Survey, saveStateScript } from "./checkout-state.ts";
 import { cloneScript, describeScript, fetchScript, HEAD_MOVED, LACKS_SUBMODULES, verifyScript } from "./checkouts.ts";
-import { runPhase, runStep, type SetupSite, type StepResult } from "./run-step.ts";
+import { runPhase, runSetupScript, type SetupResult, type SetupSite } from "./run-setup-script.ts";
 import { selectSteps } from "./select-steps.ts";
 import { PHASES, type Phase, type Setup } from "./setup.ts";
 
@@ -56,12 +56,12 @@ function planCheckout(context: SetupContext, repository: Repository): CheckoutSe
   const rounds = found?.rounds ?? 0;
   const idOf = (step: string) =>
     `${step.replaceAll("_", "-")}-${digest(machineId, survey.boot, repository.name, targetDigest, initialize, rounds)}`;
-  const succeeded = (result: StepResult | undefined) => {
+  const succeeded = (result: SetupResult | undefined) => {
     if (result?.failure) context.warn(result.failure);
     return !result?.failure;
   };
   const git = (phase: "clone" | "fetch", script: string, id: string) =>
-    runStep(context, { id, repository, phase, script, timeoutSeconds: GIT_TIMEOUT_SECONDS });
+    runSetupScript(context, { id, repository, phase, script, timeoutSeconds: GIT_TIMEOUT_SECONDS });
 
   async function getCommits(): Promise<void> {
     if (!steps.has("clone") && !steps.has("fetch")) return;

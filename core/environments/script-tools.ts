@@ -3,7 +3,7 @@ import { defineTool, isOrdinary, repositoryField } from "../agent/tool.ts";
 import { commandToolOutput, runForTool } from "../agent/tools/run-for-tool.ts";
 import { Refusal } from "../errors.ts";
 import { checkoutPath, pickRepository } from "../projects/repositories.ts";
-import { runPhase } from "./run-step.ts";
+import { runPhase } from "./run-setup-script.ts";
 import { PHASES, stoppingAtErrors } from "./setup.ts";
 import { openTimeline } from "./timeline.ts";
 import { findSetup } from "./versions.ts";

@@ -18,7 +18,7 @@ export interface PullRequestDraft {
 }
 
 /** A pull request as the code host describes it. */
-export interface PullSnapshot {
+export interface SeenPull {
   repository: string;
   number: number;
   url: string;
@@ -43,9 +43,9 @@ export interface CodeHost {
   /** By way of the user's linked account, if there is one. */
   hasWriteAccess(repository: string, user: User): Promise<boolean>;
   /** A branch gets one pull request, however often this is called. One that it had gets the new title and body. */
-  openPullRequest(draft: PullRequestDraft): Promise<{ pull: PullSnapshot; isNew: boolean }>;
-  readPullRequest(repository: string, number: number): Promise<PullSnapshot>;
-  findOpenPullRequest(repository: string, branch: string): Promise<PullSnapshot | undefined>;
+  openPullRequest(draft: PullRequestDraft): Promise<{ pull: SeenPull; isNew: boolean }>;
+  readPullRequest(repository: string, number: number): Promise<SeenPull>;
+  findOpenPullRequest(repository: string, branch: string): Promise<SeenPull | undefined>;
   /** Merges exactly `headSha`, or refuses with the cause. */
-  merge(pull: PullSnapshot): Promise<"merged" | "queued">;
+  merge(pull: SeenPull): Promise<"merged" | "queued">;
 }

@@ -4,7 +4,7 @@ import type { PullRequestCard } from "../outbox/outgoing.ts";
 import type { Check } from "../pull-requests/checks.ts";
 import { counter, instant } from "../store/columns.ts";
 import { threads } from "../threads/tables.ts";
-import type { PullSnapshot } from "./code-host.ts";
+import type { SeenPull } from "./code-host.ts";
 
 /** A branch that a thread may push: one that it created, or that a writer pointed it at. */
 export const branches = pgTable(
@@ -52,7 +52,7 @@ export const pullRequests = pgTable(
     title: text().notNull(),
     head: text().notNull(),
     base: text().notNull(),
-    state: text().$type<PullSnapshot["state"]>().notNull(),
+    state: text().$type<SeenPull["state"]>().notNull(),
     isDraft: boolean().notNull(),
     isFork: boolean().notNull(),
     headSha: text().notNull(),

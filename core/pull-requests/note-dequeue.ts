@@ -1,5 +1,5 @@
 import { and, eq, lte } from "drizzle-orm";
-import type { PullSnapshot } from "../git/code-host.ts";
+import type { SeenPull } from "../git/code-host.ts";
 import type { Hub } from "../hub.ts";
 import { post } from "../outbox/post.ts";
 import { chooseReaction } from "../settings/reactions.ts";
@@ -13,7 +13,7 @@ import { mergeGrants } from "./tables.ts";
 import { tellOwner } from "./tell-owner.ts";
 
 /** Tells a pull request's owner, and whoever granted its merge, that it left the merge queue unmerged. */
-export function noteDequeue(hub: Hub, pull: PullSnapshot, reason: string, delivery: Delivery): Promise<WakeOutcome> {
+export function noteDequeue(hub: Hub, pull: SeenPull, reason: string, delivery: Delivery): Promise<WakeOutcome> {
   const text = `${fullLabel(pull)} was taken out of the merge queue, unmerged (reason: ${reason}; ${pull.url}). Merging it takes a new grant.`;
   const wasQueued = and(eq(mergeGrants.state, "used"), lte(mergeGrants.grantedAt, delivery.createdAt));
   return inChange(hub, async (change) => {

@@ -1,4 +1,4 @@
-import type { PullSnapshot } from "../git/code-host.ts";
+import type { SeenPull } from "../git/code-host.ts";
 import type { Hub } from "../hub.ts";
 import { inChange } from "../store/change.ts";
 import type { WakeOutcome } from "../wakes/wake-event.ts";
@@ -7,7 +7,7 @@ import { lockPull, savePull } from "./records.ts";
 import { tellNews } from "./tell-owner.ts";
 
 /** Records a merge from a delivery alone, which nothing later can contradict. */
-export function noteMerge(hub: Hub, merged: PullSnapshot): Promise<WakeOutcome | undefined> {
+export function noteMerge(hub: Hub, merged: SeenPull): Promise<WakeOutcome | undefined> {
   return inChange(hub, async (change) => {
     const owned = await lockPull(change, merged);
     if (!owned) return undefined;

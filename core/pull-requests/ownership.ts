@@ -1,7 +1,7 @@
 import { and, eq } from "drizzle-orm";
 import { fromNow } from "../clock.ts";
 import { orIfRefused } from "../errors.ts";
-import type { PullSnapshot } from "../git/code-host.ts";
+import type { SeenPull } from "../git/code-host.ts";
 import { type OwnedPull, pullRequests } from "../git/tables.ts";
 import type { Hub } from "../hub.ts";
 import { storable } from "../secrets/storable.ts";
@@ -33,7 +33,7 @@ async function takeOver(change: Change, thread: Thread, before: OwnedPull, chang
 export async function adoptPull(
   change: Change,
   thread: Thread,
-  seen: PullSnapshot,
+  seen: SeenPull,
   how: "pushed" | "asked",
 ): Promise<void> {
   const { hub, tx } = change;

@@ -1,5 +1,5 @@
 import { MINUTE_MS, SECOND_MS } from "../clock.ts";
-import type { PullSnapshot } from "../git/code-host.ts";
+import type { SeenPull } from "../git/code-host.ts";
 import type { OwnedPull } from "../git/tables.ts";
 import { type Check, changedChecks, isFailed, isRunning, isSameRun } from "./checks.ts";
 
@@ -25,7 +25,7 @@ export interface SeenChecks {
 }
 
 export interface Seen {
-  pull: PullSnapshot;
+  pull: SeenPull;
   /** Unset if they were not asked for. */
   checks?: SeenChecks;
 }

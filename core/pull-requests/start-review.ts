@@ -1,5 +1,5 @@
 import { and, eq } from "drizzle-orm";
-import type { PullSnapshot } from "../git/code-host.ts";
+import type { SeenPull } from "../git/code-host.ts";
 import { quote } from "../machines/shell.ts";
 import { checkoutPath } from "../projects/repositories.ts";
 import { storable } from "../secrets/storable.ts";
@@ -20,7 +20,7 @@ import { type REVIEW_MODES, type Review, reviewSettings, reviews } from "./table
 export interface ReviewRequest {
   /** The same for every copy of what asked. */
   key: string;
-  pull: PullSnapshot;
+  pull: SeenPull;
   description: string;
   projectId: string;
   /** Whose thread the review is. */

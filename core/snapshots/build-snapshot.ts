@@ -5,7 +5,7 @@ import { type SetupContext, setUpCheckouts } from "../environments/checkout-setu
 import { surveyCheckouts } from "../environments/checkout-state.ts";
 import { configureGitScript } from "../environments/checkouts.ts";
 import type { SetupEntry } from "../environments/entries.ts";
-import { runPhase } from "../environments/run-step.ts";
+import { runPhase } from "../environments/run-setup-script.ts";
 import { Refusal } from "../errors.ts";
 import { reserveLayer } from "../machines/layers.ts";
 import type { Project } from "../projects/tables.ts";

@@ -64,7 +64,7 @@ export async function migrateDatabase(address: DatabaseAddress): Promise<void> {
 }
 
 /** Several reads that all see the same moment. */
-export function inSnapshot<Result>(db: Database, read: (tx: Transaction) => Promise<Result>): Promise<Result> {
+export function atOneMoment<Result>(db: Database, read: (tx: Transaction) => Promise<Result>): Promise<Result> {
   return db.transaction(read, { isolationLevel: "repeatable read", accessMode: "read only" });
 }
 

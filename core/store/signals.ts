@@ -2,7 +2,7 @@ import { EventEmitter } from "node:events";
 import type { Redis } from "ioredis";
 import type { Frame } from "../computers/frames.ts";
 
-export type ThreadSignal =
+export type Signal =
   | { type: "interrupt"; messageId: string }
   | { type: "stop" }
   | { type: "entries" }
@@ -11,35 +11,38 @@ export type ThreadSignal =
   | { type: "changed"; threadId: string }
   | { type: "text"; text: string };
 
-/** Listened to like a thread, for the `changed` signals of all of them. */
+/** The channel for the `changed` signals of every thread. */
 export const ALL_THREADS = "all";
 
-/** The same, for word that the stored credentials have changed. */
+/** The channel for word that the stored credentials have changed. */
 export const SETTINGS = "settings";
 
-/** News of a thread for whoever is listening right now, in any process. Nothing here is the only copy. */
+/**
+ * News for whoever is listening right now, in any process. Nothing here is the only copy.
+ * A channel is a thread's id, one of the names above, or a computer's.
+ */
 export interface Signals {
-  send(threadId: string, signal: ThreadSignal): void;
-  listen(threadId: string, listener: (signal: ThreadSignal) => void): Disposable;
+  send(channel: string, signal: Signal): void;
+  listen(channel: string, listener: (signal: Signal) => void): Disposable;
 }
 
 export function createSignals(publisher: Redis, subscriber: Redis): Signals {
   const listeners = new EventEmitter().setMaxListeners(0);
-  const channelOf = (threadId: string) => `rouse:thread:${threadId}`;
+  const topicOf = (channel: string) => `rouse:thread:${channel}`;
   const ignore = () => {};
-  subscriber.on("message", (channel, message) => listeners.emit(channel, JSON.parse(message)));
+  subscriber.on("message", (topic, message) => listeners.emit(topic, JSON.parse(message)));
   return {
-    send(threadId, signal) {
-      if (publisher.status === "ready") publisher.publish(channelOf(threadId), JSON.stringify(signal)).catch(ignore);
+    send(channel, signal) {
+      if (publisher.status === "ready") publisher.publish(topicOf(channel), JSON.stringify(signal)).catch(ignore);
     },
-    listen(threadId, listener) {
-      const channel = channelOf(threadId);
-      if (listeners.listenerCount(channel) === 0) subscriber.subscribe(channel).catch(ignore);
-      listeners.on(channel, listener);
+    listen(channel, listener) {
+      const topic = topicOf(channel);
+      if (listeners.listenerCount(topic) === 0) subscriber.subscribe(topic).catch(ignore);
+      listeners.on(topic, listener);
       return {
         [Symbol.dispose]() {
-          listeners.off(channel, listener);
-          if (listeners.listenerCount(channel) === 0) subscriber.unsubscribe(channel).catch(ignore);
+          listeners.off(topic, listener);
+          if (listeners.listenerCount(topic) === 0) subscriber.unsubscribe(topic).catch(ignore);
         },
       };
     },

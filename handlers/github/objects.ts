@@ -1,6 +1,6 @@
 // The parts that the hub reads of GitHub's objects, which are the same in webhooks and in the REST API.
 import { z } from "zod";
-import type { PullSnapshot } from "../../core/git/code-host.ts";
+import type { SeenPull } from "../../core/git/code-host.ts";
 import type { Check } from "../../core/pull-requests/checks.ts";
 
 const PASSING = ["success", "neutral", "skipped"];
@@ -48,7 +48,7 @@ export const pullObject = z.object({
 
 export type PullObject = z.infer<typeof pullObject>;
 
-export function toSnapshot(repository: string, pull: PullObject, now: Date): PullSnapshot {
+export function toSeenPull(repository: string, pull: PullObject, now: Date): SeenPull {
   const { number, title, head, base, mergeable } = pull;
   // A fork that has been deleted is null.
   const isFork =

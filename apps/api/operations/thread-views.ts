@@ -2,7 +2,7 @@ import { eventIterator } from "@orpc/server";
 import { and, sql } from "drizzle-orm";
 import { z } from "zod";
 import { requireProject } from "../../../core/projects/find-project.ts";
-import { inSnapshot, only } from "../../../core/store/database.ts";
+import { atOneMoment, only } from "../../../core/store/database.ts";
 import { describeActivity, threadActivity } from "../../../core/threads/activity.ts";
 import { describeThreads, needsPerson, threadDescription } from "../../../core/threads/describe-threads.ts";
 import type { Entry } from "../../../core/threads/entry.ts";
@@ -27,7 +27,7 @@ export const threadViews = {
     .input(z.strictObject({ threadId }))
     .output(threadDescription.extend(threadActivity.shape))
     .handler(({ input, context: { hub, user } }) =>
-      inSnapshot(hub.db, async (tx) => {
+      atOneMoment(hub.db, async (tx) => {
         const thread = await requireThread(tx, user, input.threadId);
         const [described, activity] = await Promise.all([
           describeThreads(tx, [thread]),

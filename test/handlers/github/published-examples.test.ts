@@ -2,7 +2,7 @@ import definitions from "@octokit/webhooks-examples" with { type: "json" };
 import { expect, test } from "vitest";
 import { toDelivery } from "../../../apps/github/receive.ts";
 import { hearRemark } from "../../../handlers/github/hear-remark.ts";
-import { toSnapshot } from "../../../handlers/github/objects.ts";
+import { toSeenPull } from "../../../handlers/github/objects.ts";
 import { EVENT_NAMES, envelope, readEvent } from "../../../handlers/github/read-event.ts";
 import { describeSighting } from "../../../handlers/github/sighting.ts";
 
@@ -70,7 +70,7 @@ test.each(examples.filter(({ name }) => EVENT_NAMES.includes(name)))("$title", (
   const event = readEvent(name, payload);
   expect(event).toMatchObject((EXPECTED[`${name}.${payload.action}`] ?? EXPECTED[name] ?? unused)(payload));
   if (event.type === "pull")
-    expect(toSnapshot("a/b", event.pull, new Date())).toMatchObject({
+    expect(toSeenPull("a/b", event.pull, new Date())).toMatchObject({
       state: payload.pull_request.state,
       isFork: false,
     });

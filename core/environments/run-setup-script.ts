@@ -21,7 +21,7 @@ export interface SetupSite extends Pick<Run, "kill" | "leave"> {
   report(entry: SetupEntry): void;
 }
 
-export interface Step {
+export interface SetupScript {
   /** A machine runs each id once, so two turns that share it, or one that is resumed, join the same run. */
   id: string;
   repository: Repository;
@@ -30,20 +30,22 @@ export interface Step {
   timeoutSeconds: number;
 }
 
-export interface StepResult {
+export interface SetupResult {
   /** The end of it. */
   output: string;
   /** Names the repository and the phase, and has the output. */
   failure?: string;
 }
 
-export async function runStep(site: SetupSite, step: Step): Promise<StepResult> {
+export async function runSetupScript(
+  site: SetupSite,
+  { id, repository, phase, script, timeoutSeconds }: SetupScript,
+): Promise<SetupResult> {
   const { hub, machine, masker, variables, kill, leave } = site;
-  const { id, script, phase, timeoutSeconds } = step;
-  const subject = { repository: step.repository.name, phase };
+  const subject = { repository: repository.name, phase };
   const began = hub.clock.now().getTime();
   site.report({ type: "setup_started", ...subject });
-  const directory = checkoutPath(step.repository);
+  const directory = checkoutPath(repository);
   const running = machine.run({ id, script, directory, variables, timeoutMs: timeoutSeconds * SECOND_MS, kill, leave });
   const result = await followOutput(machine.openShell, id, running, masker, (text) =>
     site.report({ type: "setup_output", ...subject, text }),
@@ -71,9 +73,9 @@ export async function runPhase(
   repository: Repository,
   phase: Phase,
   scripts: RepositorySetup | undefined,
-): Promise<StepResult | undefined> {
+): Promise<SetupResult | undefined> {
   const { script = "", timeoutSeconds = DEFAULT_TIMEOUT_SECONDS[phase] } = scripts?.[phase] ?? {};
   return script.trim()
-    ? runStep(site, { id, repository, phase, script: stoppingAtErrors(script), timeoutSeconds })
+    ? runSetupScript(site, { id, repository, phase, script: stoppingAtErrors(script), timeoutSeconds })
     : undefined;
 }
