@@ -1,7 +1,6 @@
 import { type AnyProcedure, call } from "@orpc/server";
 import { z } from "zod";
-import type { Tool } from "../../core/agent/tool.ts";
-import { isOrdinary } from "../../core/agent/tool.ts";
+import { isOrdinary, type Tool } from "../../core/agent/tool.ts";
 import { askConfirmation } from "../../core/confirmations/confirmations.ts";
 import { Refusal } from "../../core/errors.ts";
 import { only } from "../../core/store/database.ts";

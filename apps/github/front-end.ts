@@ -1,8 +1,7 @@
 import type { Probot } from "probot";
 import type { FrontEnd } from "../../core/wakes/front-end.ts";
 import type { Delivery } from "../../core/wakes/tables.ts";
-import type { WakeOutcome } from "../../core/wakes/wake-event.ts";
-import { noUseFor } from "../../core/wakes/wake-event.ts";
+import { noUseFor, type WakeOutcome } from "../../core/wakes/wake-event.ts";
 import { PLATFORM } from "../../handlers/github/address.ts";
 import { EVENT_NAMES, readEvent } from "../../handlers/github/read-event.ts";
 import type { GitHub } from "./connection.ts";

@@ -31,7 +31,7 @@ export async function mergePull(github: GitHub, pull: SeenPull): Promise<"merged
     }
   } catch (error) {
     // The answer may have been lost, or someone else was quicker.
-    if ((await fetchPull(github, pull)).snapshot.state === "merged") return "merged";
+    if ((await fetchPull(github, pull)).seen.state === "merged") return "merged";
     // A queue that is set in a branch's protection shows only in this refusal.
     if (!(error instanceof Refusal && /merge queue/i.test(error.message))) throw error;
   }

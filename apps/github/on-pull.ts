@@ -51,7 +51,7 @@ async function reviewIfSet(
   if ((await findReviewMode(hub.db, repository.name)) === "off") return undefined;
   const isTrusted = isBot(sender) ? await github.isOwn(sender) : await github.canWrite(repository.name, sender.login);
   if (!isTrusted) return ignored(`${sender.login} has no write access, so a review takes a writer's request`);
-  const { data, snapshot: pull } = await fetchPull(github, told);
+  const { data, seen: pull } = await fetchPull(github, told);
   // The push that moved the head has a delivery of its own, and may be an outsider's.
   if (pull.headSha !== told.headSha) return ignored("The head has moved since");
   const request = { key: `${pullKey(pull)}@${pull.headSha}`, pull, description: data.body ?? "" };

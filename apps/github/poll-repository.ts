@@ -76,11 +76,11 @@ export async function pollRepository(github: GitHub, store: Intake, repository: 
     const owned = await findPull(hub.db, name);
     if (owned && owned.state !== "merged") await scheduleLooks(hub, isPull(name));
     if (!isReviewed || issue.state !== "open") continue;
-    const { data: pull_request, snapshot } = await fetchPull(github, name);
-    const isNewHead = !(await findReviews(hub.db, name)).some(({ headSha }) => headSha === snapshot.headSha);
+    const { data: pull_request, seen } = await fetchPull(github, name);
+    const isNewHead = !(await findReviews(hub.db, name)).some(({ headSha }) => headSha === seen.headSha);
     // The list does not say who pushed. Its author stands in, whose access decides as it would for their own push.
-    if (isNewHead && !snapshot.isDraft)
-      await deliver(`${repository}#${number}@${snapshot.headSha}`, "pull_request", account.parse(issue.user), {
+    if (isNewHead && !seen.isDraft)
+      await deliver(`${repository}#${number}@${seen.headSha}`, "pull_request", account.parse(issue.user), {
         action: "synchronize",
         pull_request,
       });

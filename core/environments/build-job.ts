@@ -7,8 +7,7 @@ import type { imageBuilds } from "../images/tables.ts";
 import { machines } from "../machines/tables.ts";
 import type { snapshotBuilds } from "../snapshots/tables.ts";
 import { type Change, inChange } from "../store/change.ts";
-import type { Job } from "../store/jobs.ts";
-import { dueRows } from "../store/jobs.ts";
+import { dueRows, type Job } from "../store/jobs.ts";
 
 const CONCURRENT_BUILDS = 2;
 const CLAIM_MS = 30 * SECOND_MS;

@@ -3,8 +3,7 @@ import { type AnyPgColumn, type PgTable, text } from "drizzle-orm/pg-core";
 import { fromNow, MINUTE_MS } from "../clock.ts";
 import type { Hub } from "../hub.ts";
 import { counter, instant } from "./columns.ts";
-import type { Job } from "./jobs.ts";
-import { dueRows } from "./jobs.ts";
+import { dueRows, type Job } from "./jobs.ts";
 import { retryDelayMs } from "./retry-delay.ts";
 
 const HOLD_MS = 2 * MINUTE_MS;

@@ -1,8 +1,7 @@
 import type { SQL } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 import type { Hub } from "../hub.ts";
-import type { Job } from "./jobs.ts";
-import { dueRows } from "./jobs.ts";
+import { dueRows, type Job } from "./jobs.ts";
 
 /** For work that is in no hurry: this looks only once in `intervalMs`. */
 export function seldom(intervalMs: number, findDue: Job["findDue"]): Job["findDue"] {

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import type { Check } from "../../core/pull-requests/checks.ts";
-import type { Verdict } from "../../core/wakes/wake-event.ts";
-import { noUseFor } from "../../core/wakes/wake-event.ts";
+import { noUseFor, type Verdict } from "../../core/wakes/wake-event.ts";
 import {
   type Account,
   account,

@@ -35,7 +35,7 @@ async function describeSubject(github: GitHub, name: PullName) {
     const { data } = await octokit.issues.get({ owner, repo, issue_number: name.number });
     return { subject: issueObject.parse(data), facts: `It is an issue, and ${data.state}.` };
   }
-  const { state, isDraft, isFork, head, base, headSha, hasConflict, url } = found.snapshot;
+  const { state, isDraft, isFork, head, base, headSha, hasConflict, url } = found.seen;
   const conflict = hasConflict === undefined ? "not known yet" : hasConflict ? "yes" : "no";
   const facts = `${url}\nState: ${state}${isDraft ? ", draft" : ""}. Conflict: ${conflict}.
 ${head}${isFork ? " (in a fork)" : ""} at ${headSha} into ${base}. For its code: git fetch origin ${pullRef(name.number)}`;
