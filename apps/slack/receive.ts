@@ -17,19 +17,22 @@ import {
 
 const MAX_AGE_MS = 5 * MINUTE_MS;
 
-const envelope = z.object({
-  type: z.string(),
-  challenge: z.string().optional(),
-  event_id: z.string().optional(),
-  api_app_id: z.string().optional(),
-  event: z
-    .custom<Record<string, unknown> & { type: string; message?: { app_id?: string } }>(
-      (event) => typeof Object(event).type === "string",
-    )
-    .optional(),
-});
+// These two are compiled, since Slack waits for them.
+const envelope = z.compile(
+  z.object({
+    type: z.string(),
+    challenge: z.string().optional(),
+    event_id: z.string().optional(),
+    api_app_id: z.string().optional(),
+    event: z
+      .custom<Record<string, unknown> & { type: string; message?: { app_id?: string } }>(
+        (event) => typeof Object(event).type === "string",
+      )
+      .optional(),
+  }),
+);
 
-const messagePlace = slackMessageEvent.pick({ type: true, channel: true, ts: true, thread_ts: true });
+const messagePlace = z.compile(slackMessageEvent.pick({ type: true, channel: true, ts: true, thread_ts: true }));
 
 /** Bolt's own check computes three HMACs where one will do, which took a quarter of an acknowledgement's time. */
 export function verifySlackSignature(

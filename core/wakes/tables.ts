@@ -20,7 +20,7 @@ export const deliveries = pgTable(
   },
   (table) => [
     check("deliveries_project", sql`(${table.threadId} is null) = (${table.projectId} is null)`),
-    uniqueIndex().on(table.platform, table.key),
+    uniqueIndex().on(table.key, table.platform),
     index().on(table.threadId, table.id).where(sql`${table.threadId} is not null`),
     index().on(table.projectId, table.id).where(sql`${table.projectId} is not null`),
     // Not the pending ones: a platform waits while those are stored.
