@@ -831,7 +831,7 @@ CREATE INDEX "background_commands_thread_id_index" ON "background_commands" USIN
 CREATE INDEX "timers_due_at_index" ON "timers" USING btree ("due_at");--> statement-breakpoint
 CREATE INDEX "timers_thread_id_index" ON "timers" USING btree ("thread_id");--> statement-breakpoint
 CREATE INDEX "conversations_thread_id_index" ON "conversations" USING btree ("thread_id");--> statement-breakpoint
-CREATE UNIQUE INDEX "deliveries_platform_key_index" ON "deliveries" USING btree ("platform","key");--> statement-breakpoint
+CREATE UNIQUE INDEX "deliveries_key_platform_index" ON "deliveries" USING btree ("key","platform");--> statement-breakpoint
 CREATE INDEX "deliveries_thread_id_id_index" ON "deliveries" USING btree ("thread_id","id") WHERE "deliveries"."thread_id" is not null;--> statement-breakpoint
 CREATE INDEX "deliveries_project_id_id_index" ON "deliveries" USING btree ("project_id","id") WHERE "deliveries"."project_id" is not null;--> statement-breakpoint
 CREATE INDEX "deliveries_platform_id_index" ON "deliveries" USING btree ("platform","id") WHERE "deliveries"."state" <> 'pending';--> statement-breakpoint
