@@ -101,9 +101,9 @@ export async function run(report: Report): Promise<void> {
   const threads = await Promise.all(Array.from({ length: report.size(40, 8) }, () => followedThread(rig)));
   const size = report.size(5000, 400);
   const [ours, theirs, routed]: number[][] = [[], [], []];
-  // Both servers take about 10,000 requests to finish compiling their code.
   const warmUps = report.size(3, 1);
-  const rounds = warmUps + report.size(15, 1);
+  // A burst is short: one collection of garbage, or one new log file, moves its rate by a third.
+  const rounds = warmUps + report.size(45, 1);
   for (let round = 0; round < rounds; round++) {
     const bodies = Array.from({ length: size }, (_, n) =>
       eventsFor(rig.slack.write({ thread: threads[n % threads.length], text: `!steer note ${n}` })),
