@@ -24,9 +24,11 @@ export async function keepPrivate(
   const { turnPlaces, turnListeners, turnAskerId } = next;
   if (!thread.participants || (!turnAskerId && [...turnPlaces, ...turnListeners].every(isOutside))) return next;
   // Only news takes a turn over. A note that every turn begins with would put the outsider off for ever.
-  const isTakenOver = thread.openTurn !== null && thread.turnAskerId === null && picked.length > 0;
+  const isStart = thread.openTurn === null;
+  const isTakenOver = isStart ? !turnListeners.every(isOutside) : thread.turnAskerId === null && picked.length > 0;
+  const owed = isStart ? turnPlaces : thread.turnPlaces;
   const askedAt = picked.flatMap(({ userId, replyTo }) => (userId && replyTo) || []);
-  const putOff = isTakenOver ? thread.turnPlaces.filter((place) => isOutside(place) && !isAmong(askedAt, place)) : [];
+  const putOff = isTakenOver ? owed.filter((place) => isOutside(place) && !isAmong(askedAt, place)) : [];
   for (const replyTo of putOff)
     await tx.insert(messages).values({
       threadId: thread.id,

@@ -390,6 +390,19 @@ describe("the pull request of a private thread", () => {
     expect(repository.saidByApp(pull)).toEqual(["Later."]);
   });
 
+  test("a kept note for the direct message is answered there first, and the mention after it", async () => {
+    const { repository, pull, answers, mention } = await openedFromSlack("D0MEMBER");
+    answers.push("Between us.", "For all.");
+    await sql`
+      insert into messages (thread_id, key, mode, source, text, listeners, sent_at_micros)
+      select id, 'kept', 'context', 'timer', 'Say what we pay them.', jsonb_build_array(home), 0 from threads
+      where id = (select thread_id from pull_requests where repository = ${repository.name})`;
+    await repository.comment(pull, "@capy why this?");
+    await quiet();
+    expect(repository.saidByApp(pull)).toEqual(["For all."]);
+    expect(world.slack.replies(mention).slice(1)).toEqual(["Between us."]);
+  });
+
   test("the hub answers commands itself, and a mention that will get no turn", async () => {
     const { repository, pull, answers, cue, say } = await openedFromSlack("D0MEMBER");
     for (const text of ["!help", "!link", "!link aaaaa-bbbbb", "!stop", "@capy !new mine"])
