@@ -39,7 +39,7 @@ export async function configureProject(
   id: string,
   { routes, ...changes }: ProjectChanges,
 ): Promise<Project> {
-  await requireKeptNames(tx, id, changes.repositories);
+  if (changes.repositories) await requireKeptNames(tx, changes.repositories);
   if (changes.members) await requireUsers(tx, changes.members);
   if (changes.isDefault)
     await tx

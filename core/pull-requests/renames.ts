@@ -1,7 +1,7 @@
 import { eq, sql } from "drizzle-orm";
 import { Refusal } from "../errors.ts";
-import { type Project, projects, type Repository } from "../projects/tables.ts";
-import { type Database, only, type Queryable } from "../store/database.ts";
+import type { Project, Repository } from "../projects/tables.ts";
+import type { Database, Queryable } from "../store/database.ts";
 import { findProjectsWith, spelledIn } from "./find-projects.ts";
 import { renames } from "./tables.ts";
 
@@ -61,14 +61,8 @@ export async function findKnownRepository(
 
 /**
  * Pull requests, conversations and watches are keyed by a repository's name, and a second name would cut them off.
- * Checks the repositories that a project is about to get, else those that it has.
  */
-export async function requireKeptNames(
-  db: Queryable,
-  projectId: string,
-  given: Repository[] | undefined,
-): Promise<void> {
-  const repositories = given ?? only(await db.select().from(projects).where(eq(projects.id, projectId))).repositories;
+export async function requireKeptNames(db: Queryable, repositories: Repository[]): Promise<void> {
   for (const { name } of repositories.filter(({ url }) => !url)) {
     const kept = (await findKnownRepository(db, await currentName(db, name)))?.name ?? name;
     if (kept.toLowerCase() !== name.toLowerCase())

@@ -98,6 +98,7 @@ export const projectOperations = {
         if (!created) throw new Refusal("CONFLICT", `There is already a project ${key}.`);
         const configured = await configureProject(tx, created.id, {
           ...changes,
+          repositories: created.repositories,
           routes: { slack: slackChannels, linear: linearTeams },
         });
         return only(await describeProjects(tx, [configured]));
