@@ -140,8 +140,8 @@ test("a project's form follows someone else's change until it is edited, and the
   expect(await page.getByRole("alert").textContent()).toContain("since you read it (linear teams)");
   expect(await teams.inputValue()).toBe("");
 
-  await teams.fill("OPS");
   await page.getByLabel("Name", { exact: true }).fill("The shop");
+  await teams.fill("OPS");
   await click("Save");
   await page.getByText("Project saved").waitFor();
   const { projects } = await world.call("projects.list");
