@@ -4,10 +4,10 @@ import { fromNow, SECOND_MS } from "../clock.ts";
 import { SILENCE_MS } from "../computers/frames.ts";
 import { Refusal } from "../errors.ts";
 import { storableText } from "../secrets/storable.ts";
+import { hasMessage } from "../threads/has-message.ts";
 import { leaseMs, underLease } from "../threads/lease.ts";
 import { beginWait, endWait } from "../threads/waits.ts";
 import { type CommandSite, findCommandSite } from "./command-site.ts";
-import { hasMessage } from "./has-message.ts";
 import { backgroundCommands } from "./tables.ts";
 
 export const BACKGROUND_QUEUE = "background-commands";

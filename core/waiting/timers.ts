@@ -6,11 +6,11 @@ import { Refusal } from "../errors.ts";
 import { storableText } from "../secrets/storable.ts";
 import { inChange } from "../store/change.ts";
 import { dueRows, type Job } from "../store/jobs.ts";
+import { hasMessage } from "../threads/has-message.ts";
 import { underLease } from "../threads/lease.ts";
 import { lockThread } from "../threads/update-thread.ts";
 import { beginWait, endWait } from "../threads/waits.ts";
 import { wakeWithin } from "../wakes/wake.ts";
-import { hasMessage } from "./has-message.ts";
 import { timers } from "./tables.ts";
 
 const MAX_TIMERS = 20;

@@ -6,6 +6,7 @@ import { findProject } from "../projects/find-project.ts";
 import type { Change } from "../store/change.ts";
 import { createThread } from "../threads/create-thread.ts";
 import { selectVisibleThreads } from "../threads/find-thread.ts";
+import { hasMessage } from "../threads/has-message.ts";
 import { type Thread, threads } from "../threads/tables.ts";
 import { lockThread } from "../threads/update-thread.ts";
 import { addContext } from "./add-context.ts";
@@ -146,8 +147,8 @@ export async function restartConversation(
   event: MessageEvent,
   user: User,
 ): Promise<Thread | Verdict> {
-  // A copy of the message that made `old`, or of one from before that.
-  if (event.sentAtMicros <= conversation.sinceMicros) return old;
+  // From before `old`, or a copy of the message that made it. Their times cannot tell that: GitHub's are whole seconds.
+  if (event.sentAtMicros < conversation.sinceMicros || (await hasMessage(change.tx, old.id, event.key))) return old;
   const { start = {}, replyTo } = event;
   const choice = start.projectKey ? await chooseProject(change.tx, user, event.source, start) : undefined;
   if (choice && !("project" in choice)) {

@@ -1,10 +1,14 @@
+import { eq } from "drizzle-orm";
 import * as fc from "fast-check";
 import { beforeAll, describe, expect, test } from "vitest";
 import { eventsFor, MENTION } from "../../../apps/demo/simulators/slack/simulator.ts";
 import { waitFor } from "../../../apps/demo/wait-for.ts";
+import { users } from "../../../core/access/tables.ts";
+import { FIRST_ADMIN_ID } from "../../../core/access/tokens.ts";
 import { DAY_MS, MINUTE_MS, SECOND_MS } from "../../../core/clock.ts";
 import { openBody } from "../../../core/secrets/sealed-bodies.ts";
 import { createIntake } from "../../../core/wakes/intake.ts";
+import { wake } from "../../../core/wakes/wake.ts";
 import { messagesByTurn, tell, tellNews, untilTurnsEnd } from "../../support/spine.ts";
 import { gate, useWorld } from "../../support/world.ts";
 
@@ -321,3 +325,26 @@ test("a reply whose mention never comes is let go after a day", async () => {
   world.clock.advance(DAY_MS + MINUTE_MS);
   expect(await waitFor("the expiry", async () => (await handled(reply)).state === "done")).toBe(true);
 });
+
+test.each(["", "Start over."])(
+  "a `!new` from the second in which its conversation began starts one thread: %j",
+  async (text) => {
+    const { key: projectKey } = await world.project({ repositories: [] });
+    const [user] = await world.hub.db.select().from(users).where(eq(users.id, FIRST_ADMIN_ID));
+    const first = {
+      type: "message",
+      key: "first",
+      target: { conversation: { platform: "github", id: projectKey } },
+      source: "github",
+      author: { user },
+      sentAtMicros: 1e15,
+      mode: "steer",
+      text: "Begin.",
+      start: { projectKey },
+    };
+    const afresh = { ...first, key: "second", text, startsAfresh: true };
+    const codes = [];
+    for (const event of [first, afresh, afresh]) codes.push((await wake(world.hub, event)).thread.code);
+    expect(codes).toEqual([1, 2, 2].map((number) => `${projectKey}-${number}`));
+  },
+);
