@@ -125,6 +125,9 @@ test("a shell that has ended, or been left, leaves no process behind", async () 
 test.each(["kill 1", "pkill -x dd"])("output that `%s` cuts off ends in an error", async (command) => {
   const { spec } = await startOne(driver);
   const shell = await driver.openShell(spec.id);
-  shell.write(`echo begun; ${command}; sleep 600\n`);
+  // Once output has come through dd, there is a dd to kill.
+  shell.write("echo begun\n");
+  await once(shell, "readable");
+  shell.write(`${command}; sleep 600\n`);
   await expect(buffer(shell)).rejects.toThrow(/stopped before it answered/);
 });
