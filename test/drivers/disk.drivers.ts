@@ -46,7 +46,8 @@ async function overfill({ worker, spec, sh }, size) {
       () => true,
     );
   await waitFor("the machine to be stopped", isAsleep, 2 * MINUTE_MS);
-  await driver.start(spec);
+  // A shell also fails to open while processes are being ended. The worker's start waits for the sleep that follows.
+  await worker.start(spec);
   expect(await sh("[[ -e ~/hog ]] || echo gone")).toBe("gone");
 }
 
