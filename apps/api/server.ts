@@ -1,9 +1,9 @@
 import { createServer, type Server, type ServerOptions } from "node:http";
-import { setTimeout as delay } from "node:timers/promises";
 import { MINUTE_MS, SECOND_MS } from "../../core/clock.ts";
 import { CONNECT_PATH } from "../../core/computers/frames.ts";
 import type { Hub } from "../../core/hub.ts";
 import type { HttpRoute } from "../../core/platform.ts";
+import { within } from "../../core/within.ts";
 import { AUTH_PREFIX, authRoute } from "../auth/sessions.ts";
 import { measureRequest, metricsRoute } from "./metrics-route.ts";
 import { API_PREFIX, authenticate, operationsRoute } from "./operations-route.ts";
@@ -23,7 +23,7 @@ function readyRoute(hub: Hub): HttpRoute {
       () => false,
     );
     const checks = {
-      database: await Promise.race([answered, delay(READY_TIMEOUT_MS, false, { ref: false })]),
+      database: (await within(READY_TIMEOUT_MS, answered)) ?? false,
       redis: hub.doorbell.isConnected(),
     };
     // A platform's outage is reported, and is no reason to take this process out of service.

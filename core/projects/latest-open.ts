@@ -19,15 +19,17 @@ export interface ProjectList {
   wantedOrder?: PgColumn[];
 }
 
+const highestFirst = (columns: PgColumn[]): SQL => sql.join(columns.map(desc), sql`, `);
+
 export function selectLatest(
   list: ProjectList,
   condition: SQL | undefined,
   count: number,
   order?: PgColumn[],
 ): SQLWrapper {
-  const highestFirst = sql.join((order ?? list.wantedOrder ?? list.order).map(desc), sql`, `);
+  const ordering = highestFirst(order ?? list.wantedOrder ?? list.order);
   const matching = and(list.wanted, condition) ?? sql`true`;
-  return sql`(select * from ${list.projectId.table} where ${matching} order by ${highestFirst} limit ${count})`;
+  return sql`(select * from ${list.projectId.table} where ${matching} order by ${ordering} limit ${count})`;
 }
 
 /** Whether the latest rows are nearly all in closed projects. PostgreSQL would pass over any number of them. */
@@ -50,5 +52,5 @@ export async function planLatestIds(db: Queryable, user: User, list: ProjectList
   // Named as the table is, so that the order's columns are found in it.
   return sql`
     select id from ${openIds} open (open_id), lateral ${latestOfEach} ${projectId.table}
-    order by ${sql.join(order.map(desc), sql`, `)} limit ${count}`;
+    order by ${highestFirst(order)} limit ${count}`;
 }
